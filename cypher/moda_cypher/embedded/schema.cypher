@@ -1,0 +1,20 @@
+// The embedded index's tables. Ladybug names a relationship's type label(), so the macro lets queries run on both stores.
+CREATE MACRO type(r) AS label(r);
+CREATE NODE TABLE Molecule(id STRING PRIMARY KEY, symbol STRING, name STRING, kind STRING, degree INT64,
+    currency BOOLEAN, band STRING, other_names STRING[], synonyms STRING[], xrefs STRING[], precursors STRING[],
+    retired BOOLEAN, score DOUBLE, measured BOOLEAN, is_hub BOOLEAN, communities INT64[]);
+CREATE NODE TABLE Pathway(id STRING PRIMARY KEY, name STRING, source STRING, category STRING, overview BOOLEAN);
+CREATE NODE TABLE Run(name STRING PRIMARY KEY, published_at STRING);
+CREATE NODE TABLE Community(key STRING PRIMARY KEY, id INT64, rank INT64, score DOUBLE, size INT64, q_value DOUBLE,
+    disease_related BOOLEAN);
+CREATE REL TABLE INTERACTS_WITH(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
+CREATE REL TABLE SIGNALS_TO(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
+CREATE REL TABLE REGULATES(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
+CREATE REL TABLE TARGETS(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
+CREATE REL TABLE HAS_ACTIVITY(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
+CREATE REL TABLE ACTS_ON(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
+CREATE REL TABLE CONVERTS_TO(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
+CREATE REL TABLE IN_PATHWAY(FROM Molecule TO Pathway, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
+CREATE REL TABLE SCORED(FROM Run TO Molecule, score DOUBLE, measured BOOLEAN, seed BOOLEAN, hub BOOLEAN);
+CREATE REL TABLE MEMBER_OF(FROM Molecule TO Community);
+CREATE REL TABLE FOUND_IN(FROM Community TO Run);

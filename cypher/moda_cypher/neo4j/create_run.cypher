@@ -1,0 +1,17 @@
+// A run with its files, scores and communities. A molecule that the graph has lost since is brought back as retired.
+MERGE (run:Run {name: $name})
+SET run.published_at = $published_at
+FOREACH (file IN $files | CREATE (:RunFile {name: file.name, content: file.content})-[:FILE_OF]->(run));
+MATCH (run:Run {name: $name})
+UNWIND $scores AS row
+MERGE (m:Molecule {id: row.id})
+ON CREATE SET m.symbol = row.symbol, m.name = row.name, m.kind = row.kind, m.degree = 0, m.retired = true
+CREATE (run)-[:SCORED {score: row.score, measured: row.measured, seed: row.seed, hub: row.hub}]->(m);
+MATCH (run:Run {name: $name})
+UNWIND $communities AS row
+CREATE (c:Community {id: row.community, rank: row.rank, score: row.score, size: row.size, q_value: row.q_value,
+                     disease_related: row.disease_related})-[:FOUND_IN]->(run)
+WITH c, row
+UNWIND row.members AS member
+MATCH (m:Molecule {id: member})
+CREATE (m)-[:MEMBER_OF]->(c);

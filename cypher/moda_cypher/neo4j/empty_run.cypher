@@ -1,0 +1,5 @@
+// Delete the results of the run $name, and keep its node.
+MATCH (:Run {name: $name})<-[:FOUND_IN|FILE_OF]-(part:Community|RunFile)
+DETACH DELETE part;
+MATCH (:Run {name: $name})-[scored:SCORED]->(:Molecule)
+DELETE scored;

@@ -1,0 +1,4 @@
+// Which of the labels $labels have nodes.
+CALL db.labels() YIELD label
+WHERE label IN $labels
+RETURN label

@@ -1,0 +1,3 @@
+// The result files of the run $name.
+MATCH (:Run {name: $name})<-[:FILE_OF]-(file:RunFile)
+RETURN file.name AS name, file.content AS content

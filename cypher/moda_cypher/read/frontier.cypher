@@ -1,0 +1,6 @@
+// One hop from the molecules $ids, entering neither a currency metabolite nor a degree above $max_degree.
+// A relationship without sources was added by a user, and is no part of the analysis.
+UNWIND $ids AS start
+MATCH (:Molecule {id: start})-[r:INTERACTS_WITH|SIGNALS_TO|REGULATES|HAS_ACTIVITY|ACTS_ON|CONVERTS_TO]-(m:Molecule)
+WHERE m.degree <= $max_degree AND NOT m.currency AND r.sources IS NOT NULL
+RETURN collect(DISTINCT m.id) AS id

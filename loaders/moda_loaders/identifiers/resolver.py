@@ -1,0 +1,131 @@
+"""From an identifier as written to a molecule of the graph, for loaders and studies alike."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+import polars as pl
+
+from moda_loaders.identifiers import spelling
+from moda_loaders.schema import Family
+
+UNKNOWN = "unknown identifier"
+AMBIGUOUS = "ambiguous"
+DATE = "spreadsheet date"
+
+_Spelling = Literal["curie", "name", "exact name"]
+_VALUE = pl.col("value")
+_CURIE = {
+    "gene": spelling.gene_curie,
+    "metabolite": spelling.metabolite_curie,
+    "mirna": spelling.mirna_curie,
+    "enzyme": spelling.enzyme_curie,
+}
+# The columns of the molecule table that each lookup searches. The first one with a match decides.
+_COLUMNS: dict[tuple[Family, _Spelling], tuple[str, ...]] = {
+    ("gene", "name"): ("symbol", "other_names", "synonyms"),
+    ("gene", "curie"): ("id", "xrefs"),
+    ("metabolite", "curie"): ("id", "xrefs"),
+    ("metabolite", "name"): ("name", "other_names", "synonyms"),
+    ("enzyme", "curie"): ("id",),
+    ("mirna", "curie"): ("id", "precursors"),
+    # hsa-mir-21 is a precursor and hsa-miR-21 a former mature name, so letter case is tried first.
+    ("mirna", "exact name"): ("symbol", "precursors", "other_names"),
+    ("mirna", "name"): ("symbol", "precursors", "other_names"),
+}
+
+
+class Resolver:
+    """Finds molecules by any of their identifiers, and never chooses between two.
+
+    `molecules` gives the molecule table of one family, and is asked only for the families that are used.
+    """
+
+    def __init__(self, molecules: Callable[[Family], pl.DataFrame]) -> None:
+        self._fetch = molecules
+        self._molecules: dict[Family, pl.DataFrame] = {}
+        self._indexes: dict[tuple[Family, _Spelling, bool], pl.DataFrame] = {}
+
+    def resolve(self, values: Iterable[str | None], family: Family, *, measured: bool = False) -> pl.DataFrame:
+        """A row for each distinct value and its molecule: `value`, `id`, and where `id` is null, `reason` and
+        `candidates`.
+
+        A measurement of a miRNA precursor speaks for all its mature forms, so with `measured` a precursor has a
+        row for each. An interaction belongs to one form only, so otherwise such a precursor is ambiguous.
+        """
+        pending = pl.Series("value", values, pl.String).drop_nulls().unique(maintain_order=True).to_frame()
+        dated = spelling.is_spreadsheet_date(_VALUE.str.strip_chars()) & (family == "gene")
+        answers = [pending.filter(dated).with_columns(reason=pl.lit(DATE))]
+        pending = pending.filter(~dated)
+        for how in (how for owner, how in _COLUMNS if owner == family):
+            if pending.is_empty():
+                break
+            keyed = pending.with_columns(key=_key(_VALUE.str.strip_chars(), family, how))
+            found = keyed.join(self._index(family, how, measured), on="key").drop("key")
+            sure = (pl.col("ids").list.len() == 1) | (pl.col("precursor") & measured)
+            answers += [
+                found.filter(sure).select("value", id="ids").explode("id"),
+                found.filter(~sure).select("value", reason=pl.lit(AMBIGUOUS), candidates="ids"),
+            ]
+            pending = pending.join(found, on="value", how="anti")
+        answers.append(pending.with_columns(reason=pl.lit(UNKNOWN)))
+        schema = pl.Schema(
+            {"value": pl.String(), "id": pl.String(), "reason": pl.String(), "candidates": pl.List(pl.String)}
+        )
+        return pl.concat([pl.DataFrame(schema=schema), *answers], how="diagonal").sort("value", "id")
+
+    def resolve_mixed(self, values: Iterable[str]) -> pl.DataFrame:
+        """As `resolve`, for measurements of any family, each told by its form. A name is a gene's before it is a
+        metabolite's."""
+        family = (
+            pl.when(spelling.metabolite_curie(_VALUE).is_not_null())
+            .then(pl.lit("metabolite"))
+            .when(spelling.enzyme_curie(_VALUE).is_not_null())
+            .then(pl.lit("enzyme"))
+            .when(spelling.mirna_curie(_VALUE).is_not_null() | _VALUE.str.contains("^((?i)hsa-)|^(mi[rR]|let)-"))
+            .then(pl.lit("mirna"))
+            .otherwise(pl.lit("gene"))
+        )
+        told = pl.Series("value", values, pl.String).to_frame().with_columns(family=family)
+        answers = pl.concat(
+            self.resolve(told.filter(family=each)["value"], each, measured=True)
+            for each in ("gene", "metabolite", "mirna", "enzyme")
+        )
+        unknown = answers.filter(reason=UNKNOWN).join(told.filter(family="gene"), on="value", how="semi")
+        named = self.resolve(unknown["value"], "metabolite")
+        return pl.concat([answers.join(named, on="value", how="anti"), named]).sort("value", "id")
+
+    def molecules(self, family: Family) -> pl.DataFrame:
+        """The molecule table of one family."""
+        if family not in self._molecules:
+            self._molecules[family] = self._fetch(family)
+        return self._molecules[family]
+
+    def _index(self, family: Family, how: _Spelling, measured: bool) -> pl.DataFrame:
+        if (family, how, measured) not in self._indexes:
+            molecules = self.molecules(family)
+            columns = sorted(_COLUMNS[family, how], key=lambda column: column == "precursors" and not measured)
+            entries = pl.concat(
+                molecules.select("id", text=pl.concat_list(column), rank=rank, precursor=column == "precursors")
+                for rank, column in enumerate(columns)
+            ).explode("text")
+            key = pl.col("text") if how == "curie" else _key(pl.col("text"), family, how)
+            self._indexes[family, how, measured] = (
+                entries.with_columns(key=key)
+                .filter(pl.col("key") != "")
+                .filter(pl.col("rank") == pl.col("rank").min().over("key"))
+                .unique(["key", "id"])
+                .sort("id")
+                .group_by("key")
+                .agg(ids="id", precursor=pl.col("precursor").first())
+            )
+        return self._indexes[family, how, measured]
+
+
+def _key(text: pl.Expr, family: Family, how: _Spelling) -> pl.Expr:
+    if how == "curie":
+        return _CURIE[family](text)
+    if family == "metabolite":
+        return spelling.compound_key(text)
+    if family == "mirna":
+        text = text.str.replace("(?i)^hsa-", "")
+    return text if how == "exact name" else text.str.to_uppercase()

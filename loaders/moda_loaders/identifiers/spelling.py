@@ -1,0 +1,64 @@
+"""Standard spellings of identifiers and names, as polars expressions."""
+
+import polars as pl
+
+_GREEK = dict(zip("αβγδεω", ("alpha", "beta", "gamma", "delta", "epsilon", "omega"), strict=True))
+_PUNCTUATION = {"\u2032": "'", "\u2019": "'", "\u2013": "-", "\u2212": "-", "\u2010": "-", "[": "(", "]": ")"}
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_UNIPROT = r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2}"
+
+
+def _curie(text: pl.Expr, pattern: str, prefix: str) -> pl.Expr:
+    return pl.lit(prefix) + text.str.to_uppercase().str.extract(f"^(?:{pattern})$")
+
+
+def gene_curie(text: pl.Expr) -> pl.Expr:
+    """The CURIE of an HGNC, Entrez, Ensembl or UniProt id, without version or isoform; null for anything else."""
+    return pl.coalesce(
+        _curie(text, r"HGNC:(\d+)", "hgnc:"),
+        _curie(text, r"(?:NCBIGENE:|ENTREZ:|HSA:)?(\d+)(?:\.0)?", "ncbigene:"),
+        _curie(text, r"(?:ENSEMBL:)?(ENSG\d{11})(?:\.\d+)?", "ensembl:"),
+        _curie(text, rf"(?:UNIPROT(?:KB)?:)?({_UNIPROT})(?:-\d+|-PRO_\d+)?", "uniprot:"),
+    )
+
+
+def metabolite_curie(text: pl.Expr) -> pl.Expr:
+    """The CURIE of a KEGG, HMDB, ChEBI, PubChem or Human-GEM id; null for anything else."""
+    return pl.coalesce(
+        _curie(text, r"(?:KEGG(?:\.COMPOUND)?:|CPD:)?(C\d{5})", "kegg.compound:"),
+        pl.lit("hmdb:HMDB") + _curie(text, r"(?:HMDB:)?HMDB(\d{5,7})", "").str.zfill(7),
+        _curie(text, r"CHEBI[:_ ]?(\d+)", "chebi:"),
+        _curie(text, r"(?:PUBCHEM(?:\.COMPOUND)?|CID)[:_ ]?(\d+)", "pubchem.compound:"),
+        _curie(text, r"(?:HUMANGEM:)?(MAM\d{5})[A-Z]?", "humangem:"),
+    )
+
+
+def enzyme_curie(text: pl.Expr) -> pl.Expr:
+    """The CURIE of a full EC number. A partial one (1.1.1.-) names a class and a preliminary one may change: null."""
+    return _curie(text, r"(?:EC[: ]?)?(\d\.\d+\.\d+\.\d+)", "ec:")
+
+
+def mirna_curie(text: pl.Expr) -> pl.Expr:
+    """The CURIE of a miRBase accession, mature or precursor; null for anything else."""
+    return _curie(text, r"(?:MIRBASE:)?(MI(?:MAT)?\d{7})", "mirbase:")
+
+
+def compound_key(name: pl.Expr) -> pl.Expr:
+    """A compound's name without case, spacing or state of charge, so that an acid and its anion are alike."""
+    return (
+        name.str.to_lowercase()
+        .str.replace_many(_GREEK | _PUNCTUATION)
+        .str.replace(r"(ate) ?\(\d?-\)$| zwitterion$|\*+$", "${1}")
+        .str.replace(r"(coa) ?\(\d-\)$", "${1}")
+        .str.replace_all(r"ic[ _]acid\b", "ate")
+        .str.replace_all(r"(\d)-(\d)", "${1}~${2}")
+        .str.replace_all(r"[\s_-]", "")
+    )
+
+
+def is_spreadsheet_date(text: pl.Expr) -> pl.Expr:
+    """Whether a spreadsheet has turned a symbol such as MARCH1 into a date."""
+    day_first = rf"\d{{1,2}}[-./ ]+{_MONTH}([-./ ]+\d{{2,4}})?"
+    month_first = rf"{_MONTH}[-./ ](0\d|\d{{4}})"
+    numeric = r"\d{1,4}[-/]\d{1,2}[-/]\d{1,4}([ T][\d:]+)?|\d{1,2}\.\d{1,2}\.\d{2,4}"
+    return text.str.contains(rf"(?i)^({day_first}|{month_first}|{numeric})$")

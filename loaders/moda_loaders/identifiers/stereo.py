@@ -1,0 +1,71 @@
+"""Stereochemistry as far as names tell it: which entries are one human metabolite, and which are mirror images."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+_DESCRIPTOR = re.compile(r"(?<![A-Za-z0-9,])(DL|L|D|\(\d?[RS]\))-")
+# A sugar whose ring can open. In glycosides, glucans and 1-phosphates the anomer is fixed, and matters.
+_FREE_SUGAR = re.compile(r"(?:alpha-|beta-)?([DL]-\w+(?:ose|osamine)(?: [3-7]-phosphate| 1,6-bisphosphate)?)")
+_CLEAR_LEAD = 1.5
+_OPPOSITE = {"L": "D", "D": "L", "R": "S", "S": "R"}
+
+
+class Stereo(NamedTuple):
+    """A name taken apart: L-Carnitine is the hand L of the stem carnitine."""
+
+    stem: str
+    hand: str
+
+
+def stereo_of(name: str) -> Stereo | None:
+    """The stem and hand of a name with exactly one descriptor."""
+    found = _DESCRIPTOR.findall(name)
+    if len(found) != 1:
+        return None
+    return Stereo(_stem(_DESCRIPTOR.sub("", name)), found[0].strip("()0123456789"))
+
+
+def are_mirror_images(first: set[Stereo], second: set[Stereo]) -> bool:
+    """Whether two sets of names give opposite hands to one stem."""
+    return any(Stereo(stem, _OPPOSITE.get(hand, "")) in second for stem, hand in first - second)
+
+
+def human_forms(names: Mapping[str, Sequence[str]], human_use: Mapping[str, float]) -> dict[str, str]:
+    """For each entry that stands for another, the entry that it stands for.
+
+    An entry with no hand joins the hand that human metabolism uses most, by `human_use`; with no clear lead it
+    stays apart. Anomers turn into each other in water, so they join the sugar that names none.
+    """
+    by_first_name = {names[entry][0]: entry for entry in sorted(names, reverse=True)}
+    joins = {
+        entry: by_first_name[sugar[1]]
+        for entry, entry_names in names.items()
+        if (sugar := _FREE_SUGAR.fullmatch(entry_names[0])) and by_first_name.get(sugar[1], entry) != entry
+    }
+    use: dict[str, float] = defaultdict(float)
+    for entry, amount in human_use.items():
+        use[joins.get(entry, entry)] += amount
+
+    handed: dict[str, set[str]] = defaultdict(set)
+    generic: dict[str, str] = {}
+    for entry, entry_names in names.items():
+        forms = [form for name in entry_names if (form := stereo_of(name))]
+        first = stereo_of(entry_names[0])
+        if first and first.hand == "DL":
+            generic[entry] = first.stem
+        elif not any(_DESCRIPTOR.search(name) for name in entry_names):
+            generic[entry] = _stem(entry_names[0])
+        elif entry not in joins:
+            for form in forms:
+                handed[form.stem].add(entry)
+    for entry, stem in generic.items():
+        ranked = sorted(handed.get(stem, ()), key=use.__getitem__, reverse=True)
+        if ranked and use[ranked[0]] > (_CLEAR_LEAD * use[ranked[1]] if len(ranked) > 1 else 0):
+            joins[entry] = ranked[0]
+    return joins
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[\s-]", "", re.sub(r"ic acid\b", "ate", name.lower()))

@@ -1,0 +1,1 @@
+"""Knowledge sources: one module each, listed in `registry`, joined by `build`."""

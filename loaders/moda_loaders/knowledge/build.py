@@ -1,0 +1,146 @@
+"""From sources to one standardised, deduplicated graph."""
+
+import hashlib
+import io
+import json
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+from lxml import etree
+
+from moda_loaders.errors import InputError
+from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.knowledge.files import FormatError
+from moda_loaders.knowledge.molecules import gather_molecules
+from moda_loaders.knowledge.source import LINKS, Source
+from moda_loaders.schema import FAMILY_OF_KIND, IN_PATHWAY, PATHWAYS, RELATIONSHIPS, KnowledgeGraph, conform
+from moda_loaders.text import DAMAGED_STREAM, checksum
+
+_BAD_FILE: tuple[type[Exception], ...] = (
+    FormatError,
+    *DAMAGED_STREAM,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    etree.XMLSyntaxError,
+    json.JSONDecodeError,
+    UnicodeDecodeError,
+    pl.exceptions.ComputeError,
+)
+_PAIR = ["type", "source", "target"]
+
+
+def build_graph(sources: Sequence[Source], on_step: Callable[[str], None] = lambda _: None) -> KnowledgeGraph:
+    """Read every source, in order of authority. `on_step` is called twice for each, with what is being done."""
+    catalogues = []
+    for source in sources:
+        on_step(f"Reading molecules: {source.key}")
+        with _blaming(source):
+            catalogues.append(source.catalogue())
+    molecules = gather_molecules(catalogues)
+    resolver = Resolver(lambda family: molecules.filter(pl.col("kind").replace(FAMILY_OF_KIND) == family))
+
+    links = []
+    for source in sources:
+        on_step(f"Reading relationships: {source.key}")
+        with _blaming(source):
+            found = pl.concat(
+                [pl.DataFrame(schema=LINKS), *(conform(table, LINKS) for table in source.links(resolver))]
+            )
+            _require_rows(source)
+        links.append(found.with_columns(sources=pl.lit(source.key)))
+    relationships = _merge(pl.concat(links))
+
+    listed = [
+        conform(catalogue.pathways.with_columns(source=pl.lit(source.key)), PATHWAYS)
+        for source, catalogue in zip(sources, catalogues, strict=True)
+        if catalogue.pathways is not None
+    ]
+    pathways = pl.concat([pl.DataFrame(schema=PATHWAYS), *listed]).unique("id", keep="first").sort("id")
+    molecules = _with_degree(molecules, relationships)
+    return KnowledgeGraph(molecules, pathways, relationships, _manifest(sources, molecules, pathways, relationships))
+
+
+@contextmanager
+def _blaming(source: Source) -> Iterator[None]:
+    """Turn whatever a bad file raises into one message that names the source."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Source '{source.key}': {error}") from error
+    except _BAD_FILE as error:
+        where = source.current_file or ", ".join(map(str, source.settings.path))
+        detail = str(error).partition("\n")[0]
+        cause = detail if isinstance(error, FormatError) else f"it is damaged or cut short ({detail})"
+        raise InputError(f"Source '{source.key}': {where}: {cause}. Replace it with {source.expects}.") from error
+
+
+def _require_rows(source: Source) -> None:
+    if source.rows_read == source.skipped.total():
+        reasons = "; ".join(f"{count:,} {reason}" for reason, count in (+source.skipped).most_common(3))
+        raise FormatError(f"it has no usable rows ({reasons})" if reasons else "it has no usable rows")
+
+
+def _merge(links: pl.DataFrame) -> pl.DataFrame:
+    """One relationship per pair and type."""
+    swap = (pl.col("type") == "INTERACTS_WITH") & (pl.col("source") > pl.col("target"))
+    links = links.with_columns(
+        source=pl.when(swap).then("target").otherwise("source"), target=pl.when(swap).then("source").otherwise("target")
+    )
+    sign = pl.col("sign")
+    merged = links.group_by(_PAIR).agg("sources", pl.col("confidence").max(), sign=((sign.min() + sign.max()) // 2))
+    cited = links.filter(pl.col("pubmed").list.len() > 0).explode("pubmed").group_by(_PAIR).agg("pubmed")
+    merged = conform(merged.join(cited, on=_PAIR, how="left"), RELATIONSHIPS)
+    return merged.with_columns(pl.col("sources", "pubmed").list.unique().list.sort()).sort(_PAIR)
+
+
+def _with_degree(molecules: pl.DataFrame, relationships: pl.DataFrame) -> pl.DataFrame:
+    """Count distinct neighbours. miRNA targeting is left out: it is so common that it would hide real hubs."""
+    counted = relationships.filter(~pl.col("type").is_in(["TARGETS", IN_PATHWAY]))
+    ends = pl.concat([counted.select(id="source", other="target"), counted.select(id="target", other="source")])
+    degrees = ends.unique().group_by("id").len("degree")
+    joined = molecules.drop("degree").join(degrees, on="id", how="left", maintain_order="left")
+    return conform(joined.with_columns(pl.col("degree").fill_null(0)), molecules.schema)
+
+
+def _manifest(
+    sources: Sequence[Source], molecules: pl.DataFrame, pathways: pl.DataFrame, relationships: pl.DataFrame
+) -> dict[str, Any]:
+    fingerprint = hashlib.sha256()
+    for table in (molecules, pathways, relationships):
+        text = io.BytesIO()
+        table.write_ndjson(text)
+        fingerprint.update(text.getbuffer())
+    contributed = _counts(relationships.explode("sources")["sources"].drop_nulls())
+    return {
+        "fingerprint": fingerprint.hexdigest(),
+        "molecules": _counts(molecules["kind"]),
+        "pathways": pathways.height,
+        "relationships": _counts(relationships["type"]),
+        "sources": {source.key: _provenance(source, contributed.get(source.key, 0)) for source in sources},
+    }
+
+
+def _counts(values: pl.Series) -> dict[str, int]:
+    return dict(sorted(values.value_counts().iter_rows()))
+
+
+def _provenance(source: Source, relationships: int) -> dict[str, Any]:
+    files = [{"name": path.name, "sha256": checksum(path)} for path in source.files if path in source.used_files]
+    sums = [file["sha256"] for file in files]
+    return {
+        "title": source.title,
+        "version": source.version or "not stated",
+        "licence": source.licence,
+        "checksum": sums[0] if len(sums) == 1 else hashlib.sha256("".join(sorted(sums)).encode()).hexdigest(),
+        "files": files,
+        "unused_files": [path.name for path in source.files if path not in source.used_files],
+        "settings": source.settings.model_dump(mode="json", exclude={"path", "version"}),
+        "rows_read": source.rows_read,
+        "rows_kept": source.rows_read - source.skipped.total(),
+        "rows_skipped": dict((+source.skipped).most_common()),
+        "relationships": relationships,
+    }

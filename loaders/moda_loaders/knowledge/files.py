@@ -1,0 +1,127 @@
+"""A source's files as streams, whether they lie loose, compressed or inside an archive."""
+
+import io
+import tarfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, cast
+
+import polars as pl
+from xopen import xopen
+
+from moda_loaders.errors import InputError
+from moda_loaders.text import require_file
+
+_BLOCK_BYTES = 32 << 20
+_HEAD_BYTES = 1 << 16
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+
+class FormatError(Exception):
+    """A file is not what its source publishes. The build adds which source and file."""
+
+
+@dataclass(frozen=True)
+class Stream:
+    """One uncompressed file, to be read once."""
+
+    name: str
+    head: str
+    data: IO[bytes]
+
+    @property
+    def first_line(self) -> str:
+        return self.head.lstrip("\r\n").partition("\n")[0].rstrip("\r")
+
+    def blocks(self) -> Iterator[bytes]:
+        """Whole lines, a bounded amount at a time."""
+        while block := self.data.read(_BLOCK_BYTES):
+            yield block + self.data.readline()
+
+    def batches(
+        self, columns: dict[str, str | int], *, header: bool = True, separator: str = "\t", quoted: bool = False
+    ) -> Iterator[pl.DataFrame]:
+        """The table's rows as text, a block at a time. `columns` gives each a name, by heading or position."""
+        headings = self.headings(separator)
+        if header:
+            while not self.data.readline().strip():
+                pass
+        positions = {}
+        for name, wanted in columns.items():
+            if wanted not in (range(len(headings)) if isinstance(wanted, int) else headings):
+                raise FormatError(f"it lacks column {wanted + 1 if isinstance(wanted, int) else repr(wanted)}")
+            positions[name] = wanted if isinstance(wanted, int) else headings.index(wanted)
+        ruler = separator.join(map(str, range(len(headings)))).encode() + b"\n"
+        for block in self.blocks():
+            rows = pl.read_csv(
+                ruler + block,
+                columns=[str(position) for position in sorted(set(positions.values()))],
+                separator=separator,
+                quote_char='"' if quoted else None,
+                infer_schema=False,
+                encoding="utf8-lossy",
+                truncate_ragged_lines=True,
+            )
+            rows = rows.select(pl.col(str(position)).alias(name) for name, position in positions.items())
+            yield rows.filter(pl.any_horizontal(pl.all().is_not_null()))
+
+    def table(
+        self, columns: dict[str, str | int], *, header: bool = True, separator: str = "\t", quoted: bool = False
+    ) -> pl.DataFrame:
+        """All of `batches` at once, for a file that is never large."""
+        empty = pl.DataFrame(schema=dict.fromkeys(columns, pl.String))
+        return pl.concat([empty, *self.batches(columns, header=header, separator=separator, quoted=quoted)])
+
+    def headings(self, separator: str = "\t") -> list[str]:
+        """The cells of the first line."""
+        return [cell.strip('"# ') for cell in self.first_line.split(separator)]
+
+
+def list_files(paths: Sequence[Path]) -> list[Path]:
+    """The files named, and those in the folders named, in a fixed order."""
+    files: list[Path] = []
+    for path in paths:
+        if path.is_dir():
+            found = sorted(file for file in path.rglob("*") if file.is_file() and _is_visible(file.relative_to(path)))
+            if not found:
+                raise InputError(f"{path}: the folder is empty; put the source's files there.")
+            files += found
+        else:
+            require_file(path)
+            files.append(path)
+    return list(dict.fromkeys(files))
+
+
+def open_streams(path: Path) -> Iterator[Stream]:
+    """The file itself, or each file in it if it is an archive."""
+    with xopen(path, "rb", threads=0) as raw:
+        whole = _stream(path.name, raw)
+        if whole.head.startswith("PK\x03\x04"):
+            with zipfile.ZipFile(path) as archive:
+                for entry in archive.infolist():
+                    if not entry.is_dir() and _is_visible(PurePosixPath(entry.filename)):
+                        with archive.open(entry) as member:
+                            yield _stream(entry.filename, member)
+        elif whole.head[257:262] == "ustar":
+            with tarfile.open(fileobj=whole.data, mode="r|") as tar:
+                for info in tar:
+                    if info.isfile() and _is_visible(PurePosixPath(info.name)):
+                        yield _stream(info.name, cast(IO[bytes], tar.extractfile(info)))
+            # The compression's checksum comes after the last member.
+            whole.data.read()
+        else:
+            yield whole
+
+
+def _is_visible(path: Path | PurePosixPath) -> bool:
+    return not any(part.startswith((".", "__MACOSX")) for part in path.parts)
+
+
+def _stream(name: str, data: IO[bytes]) -> Stream:
+    buffered = io.BufferedReader(cast(io.RawIOBase, data), _HEAD_BYTES)
+    head = buffered.peek(_HEAD_BYTES)
+    if head.startswith(_BYTE_ORDER_MARK):
+        head = head[len(buffered.read(len(_BYTE_ORDER_MARK))) :]
+    return Stream(PurePosixPath(name).name, head.decode("latin-1"), buffered)

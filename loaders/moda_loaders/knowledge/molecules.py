@@ -1,0 +1,67 @@
+"""The molecule table, from the catalogues of all sources."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from moda_loaders.identifiers.compounds import KEGG, reconcile
+from moda_loaders.identifiers.spelling import compound_key
+from moda_loaders.knowledge.source import Catalogue
+from moda_loaders.schema import MOLECULES, conform
+
+# Water, cofactors and ions take part in so many reactions that a path through one means nothing.
+# Names catch them in graphs whose sources give no KEGG id.
+CURRENCY = {
+    "C00001": "H2O",
+    "C00002": "ATP",
+    "C00003": "NAD+",
+    "C00004": "NADH",
+    "C00005": "NADPH",
+    "C00006": "NADP+",
+    "C00007": "O2",
+    "C00008": "ADP",
+    "C00009": "Orthophosphate",
+    "C00010": "CoA",
+    "C00011": "CO2",
+    "C00013": "Diphosphate",
+    "C00014": "Ammonia",
+    "C00015": "UDP",
+    "C00016": "FAD",
+    "C00020": "AMP",
+    "C00027": "H2O2",
+    "C00028": "Acceptor",
+    "C00030": "Reduced acceptor",
+    "C00035": "GDP",
+    "C00044": "GTP",
+    "C00080": "H+",
+    "C00238": "K+",
+    "C00288": "HCO3-",
+    "C00698": "Cl-",
+    "C01330": "Na+",
+    "C01342": "NH4+",
+    "C01352": "FADH2",
+}
+
+
+def gather_molecules(catalogues: Sequence[Catalogue]) -> pl.DataFrame:
+    """One row per molecule, sorted by id."""
+    described = [conform(each.molecules, MOLECULES) for each in catalogues if each.molecules is not None]
+    metabolites = reconcile(each.compounds for each in catalogues if each.compounds is not None)
+    enzymes = _human_enzymes([each.enzymes for each in catalogues if each.enzymes is not None])
+    return pl.concat([*described, _flag_currency(metabolites), enzymes]).sort("id")
+
+
+def _flag_currency(metabolites: pl.DataFrame) -> pl.DataFrame:
+    by_id = pl.concat_list("id", "xrefs").list.eval(pl.element().is_in([KEGG + each for each in CURRENCY])).list.any()
+    names = pl.DataFrame({"name": list(CURRENCY.values())}).select(compound_key(pl.col("name"))).to_series()
+    return metabolites.with_columns(currency=by_id | compound_key(pl.col("name")).is_in(names.implode()))
+
+
+def _human_enzymes(tables: list[pl.DataFrame]) -> pl.DataFrame:
+    schema = pl.Schema({"id": pl.String, "name": pl.String, "human": pl.Boolean})
+    mentions = pl.concat([pl.DataFrame(schema=schema), *(conform(table, schema) for table in tables)]).drop_nulls("id")
+    enzymes = mentions.group_by("id").agg(pl.col("name").drop_nulls().first(), pl.col("human").any()).filter("human")
+    number = pl.col("id").str.strip_prefix("ec:")
+    return conform(
+        enzymes.with_columns(symbol=number, name=pl.coalesce("name", "EC " + number), kind=pl.lit("enzyme")), MOLECULES
+    )

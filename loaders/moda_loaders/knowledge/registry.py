@@ -1,0 +1,58 @@
+"""The sources that MODA can read, and the graph.toml that chooses among them."""
+
+from pathlib import Path
+from typing import Any
+
+from moda_loaders.errors import InputError, suggest
+from moda_loaders.knowledge.cross_references import CrossReferences
+from moda_loaders.knowledge.edge_list import EdgeList
+from moda_loaders.knowledge.hgnc import Hgnc
+from moda_loaders.knowledge.huri import Huri
+from moda_loaders.knowledge.kegg import Kegg
+from moda_loaders.knowledge.mirbase import Mirbase
+from moda_loaders.knowledge.source import Source
+from moda_loaders.knowledge.trrust import Trrust
+from moda_loaders.settings import Settings, read_toml, validate
+
+# In order of authority: where sources differ about a molecule, the earlier one holds.
+SOURCES: dict[str, type[Source]] = {
+    "hgnc": Hgnc,
+    "mirbase": Mirbase,
+    "kegg": Kegg,
+    "huri": Huri,
+    "trrust": Trrust,
+}
+
+
+class GraphFile(Settings):
+    """The sections of graph.toml."""
+
+    sources: dict[str, Any] = {}
+    cross_references: dict[str, Any] = {}
+    edge_lists: dict[str, Any] = {}
+
+
+def read_graph_file(path: Path) -> list[Source]:
+    """The sources that a graph.toml names, in order of authority."""
+    sections = validate(GraphFile, read_toml(path), path)
+    for key in sections.sources:
+        if key not in SOURCES:
+            raise InputError(f"{path}: unknown source '{key}'; {suggest(key, SOURCES)}")
+    chosen = [("sources", key, loader) for key, loader in SOURCES.items() if key in sections.sources]
+    chosen += [("cross_references", key, CrossReferences) for key in sorted(sections.cross_references)]
+    chosen += [("edge_lists", key, EdgeList) for key in sorted(sections.edge_lists)]
+    if not chosen:
+        raise InputError(f"{path}: it names no source; list some under [sources] or [edge_lists].")
+    sources: dict[str, Source] = {}
+    for section, key, loader in chosen:
+        if key in sources:
+            raise InputError(f"{path}: '{key}' names two sources; rename the one under [{section}].")
+        entry = getattr(sections, section)[key]
+        settings = validate(
+            loader.Options, entry if isinstance(entry, dict) else {"path": entry}, path, f"{section}.{key}"
+        )
+        try:
+            sources[key] = loader(key, settings)
+        except InputError as error:
+            raise InputError(f"Source '{key}': {error}") from error
+    return list(sources.values())

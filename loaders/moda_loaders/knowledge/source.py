@@ -1,0 +1,182 @@
+"""What every knowledge source has in common: its files, and an account of each row that it reads."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+import polars as pl
+from pydantic import BeforeValidator, Field
+
+from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.knowledge.files import FormatError, Stream, list_files, open_streams
+from moda_loaders.schema import IN_PATHWAY, RELATIONS, Family, conform
+from moda_loaders.settings import RelativePath, Settings
+
+NOT_HUMAN = "not human"
+LINKS = pl.Schema(
+    {
+        "source": pl.String(),
+        "target": pl.String(),
+        "type": pl.String(),
+        "confidence": pl.Float64(),
+        "sign": pl.Int64(),
+        "pubmed": pl.List(pl.Int64),
+    }
+)
+
+
+class SourceSettings(Settings):
+    """A source's entry in graph.toml."""
+
+    path: Annotated[
+        list[RelativePath],
+        BeforeValidator(lambda paths: paths if isinstance(paths, list) else [paths]),
+        Field(min_length=1),
+    ]
+    version: str | None = None
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """The molecules and pathways that a source describes."""
+
+    molecules: pl.DataFrame | None = None  # genes and miRNAs, in the columns of the molecule table
+    compounds: pl.DataFrame | None = None  # records to reconcile with other sources'
+    enzymes: pl.DataFrame | None = None  # id, name, and whether the source knows it in humans
+    pathways: pl.DataFrame | None = None
+
+
+class Source:
+    """A database. The build asks every source for its `catalogue`, and then for the `links` between molecules."""
+
+    title: ClassVar[str]
+    licence: ClassVar[str]
+    expects: ClassVar[str]
+    Options: ClassVar[type[SourceSettings]] = SourceSettings
+
+    def __init__(self, key: str, settings: SourceSettings) -> None:
+        self.key = key
+        self.settings = settings
+        self.files = list_files(settings.path)
+        self.version = settings.version
+        self.rows_read = 0
+        self.skipped: Counter[str] = Counter()
+        self.used_files: set[Path] = set()
+        self.current_file: Path | None = None
+        self._parts: dict[Path, set[str | None]] = {}
+
+    def part_of(self, stream: Stream) -> str | None:
+        """Which of the source's files this is, or None if it is none of them."""
+        return "main"
+
+    def catalogue(self) -> Catalogue:
+        return Catalogue()
+
+    def links(self, resolver: Resolver) -> Iterable[pl.DataFrame]:
+        """Tables of `LINKS`, as `connect` makes them."""
+        return ()
+
+    def streams(self, part: str = "main") -> Iterator[Stream]:
+        """Each file that holds this part."""
+        for path in self.files:
+            if part not in self._parts.get(path, {part}):
+                continue
+            self.current_file = path
+            parts = set()
+            for stream in open_streams(path):
+                parts.add(found := self._checked_part(stream))
+                if found == part:
+                    self.used_files.add(path)
+                    yield stream
+            self._parts[path] = parts
+            if not any(parts) and path in self.settings.path:
+                raise FormatError("it is not one of the source's files")
+        self.current_file = None
+
+    def tables(
+        self, part: str, columns: dict[str, str | int], *, header: bool = True, quoted: bool = False
+    ) -> pl.DataFrame:
+        """The counted rows of all tab-separated files that hold this part; none if there is no such file."""
+        found = [stream.table(columns, header=header, quoted=quoted) for stream in self.streams(part)]
+        return self.count(pl.concat([pl.DataFrame(schema=dict.fromkeys(columns, pl.String)), *found]))
+
+    def _checked_part(self, stream: Stream) -> str | None:
+        if not stream.head.strip():
+            raise FormatError("it is empty")
+        if re.match(r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)", stream.head, re.I | re.S):
+            raise FormatError("it is a web page, which a server sent in place of the data")
+        is_prose = re.search("readme|licen[cs]e", stream.name, re.IGNORECASE)
+        return None if is_prose else self.part_of(stream)
+
+    def note_version(self, pattern: str, text: str) -> None:
+        """Take the version from `text`, unless one is known."""
+        if self.version is None and (found := re.search(pattern, text)):
+            self.version = found[1]
+
+    def count(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Count rows as read."""
+        self.rows_read += rows.height
+        return rows
+
+    def keep(self, rows: pl.DataFrame, condition: pl.Expr, otherwise: str) -> pl.DataFrame:
+        """The rows that meet the condition; the others are counted as skipped for the reason given."""
+        kept = rows.filter(condition)
+        self.skipped[otherwise] += rows.height - kept.height
+        return kept
+
+    def connect(
+        self, rows: pl.DataFrame, resolver: Resolver, relation: str, source_family: Family | None = None
+    ) -> pl.DataFrame:
+        """Resolve `source` and `target` into links, and count the rows that give none.
+
+        Rows that were made from one row of a file share a `row` number. A `type` column overrides `relation`, which
+        then only says what families are joined. The targets of IN_PATHWAY are pathway ids already.
+        """
+        rows = resolve_column(rows, "source", resolver, source_family or RELATIONS[relation][0][0])
+        if relation != IN_PATHWAY:
+            rows = resolve_column(rows, "target", resolver, RELATIONS[relation][1])
+        if "type" not in rows.columns:
+            rows = rows.with_columns(type=pl.lit(relation))
+        return self.settle(rows)
+
+    def settle(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The links among resolved rows; a row of the file is skipped only if none of its links stands."""
+        looped = pl.when(pl.col("source") == pl.col("target")).then(pl.lit("links a molecule to itself"))
+        rows = rows.with_columns(reason=pl.coalesce("reason", looped))
+        good, bad = rows.filter(pl.col("reason").is_null()), rows.drop_nulls("reason")
+        if "row" in rows.columns:
+            bad = bad.join(good, on="row", how="anti").group_by("row").agg(pl.col("reason").min())
+        self.skipped.update(dict(bad["reason"].value_counts().iter_rows()))
+        return conform(good, LINKS)
+
+
+def resolve_column(rows: pl.DataFrame, column: str, resolver: Resolver, family: Family) -> pl.DataFrame:
+    """Replace a column's identifiers by molecule ids, and give a `reason` where there is none."""
+    answers = resolver.resolve(rows[column], family).select(pl.col("value").alias(column), "id", why="reason")
+    earlier = pl.col("reason") if "reason" in rows.columns else pl.lit(None, pl.String)
+    absent = pl.when(pl.col(column).is_null()).then(pl.lit("no identifier"))
+    return (
+        rows.join(answers, on=column, how="left", maintain_order="left")
+        .with_columns(pl.col("id").alias(column), reason=pl.coalesce(earlier, "why", absent))
+        .drop("id", "why")
+    )
+
+
+def pubmed_ids(text: pl.Expr) -> pl.Expr:
+    """The PubMed ids in a cell, however they are separated or prefixed."""
+    found = text.str.replace_all(r"\.0\b", "").str.extract_all(r"\b[1-9]\d{0,8}\b")
+    return found.cast(pl.List(pl.Int64))
+
+
+def split(text: pl.Expr, separator: str) -> pl.Expr:
+    """A cell's values, trimmed, without empty ones."""
+    trimmed = text.fill_null("").str.split(separator).list.eval(pl.element().str.strip_chars())
+    return trimmed.list.filter(pl.element() != "")
+
+
+def curies(values: pl.Expr, curie: pl.Expr) -> pl.Expr:
+    """A list of identifiers as CURIEs, given the expression that makes one from `pl.element()`."""
+    return values.list.eval(curie).list.drop_nulls()

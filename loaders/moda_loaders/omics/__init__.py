@@ -1,0 +1,1 @@
+"""A study: its file, its samples and its measurements."""

@@ -1,0 +1,85 @@
+"""Kinds, relations and the columns of the graph tables."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import polars as pl
+
+# Identifiers are unique within a family only: ADP is a metabolite, and also an alias of a gene.
+Family = Literal["gene", "metabolite", "mirna", "enzyme"]
+
+FAMILY_OF_KIND: dict[str, Family] = {
+    "gene": "gene",
+    "protein": "gene",
+    "enzyme": "enzyme",
+    "metabolite": "metabolite",
+    "mirna": "mirna",
+}
+KINDS = tuple(FAMILY_OF_KIND)
+
+# The families that each relation between molecules may join, from and to.
+RELATIONS: dict[str, tuple[tuple[Family, ...], Family]] = {
+    "INTERACTS_WITH": (("gene",), "gene"),
+    "SIGNALS_TO": (("gene",), "gene"),
+    "REGULATES": (("gene",), "gene"),
+    "TARGETS": (("mirna",), "gene"),
+    "HAS_ACTIVITY": (("gene",), "enzyme"),
+    "ACTS_ON": (("gene", "enzyme"), "metabolite"),
+    "CONVERTS_TO": (("metabolite",), "metabolite"),
+}
+IN_PATHWAY = "IN_PATHWAY"
+
+_TEXTS = pl.List(pl.String)
+
+MOLECULES = pl.Schema(
+    {
+        "id": pl.String(),
+        "symbol": pl.String(),
+        "name": pl.String(),
+        "kind": pl.String(),
+        "degree": pl.Int64(),
+        "currency": pl.Boolean(),
+        "band": pl.String(),
+        "other_names": _TEXTS,  # official, now or formerly; these outrank synonyms
+        "synonyms": _TEXTS,
+        "xrefs": _TEXTS,
+        "precursors": _TEXTS,
+    }
+)
+PATHWAYS = pl.Schema(
+    {"id": pl.String(), "name": pl.String(), "source": pl.String(), "category": pl.String(), "overview": pl.Boolean()}
+)
+RELATIONSHIPS = pl.Schema(
+    {
+        "source": pl.String(),
+        "target": pl.String(),
+        "type": pl.String(),
+        "sources": _TEXTS,
+        "confidence": pl.Float64(),
+        "sign": pl.Int64(),
+        "pubmed": pl.List(pl.Int64),
+    }
+)
+
+
+@dataclass(frozen=True)
+class KnowledgeGraph:
+    """The three graph tables, and the manifest that says where they came from."""
+
+    molecules: pl.DataFrame
+    pathways: pl.DataFrame
+    relationships: pl.DataFrame
+    manifest: dict[str, Any]
+
+
+def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    """Give `frame` exactly the schema's columns; absent lists are empty and absent flags false."""
+    columns = []
+    for name, dtype in schema.items():
+        column = (pl.col(name) if name in frame.columns else pl.repeat(None, pl.len())).cast(dtype)
+        if isinstance(dtype, pl.List):
+            column = column.fill_null([])
+        elif dtype == pl.Boolean:
+            column = column.fill_null(False)
+        columns.append(column.alias(name))
+    return frame.select(columns)

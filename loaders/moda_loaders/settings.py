@@ -1,0 +1,71 @@
+"""TOML files into frozen settings, with errors that say what to change."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
+
+from moda_loaders.errors import InputError, suggest
+from moda_loaders.text import read_text
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Settings(BaseModel):
+    """Settings that cannot change, and that refuse a name they do not know."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True, coerce_numbers_to_str=True)
+
+
+def _beside_settings_file(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = info.context["folder"] if info.context else Path()
+    return folder / path.expanduser()
+
+
+RelativePath = Annotated[Path, AfterValidator(_beside_settings_file)]
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """The tables of a TOML file."""
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path}: not valid TOML: {error}. Put text in straight quotes, and write paths with forward slashes."
+        ) from error
+
+
+def validate(model: type[Model], values: Mapping[str, Any], origin: Path | str, section: str = "") -> Model:
+    """Check `values` against `model`. Paths are taken relative to `origin`, where that is a file."""
+    try:
+        return model.model_validate(values, context={"folder": origin.parent if isinstance(origin, Path) else Path()})
+    except ValidationError as error:
+        # A misspelt name also leaves the right one missing, and is the more useful of the two to report.
+        problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        location = [str(part) for part in problem["loc"]]
+        name = ".".join([section, *location]).strip(".")
+        if problem["type"] == "extra_forbidden":
+            cause = f"unknown setting '{name}'; {suggest(location[-1], _names_at(model, location[:-1]))}"
+        elif problem["type"] == "missing":
+            cause = f"the setting '{name}' is missing; add it."
+        elif problem["type"] == "value_error":
+            cause = f"{name}: {problem['ctx']['error']}".lstrip(": ")
+        else:
+            cause = f"'{name}' cannot be {problem['input']!r}. {problem['msg']}."
+        raise InputError(f"{origin}: {cause}") from None
+
+
+def _names_at(model: type[BaseModel], location: list[str]) -> list[str]:
+    for part in location:
+        if field := model.model_fields.get(part):
+            model = next(_models_in(field.annotation), model)
+    return list(model.model_fields)
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)

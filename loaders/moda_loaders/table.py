@@ -1,0 +1,177 @@
+"""The one reader of users' tables."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+import clevercsv
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from moda_loaders.errors import InputError, suggest
+from moda_loaders.text import read_text
+
+MISSING = ("", "na", "n/a", "nan", "null", "none", "#n/a", "-", ".")
+_ROWS_TO_FIND_HEADER = 60
+_GROUPED = r"^[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+$"
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(name: str) -> str:
+    """A heading or label without its letter case and spacing."""
+    return re.sub(r"[\s_]+", "_", name.strip().casefold())
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table's cells as trimmed text, with null for an empty cell."""
+
+    origin: str
+    header: list[str]
+    cells: pl.DataFrame
+    separator: str = "\t"
+
+    def find(self, name: str) -> int | None:
+        """The position of the column with this heading, in any letter case."""
+        exact = [position for position, heading in enumerate(self.header) if heading == name]
+        found = exact or [position for position, heading in enumerate(self.header) if fold(heading) == fold(name)]
+        if len(found) > 1:
+            raise InputError(f"{self.origin}: {len(found)} columns are headed '{name}'; rename or remove all but one.")
+        return found[0] if found else None
+
+    def position(self, name: str) -> int:
+        """As `find`, for a column that must be there."""
+        position = self.find(name)
+        if position is None:
+            raise InputError(f"{self.origin}: there is no column '{name}'; {suggest(name, self.header)}")
+        return position
+
+    def column(self, name: str) -> pl.Series:
+        """The column with this heading."""
+        return self.cells.to_series(self.position(name)).alias(name)
+
+    def numbers(self, positions: Sequence[int]) -> NDArray[np.float64]:
+        """These columns as a matrix, with NaN for missing values. One decimal mark holds for all of them."""
+        written = pl.concat([self.cells.to_series(position).alias("") for position in positions])
+        text, values = written, written.cast(pl.Float64, strict=False)
+        if values.null_count() > written.null_count() or self.separator == ";":
+            text = written.set(written.str.to_lowercase().is_in(MISSING).fill_null(False), None)
+            values = self._with_decimal_point(text).cast(pl.Float64, strict=False)
+        if len(wrong := (values.is_infinite().fill_null(True) & text.is_not_null()).arg_true()):
+            column, row = divmod(wrong[0], self.cells.height)
+            raise InputError(
+                f"{self.origin}: '{written[wrong[0]]}' in column '{self.header[positions[column]]}', row "
+                f"'{self.cells[row, 0]}', is not a finite number; correct it, or leave the cell empty."
+            )
+        return values.to_numpy(writable=True).reshape(len(positions), self.cells.height).T
+
+    def _with_decimal_point(self, text: pl.Series) -> pl.Series:
+        text = text.str.replace_all("[\u00a0\u202f ']", "").str.replace("\u2212", "-")
+        marked = {mark: text.filter(text.str.contains(mark, literal=True)) for mark in ".,"}
+        # A mark is the decimal one if it ever comes last in a number without grouping thousands.
+        decimal = [
+            mark
+            for mark, cells in marked.items()
+            if (
+                cells.str.contains(rf"\{mark}\d+([eE].*)?$") & ~cells.str.contains(_GROUPED.format(mark=rf"\{mark}"))
+            ).any()
+        ]
+        doubtful = pl.concat([marked[","], marked["."]] if self.separator == ";" else [marked[","]])
+        doubtful = doubtful.filter(doubtful.str.contains(r"^[+-]?[\d.,]+$"))
+        point = decimal[0] if decimal else "."
+        grouping = "," if point == "." else "."
+        stray = marked[grouping].filter(marked[grouping].str.contains(rf"\d\{grouping}(\d{{1,2}}|\d{{4,}})(\D|$)"))
+        if len(decimal) == 2 or (decimal and len(stray)):
+            raise InputError(
+                f"{self.origin}: numbers are written both with a decimal point ('{marked['.'][0]}') and with a "
+                f"decimal comma ('{marked[','][0]}'); use one of the two throughout."
+            )
+        if not decimal and len(doubtful):
+            raise InputError(
+                f"{self.origin}: '{doubtful[0]}' could be a decimal or a number of thousands; save the table as "
+                "comma- or tab-separated text with decimal points and no thousands separators."
+            )
+        return text.str.replace_all(grouping, "", literal=True).str.replace(point, ".", literal=True)
+
+
+def read_table(path: Path, expected: Collection[str] = ()) -> Table:
+    """Read a file of delimited text; see `parse_table`."""
+    return parse_table(read_text(path), str(path), expected)
+
+
+def parse_table(text: str, origin: str, expected: Collection[str] = (), separator: str | None = None) -> Table:
+    """Parse delimited text as people save it.
+
+    The header is the first row with the most of the `expected` headings, or else the first as wide as the table.
+    Titles above it, empty rows and repeats of the header are dropped.
+    """
+    wanted = {fold(name) for name in expected}
+    lines = list(islice((line for line in io.StringIO(text) if line.strip(" \t\n,;")), _ROWS_TO_FIND_HEADER))
+    if len(lines) < 2 or re.match(r"\s*<(!doctype|html)", lines[0], re.IGNORECASE):
+        cause = "it has no rows" if len(lines) < 2 else "this is a web page, not a table"
+        raise InputError(f"{origin}: {cause}; give a table with a header and at least one row.")
+    separator = separator or _separator(lines, wanted)
+    width = max(map(len, csv.reader(lines, delimiter=separator))) + 1
+    try:
+        cells = pl.read_csv(
+            (separator * (width - 1) + "\n" + text).encode(), has_header=False, separator=separator, infer_schema=False
+        )
+    except pl.exceptions.PolarsError as error:
+        raise InputError(
+            f"{origin}: a row has too many cells or an unclosed quote ({str(error).splitlines()[0]}); "
+            "save the table again from a spreadsheet."
+        ) from error
+    cells = cells.select(pl.all().str.strip_chars().replace("", None))
+    cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
+    return _split_header(origin, cells, separator, wanted)
+
+
+def _separator(lines: list[str], expected: set[str]) -> str:
+    # Cells may hold other separators (lists of synonyms, decimal commas); a known heading settles which is meant.
+    hits = {
+        mark: max(sum(fold(cell) in expected for cell in row) for row in csv.reader(lines, delimiter=mark))
+        for mark in "\t,;|"
+    }
+    candidates = [mark for mark, count in hits.items() if count == max(hits.values())]
+    if len(candidates) == 1:
+        return candidates[0]
+    dialect = clevercsv.Detector().detect("".join(lines), delimiters=candidates)
+    return dialect.delimiter if dialect and dialect.delimiter else "\t"
+
+
+def _split_header(origin: str, cells: pl.DataFrame, separator: str, expected: set[str]) -> Table:
+    top = [[cell or "" for cell in row] for row in cells.head(_ROWS_TO_FIND_HEADER).rows()]
+    hits = [len({fold(cell) for cell in row} & expected) for row in top]
+    filled = [sum(map(bool, row)) for row in top]
+    usual = Counter(filled).most_common(1)[0][0]
+    start = (
+        hits.index(max(hits))
+        if any(hits)
+        else next(i for i, n in enumerate(filled) if n >= max(usual - 1, min(usual, 2)))
+    )
+    header = top[start]
+    body = cells.slice(start + 1)
+    body = body.filter(
+        ~pl.all_horizontal(pl.col(c).fill_null("") == h for c, h in zip(body.columns, header, strict=True))
+    )
+    used = [i for i, column in enumerate(body.iter_columns()) if header[i] or column.null_count() < body.height]
+    header, body = [header[i] for i in used], body[:, used]
+    if body.is_empty():
+        raise InputError(f"{origin}: it has a header but no rows; give a table with at least one row.")
+    if not header[-1]:
+        # R writes no heading over the row names, so its header is one cell short.
+        if not all(header[:-1]) or body.to_series(-1).null_count() > body.height / 2:
+            row = body.filter(pl.nth(-1).is_not_null()).item(0, 0)
+            raise InputError(
+                f"{origin}: row '{row}' has more cells than the header; give every column a heading, and put "
+                "quotes around text that holds the separator."
+            )
+        header = ["", *header[:-1]]
+    return Table(origin, header, body, separator)

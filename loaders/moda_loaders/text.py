@@ -1,0 +1,41 @@
+"""A user's file as text, whatever its compression and encoding."""
+
+import hashlib
+import zlib
+from lzma import LZMAError
+from pathlib import Path
+
+import charset_normalizer
+from isal.isal_zlib import error as IsalError
+from xopen import xopen
+
+from moda_loaders.errors import InputError
+
+DAMAGED_STREAM: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error, IsalError, LZMAError)  # type: ignore[assignment]
+
+
+def require_file(path: Path) -> None:
+    """Refuse a path that is not a file."""
+    if not path.is_file():
+        cause = "this is a folder, not a file" if path.is_dir() else "no such file"
+        raise InputError(f"{path}: {cause}; check the path (one inside a .toml file is relative to that file).")
+
+
+def read_text(path: Path) -> str:
+    """The file's text, with Unix line ends."""
+    require_file(path)
+    try:
+        with xopen(path, "rb", threads=0) as stream:
+            content = stream.read()
+    except DAMAGED_STREAM as error:
+        raise InputError(f"{path}: cannot be read ({error}); copy or download it again.") from error
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise InputError(f"{path}: this is not a text file; save it as CSV, TSV or TOML text in UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def checksum(path: Path) -> str:
+    """The SHA-256 of the file as it lies on disk."""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

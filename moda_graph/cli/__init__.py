@@ -1,0 +1,56 @@
+"""The `moda` command. Nothing heavy is imported until a command runs."""
+
+import gc
+from pathlib import Path
+from typing import Any
+
+import click
+
+import moda_graph
+from moda_graph.cli import analyse, ask, demo, graph, neo4j
+from moda_graph.cli.context import Location
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (moda_graph.InputError, moda_graph.AnalysisError, moda_graph.StoreError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.option(
+    "-w",
+    "--workspace",
+    type=click.Path(path_type=Path),
+    envvar="MODA_WORKSPACE",
+    show_envvar=True,
+    help="The workspace folder.  [default: moda-workspace]",
+)
+@click.option(
+    "--neo4j",
+    metavar="URI",
+    envvar="NEO4J_URI",
+    show_envvar=True,
+    help="Use this Neo4j server in place of the embedded database. The password is read from NEO4J_PASSWORD.",
+)
+@click.version_option(package_name="moda-graph")
+@click.pass_context
+def main(context: click.Context, workspace: Path | None, neo4j: str | None) -> None:
+    """Find a disease's hub molecules and communities from omics data and a knowledge graph.
+
+    Try `moda demo`. With your own data: `moda build graph.toml`, `moda run study.toml`, `moda hubs`.
+    """
+    context.obj = Location(workspace, neo4j)
+
+
+def launch() -> None:
+    """The installed command. Importing PyTorch makes millions of lasting objects, and scanning them for garbage
+    again and again would add seconds to a run."""
+    gc.set_threshold(200_000, 50, 100)
+    main()
+
+
+for command in (*demo.COMMANDS, *graph.COMMANDS, *analyse.COMMANDS, *ask.COMMANDS, *neo4j.COMMANDS):
+    main.add_command(command)

@@ -1,0 +1,102 @@
+"""Commands that analyse a study, at once or stage by stage."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import moda_graph
+from moda_graph.cli.context import format_option, project, random_seed_option, replace_option, say
+from moda_graph.cli.output import show
+
+draft_option = click.option(
+    "--run", metavar="NAME", help="The draft or run to start from.  [default: the latest draft, or else the active run]"
+)
+name_option = click.option("--name", help="Another name for the run.")
+
+
+@click.command()
+@click.argument("study_files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@name_option
+@replace_option
+@random_seed_option
+def run(study_files: tuple[Path, ...], name: str | None, replace: bool, random_seed: int | None) -> None:
+    """Analyse each study, and write the results to the graph."""
+    if name and len(study_files) > 1:
+        raise click.UsageError("--name fits one study file only.")
+    current = project()
+    for study in [moda_graph.Study.from_file(path) for path in study_files]:
+        say(current.run(study, name=name, replace=replace, random_seed=random_seed).summary())
+    say("See `moda hubs` and `moda communities`.")
+
+
+@click.command()
+@click.argument("study_file", type=click.Path(path_type=Path))
+@name_option
+@random_seed_option
+def score(study_file: Path, name: str | None, random_seed: int | None) -> None:
+    """Stage 1: start a draft with importances and seeds."""
+    measured = project().score(study_file, name=name, random_seed=random_seed)
+    say(f"{len(measured):,} measured molecules, {measured['seed'].sum()} of them seeds. Next: `moda extract`.")
+
+
+@click.command()
+@draft_option
+@click.option("--hops", type=int, help="Steps from the seeds.")
+@click.option("--max-degree", type=int, help="Never enter a molecule with more neighbours.")
+@click.option("--targets-per-mirna", type=int, help="Targets to follow from each seed miRNA.")
+@random_seed_option
+@format_option
+def extract(run: str | None, form: str, **settings: Any) -> None:
+    """Stage 2: extract the disease network and export its tensors."""
+    show(project().extract(run, **settings), form)
+    say("Next: `moda train`.")
+
+
+@click.command()
+@draft_option
+@click.option("--epochs", type=int, help="The most epochs to train for.")
+@click.option("--patience", type=int, help="Epochs without improvement before stopping.")
+@click.option("--learning-rate", type=float, help="The optimiser's step size.")
+@click.option("--heads", type=int, help="Attention heads.")
+@click.option("--channels", type=int, help="Channels per head.")
+@click.option("--dropout", type=float, help="The share of channels dropped in training.")
+@random_seed_option
+@format_option
+def train(run: str | None, form: str, **settings: Any) -> None:
+    """Stage 3: train the graph network on the exported tensors.
+
+    A published run stays as it is until you publish the draft. To retrain one and keep both:
+
+    \b
+        moda train --run prad --epochs 300
+        moda detect
+        moda publish --name prad-300
+    """
+    show(project().train(run, **settings), form)
+    say("Next: `moda detect`.")
+
+
+@click.command()
+@draft_option
+@click.option("--clique-size", type=int, help="Molecules in a clique.")
+@click.option("--max-size", type=int, help="Split communities with more members.")
+@click.option("--permutations", type=int, help="Shuffles of the sample labels.")
+@click.option("--hub-score", type=float, help="The least score of a hub.")
+@random_seed_option
+def detect(run: str | None, **settings: Any) -> None:
+    """Stage 4: find and test communities, and name hubs."""
+    say(project().detect(run, **settings).summary())
+    say("Next: `moda publish`.")
+
+
+@click.command()
+@draft_option
+@name_option
+@replace_option
+def publish(run: str | None, name: str | None, replace: bool) -> None:
+    """Stage 5: write a draft to the graph, as the active run."""
+    say(f"'{project().publish(run, name=name, replace=replace).name}' is now the active run.")
+
+
+COMMANDS = (run, score, extract, train, detect, publish)

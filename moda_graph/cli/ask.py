@@ -1,0 +1,86 @@
+"""Commands that read and manage results."""
+
+import json
+from typing import Any
+
+import click
+
+from moda_graph.cli.context import format_option, project, run_option, say
+from moda_graph.cli.output import show
+
+
+@click.command()
+@format_option
+def runs(form: str) -> None:
+    """List the runs."""
+    show(project().runs(), form)
+
+
+@click.command()
+@click.argument("name")
+def use(name: str) -> None:
+    """Make a run active, so that its results are the molecules' properties."""
+    project().use(name)
+    say(f"'{name}' is now the active run.")
+
+
+@click.command()
+@click.argument("name")
+def drop(name: str) -> None:
+    """Delete a run from the database, and its folder from the workspace."""
+    project().drop(name)
+    say(f"'{name}' is deleted.")
+
+
+@click.command()
+@run_option
+@format_option
+def hubs(run: str | None, form: str) -> None:
+    """List the high-scoring members of disease-related communities."""
+    result = project().get_run(run)
+    show(result.hubs, form)
+    for caveat in result.caveats:
+        say(caveat)
+
+
+@click.command()
+@run_option
+@click.option("--all", "everything", is_flag=True, help="List every community.")
+@format_option
+def communities(run: str | None, everything: bool, form: str) -> None:
+    """List the disease-related communities, and the best ten in any case."""
+    result = project().get_run(run)
+    table = result.communities if everything else result.leading_communities
+    if form == "table":
+        table = table[["community", "score", "size", "measured", "q_value", "disease_related"]].assign(
+            members=table["labels"]
+        )
+    show(table, form)
+    if not table["disease_related"].all():
+        say("A community that is not disease_related is not significant: take it as a lead, not a finding.")
+    for caveat in result.caveats:
+        say(caveat)
+
+
+@click.command()
+@click.argument("cypher")
+@click.option("-p", "--param", "texts", multiple=True, metavar="NAME=TEXT", help="The text for $NAME.")
+@click.option(
+    "-j", "--json-param", "values", multiple=True, metavar="NAME=JSON", help="A number, boolean or list for $NAME."
+)
+@format_option
+def query(cypher: str, texts: tuple[str, ...], values: tuple[str, ...], form: str) -> None:
+    """Run read-only Cypher.
+
+    \b
+        moda query 'MATCH (m:Molecule {symbol: $s}) RETURN m.score AS score' -p s=BBOX1
+    """
+    try:
+        parameters: dict[str, Any] = dict(each.split("=", 1) for each in texts)
+        parameters |= {name: json.loads(value) for name, value in (each.split("=", 1) for each in values)}
+    except ValueError as error:
+        raise click.ClickException("Write a parameter as -p NAME=TEXT or -j NAME=JSON, such as -j limit=10.") from error
+    show(project().query(cypher, **parameters), form)
+
+
+COMMANDS = (runs, use, drop, hubs, communities, query)

@@ -1,0 +1,42 @@
+"""What the commands share: the project that the global options name, and common options."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+import moda_graph
+
+if TYPE_CHECKING:
+    from moda_graph.project import Project
+
+
+class Location(NamedTuple):
+    workspace: Path | None
+    neo4j: str | None
+
+
+def project() -> "Project":
+    """The project for this command, closed when the command ends."""
+    context = click.get_current_context()
+    return context.with_resource(moda_graph.Project(context.obj.workspace, neo4j=context.obj.neo4j))
+
+
+def say(message: str) -> None:
+    """Tell the user, without getting in the way of a table on stdout."""
+    click.echo(message, err=True)
+
+
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "tsv", "csv", "json"]),
+    default="table",
+    show_default=True,
+    help="How to print the table.",
+)
+run_option = click.option("--run", metavar="NAME", help="The run to read.  [default: the active run]")
+replace_option = click.option("--replace", is_flag=True, help="Replace a run of the same name.")
+random_seed_option = click.option(
+    "--random-seed", "--seed", "random_seed", type=int, help="The seed of the random numbers."
+)

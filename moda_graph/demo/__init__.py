@@ -1,0 +1,57 @@
+"""The whole pipeline, offline, on simulated data with a known answer."""
+
+from dataclasses import dataclass
+
+from moda_graph.demo.simulation import Simulation, simulate
+from moda_graph.project import Project
+from moda_graph.run import Run
+from moda_graph.workspace.errors import StoreError
+from moda_models.errors import AnalysisError
+
+__all__ = ["Demo", "run_demo"]
+
+
+@dataclass(frozen=True)
+class Demo:
+    """A simulation and its run. There is no run if the analysis stopped; `stopped` then says why."""
+
+    simulation: Simulation
+    run: Run | None
+    stopped: str | None = None
+
+    @property
+    def found(self) -> set[str]:
+        """The symbols of all members of disease-related communities."""
+        if self.run is None:
+            return set()
+        related = self.run.communities[self.run.communities["disease_related"]]
+        scores = self.run.scores
+        return set(scores.loc[scores["id"].isin(related["members"].explode()), "symbol"])
+
+    def verdict(self) -> str:
+        """What was found, against what was planted."""
+        if self.run is None:
+            return f"Nothing was found. {self.stopped}"
+        planted, hidden, found = self.simulation.planted, self.simulation.hidden, self.found
+        return (
+            f"Disease-related communities hold {len(found & planted)} of the {len(planted)} planted molecules, and "
+            f"{len(found - planted)} others. Of the {len(hidden)} planted molecules that were never measured, "
+            f"they hold {len(found & hidden)}; {len(hidden & set(self.run.hubs['symbol']))} are hubs."
+        )
+
+
+def run_demo(project: Project, *, random_seed: int = 0, signal: bool = True) -> Demo:
+    """Simulate files in the workspace, build their graph and run their study. A real graph is never replaced."""
+    # A build replaces the graph in the workspace as well as the one on a server.
+    for each in (project, Project(project.path, neo4j="")):
+        if each.store.has_graph() and any(each.info()["version"] != "simulated"):
+            raise StoreError(f"{each.store.place} holds a real graph, which the demo would replace; use an empty one.")
+    effects = {} if signal else {"planted_effect": 0.0, "scattered_effect": 0.0}
+    simulation = simulate(project.path / "simulated", random_seed, **effects)
+    project.build(simulation.graph_file)
+    if "demo" in project.store.records():
+        project.drop("demo")
+    try:
+        return Demo(simulation, project.run(simulation.study_file, random_seed=random_seed, replace=True))
+    except AnalysisError as error:
+        return Demo(simulation, None, str(error))

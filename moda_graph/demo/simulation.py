@@ -1,0 +1,114 @@
+"""A simulated graph and study, written as the files that the real loaders read."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+_GENES, _METABOLITES, _PATIENTS = 900, 120, 30
+_MODULES, _MODULE_GENES, _MODULE_METABOLITES = 30, 13, 2
+_UNMEASURED_PER_MODULE = 3
+_DENSITY = 0.8
+_SCATTERED = 25
+
+_GRAPH_FILE = """\
+# A simulated graph. No molecule in it is real.
+[sources]
+hgnc = { path = "genes.tsv", version = "simulated" }
+
+[cross_references]
+simulated_metabolites = { path = "metabolites.tsv", version = "simulated" }
+
+[edge_lists]
+simulated_edges = { path = "edges.tsv", version = "simulated" }
+"""
+_STUDY_FILE = """\
+# A simulated study.
+name = "demo"
+
+[samples]
+file = "samples.tsv"
+id = "sample"
+group = "group"
+pair = "patient"
+contrasts = [["disease", "healthy"]]
+
+[omics.mrna]
+file = "mrna.tsv"
+scale = "log2"
+"""
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """The files, and the truth to judge a run by: the planted community's symbols, and those of them not measured."""
+
+    graph_file: Path
+    study_file: Path
+    planted: frozenset[str]
+    hidden: frozenset[str]
+
+
+def simulate(
+    folder: Path, random_seed: int = 0, *, planted_effect: float = 1.6, scattered_effect: float = 1.6
+) -> Simulation:
+    """Write a graph of equally dense, equally co-expressed modules, and a study in which one of them changes.
+
+    Genes outside the modules change too, so that seeds are scattered and decoy modules enter the network. No
+    metabolite is measured, nor are some genes of every module. Effects are log2 fold changes.
+    """
+    rng = np.random.default_rng(random_seed)
+    symbols = np.array([f"SIM{n + 1}" for n in range(_GENES)] + [f"C{90001 + n}" for n in range(_METABOLITES)])
+    genes, metabolites = rng.permutation(_GENES), _GENES + rng.permutation(_METABOLITES)
+    module_genes = genes[: _MODULES * _MODULE_GENES].reshape(_MODULES, -1)
+    modules = np.hstack([module_genes, metabolites[: _MODULES * _MODULE_METABOLITES].reshape(_MODULES, -1)])
+    loose = genes[module_genes.size :]
+
+    pairs = [pair for module in modules for pair in combinations(module, 2) if rng.random() < _DENSITY]
+    pairs += [(molecule, other) for molecule in range(len(symbols)) for other in rng.choice(_GENES, 2)]
+    ends = np.unique(np.sort(pairs, axis=1), axis=0)
+    is_metabolite = ends >= _GENES
+    edges = {
+        "source": symbols[ends[:, 0]],
+        "target": symbols[ends[:, 1]],
+        "source_type": np.where(is_metabolite[:, 0], "metabolite", "protein"),
+        "target_type": np.where(is_metabolite[:, 1], "metabolite", "protein"),
+        "relation": np.array(["interacts_with", "acts_on", "converts_to"])[is_metabolite.sum(axis=1)],
+    }
+
+    diseased = np.tile([False, True], _PATIENTS)
+    values = rng.normal(8, 2, (_GENES, 1)) + rng.normal(0, 0.5, (_GENES, _PATIENTS)).repeat(2, axis=1)
+    values += rng.normal(0, 0.7, values.shape)
+    values[module_genes] += rng.normal(0, 0.5, (_MODULES, 1, len(diseased)))
+    values[module_genes[0]] += planted_effect * rng.uniform(0.6, 1.2, (_MODULE_GENES, 1)) * diseased
+    values[loose[:_SCATTERED]] += scattered_effect * rng.choice([-1, 1], (_SCATTERED, 1)) * diseased
+    unmeasured = np.concatenate([module_genes[:, :_UNMEASURED_PER_MODULE].ravel(), loose[-len(loose) // 4 :]])
+    measured = np.setdiff1d(genes, unmeasured)
+    patients = np.repeat([f"P{n + 1:02}" for n in range(_PATIENTS)], 2)
+    groups = np.where(diseased, "disease", "healthy")
+    samples = [f"{patient}-{group}" for patient, group in zip(patients, groups, strict=True)]
+
+    tables = {
+        "genes": {
+            "hgnc_id": [f"HGNC:{900001 + n}" for n in range(_GENES)],
+            "symbol": symbols[:_GENES],
+            "name": [f"simulated gene {n + 1}" for n in range(_GENES)],
+            "locus_type": "gene with protein product",
+        },
+        "metabolites": {
+            "kegg_id": symbols[_GENES:],
+            "name": [f"simulated metabolite {n + 1}" for n in range(_METABOLITES)],
+        },
+        "edges": edges,
+        "samples": {"sample": samples, "patient": patients, "group": groups},
+        "mrna": {"gene": symbols[measured], **dict(zip(samples, values[measured].round(3).T, strict=True))},
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, columns in tables.items():
+        pd.DataFrame(columns).to_csv(folder / f"{name}.tsv", sep="\t", index=False)
+    (folder / "graph.toml").write_text(_GRAPH_FILE)
+    (folder / "study.toml").write_text(_STUDY_FILE)
+    planted = frozenset(symbols[modules[0]].tolist())
+    return Simulation(folder / "graph.toml", folder / "study.toml", planted, planted - set(symbols[measured]))

@@ -1,0 +1,95 @@
+"""The detect stage: communities, their tests, and hubs."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from moda_graph.workspace.run_files import RunFiles
+from moda_loaders.schema import FAMILY_OF_KIND
+from moda_models.communities.percolation import find_communities
+from moda_models.communities.ranking import judge_communities, score_molecules
+from moda_models.communities.settings import CommunitySettings
+from moda_models.communities.significance import Evidence
+from moda_models.importance.comparison import Comparison
+
+_LEADING = [
+    "id",
+    "symbol",
+    "name",
+    "kind",
+    "measured",
+    "seed",
+    "score",
+    "hub",
+    "communities",
+    "importance",
+    "prediction",
+]
+
+
+def detect(run: RunFiles, settings: CommunitySettings, random_seed: int) -> None:
+    """Add scores.tsv and communities.tsv."""
+    molecules, tensors = run.table("network"), run.arrays("tensors")
+    has_values = molecules["importance"].notna().to_numpy()
+    kinds = np.unique(molecules["kind"].map(FAMILY_OF_KIND), return_inverse=True)[1]
+    molecules["prediction"] = np.where(has_values, np.nan, run.arrays("predictions")["prediction"])
+    molecules["score"] = score_molecules(molecules["importance"].to_numpy(), molecules["prediction"].to_numpy(), kinds)
+
+    found = find_communities(
+        len(molecules),
+        tensors["edges"],
+        tensors["weights"],
+        clique_size=settings.clique_size,
+        max_size=settings.max_size,
+    )
+    contrasts = _evidence(run, pd.Index(molecules["id"]))
+    communities = judge_communities(found, molecules.assign(kind=kinds), contrasts, settings, random_seed)
+
+    scores = molecules["score"].to_numpy()
+    members = [found[each][np.argsort(-scores[found[each]], kind="stable")] for each in communities.index]
+    belongs: list[list[int]] = [[] for _ in range(len(molecules))]
+    related = np.zeros(len(molecules), bool)
+    for rank, rows, is_related in zip(communities["rank"], members, communities["disease_related"], strict=True):
+        related[rows] |= is_related
+        for row in rows:
+            belongs[row].append(rank)
+    # A seed without values has a predicted score but counts as measured: as a hub it would mislead either way.
+    eligible = has_values | ~molecules["seed"].to_numpy()
+    molecules = molecules.assign(
+        hub=related & eligible & (scores >= settings.hub_score), communities=pd.Series(belongs)
+    )
+
+    ids = molecules["id"].to_numpy()
+    labels = (
+        molecules["symbol"].mask(molecules["kind"] == "metabolite", molecules["name"]).str.replace(";", ",").to_numpy()
+    )
+    communities.insert(0, "community", communities["rank"])
+    communities["members"] = [list(ids[rows]) for rows in members]
+    communities["labels"] = [list(labels[rows]) for rows in members]
+    run.put_table("communities", communities)
+    ordered = molecules.sort_values(["score", "symbol", "id"], ascending=[False, True, True])
+    run.put_table("scores", ordered[[*_LEADING, *molecules.columns.drop(_LEADING)]])
+    run.record["results"] = {
+        "communities": len(communities),
+        "disease_related": int(communities["disease_related"].sum()),
+        "hubs": int(molecules["hub"].sum()),
+        "hidden_hubs": int((molecules["hub"] & ~molecules["measured"]).sum()),
+        "tests": ["stands_out", "differential"] if contrasts else ["stands_out"],
+    }
+
+
+def _evidence(run: RunFiles, ids: "pd.Index[str]") -> list[list[Evidence]]:
+    """Per contrast, each omic's samples. Their columns are in the order of the omic's mapped rows in mapping.tsv."""
+    if not run.record["contrasts"]:
+        return []
+    arrays, mapped = run.arrays("samples"), run.table("mapping").dropna(subset="id")
+    contrasts = defaultdict(list)
+    for position, design in enumerate(run.record["contrasts"]):
+        molecules = ids.get_indexer(pd.Index(mapped.loc[mapped["omic"] == design["omic"], "id"]))
+        if (inside := molecules >= 0).any():
+            case, reference = (arrays[f"{position}.{part}"][:, inside].astype(float) for part in ("case", "reference"))
+            comparison = Comparison(case, reference, design["test"] == "paired t")
+            evidence = Evidence(comparison, arrays[f"{position}.units"], molecules[inside])
+            contrasts[design["case"], design["reference"]].append(evidence)
+    return list(contrasts.values())

@@ -1,0 +1,124 @@
+"""The stages in order: what each needs, what it leaves, and the record that they keep in run.json."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Any
+
+from moda_graph.pipeline.detect import detect
+from moda_graph.pipeline.extract import extract
+from moda_graph.pipeline.score import score
+from moda_graph.pipeline.study import AnalysisSettings, Study
+from moda_graph.pipeline.train import train
+from moda_graph.progress import progress
+from moda_graph.stores.store import Store
+from moda_graph.workspace.errors import FORMAT_VERSION, StoreError
+from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.workspace import now
+from moda_loaders.omics.sources import describe
+from moda_loaders.settings import validate
+
+# Each stage's section of the settings, its files, and its keys in run.json.
+_STAGES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
+    "score": ("importance", (), ()),
+    "extract": ("network", ("network.tsv", "edges.tsv", "tensors.safetensors"), ("network", "hops")),
+    "train": ("model", ("model.safetensors", "predictions.safetensors", "losses.tsv"), ("training",)),
+    "detect": ("communities", ("scores.tsv", "communities.tsv"), ("results", "published_at")),
+}
+LATER_STAGES = tuple(_STAGES)[1:]
+
+
+def new_run(study: Study, store: Store) -> RunFiles:
+    """A run with its provenance and nothing else. It names no sample and no folder."""
+    tables = {name: omic.file for name, omic in study.omics.items()}
+    settings = {
+        key: getattr(study, key).model_dump(mode="json")
+        for key in AnalysisSettings.model_fields
+        if key != "random_seed"
+    }
+    if study.samples:
+        tables["samples"] = study.samples.file
+        settings["samples"] = study.samples.model_dump(mode="json", exclude={"file"})
+        settings["omics"] = {name: omic.model_dump(mode="json", exclude={"file"}) for name, omic in study.omics.items()}
+    if study.precomputed:
+        tables |= {role: table for role, table in study.precomputed if table is not None}
+    inputs = {role: describe(table) for role, table in tables.items()}
+    manifest = store.manifest()
+    return RunFiles(
+        {
+            "format_version": FORMAT_VERSION,
+            "moda_version": version("moda-graph"),
+            "name": study.name,
+            "random_seed": study.random_seed,
+            "settings": settings,
+            "inputs": inputs,
+            "graph_fingerprint": manifest["fingerprint"],
+            "source_versions": {key: source["version"] for key, source in manifest["sources"].items()},
+            "stages": {},
+            "timings": {},
+        }
+    )
+
+
+def run_score(run: RunFiles, study: Study, store: Store) -> None:
+    """Run the first stage."""
+    with _recording(run, "score", study.random_seed):
+        score(run, study, store)
+    _require_same_graph(run, store)
+
+
+def run_stage(run: RunFiles, stage: str, store: Store, changes: Mapping[str, Any] = {}) -> None:
+    """Run a later stage, with these changes to its settings, and discard whatever rested on its last outcome."""
+    position = list(_STAGES).index(stage)
+    require_stage(run, list(_STAGES)[position - 1])
+    section = _STAGES[stage][0]
+    changes = dict(changes)
+    # A stage that is run again keeps the random seed that it had, unless told otherwise.
+    seed = changes.pop("random_seed", run.record["stages"].get(stage, run.record)["random_seed"])
+    settings = validate(
+        AnalysisSettings, {"random_seed": seed, section: run.record["settings"][section] | changes}, f"moda {stage}"
+    )
+    run.record["settings"][section] = getattr(settings, section).model_dump(mode="json")
+    for later, (_, files, keys) in list(_STAGES.items())[position:]:
+        for holder, names in (
+            (run.contents, files),
+            (run.record, keys),
+            (run.record["stages"], [later]),
+            (run.record["timings"], [later]),
+        ):
+            for name in names:
+                holder.pop(name, None)
+    with _recording(run, stage, settings.random_seed):
+        if stage == "extract":
+            _require_same_graph(run, store)
+            with progress("Extracting the disease network"):
+                extract(run, store, settings.network, settings.random_seed)
+            _require_same_graph(run, store)
+        elif stage == "train":
+            train(run, settings.model, settings.random_seed)
+        else:
+            with progress("Finding communities"):
+                detect(run, settings.communities, settings.random_seed)
+
+
+def require_stage(run: RunFiles, stage: str) -> None:
+    """Refuse a run that has not been through this stage, and name the one that comes next."""
+    if stage not in run.record["stages"]:
+        missing = next(each for each in _STAGES if each not in run.record["stages"])
+        raise StoreError(f"The run '{run.name}' has not been through the {missing} stage; run `moda {missing}` first.")
+
+
+@contextmanager
+def _recording(run: RunFiles, stage: str, random_seed: int) -> Iterator[None]:
+    started = time.perf_counter()
+    yield
+    run.record["timings"][stage] = round(time.perf_counter() - started, 2)
+    run.record["stages"][stage] = {"random_seed": random_seed, "finished_at": now()}
+
+
+def _require_same_graph(run: RunFiles, store: Store) -> None:
+    if store.manifest()["fingerprint"] != run.record["graph_fingerprint"]:
+        raise StoreError(
+            f"The graph has changed since '{run.name}' was scored; start again from `moda score` or `moda run`."
+        )

@@ -1,0 +1,241 @@
+"""The public API: a workspace, and the store that its graph and runs are in."""
+
+import os
+from dataclasses import replace as with_fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+
+from moda_graph.progress import progress
+from moda_graph.run import Run
+from moda_graph.stores.local_server import LocalServer
+from moda_graph.stores.store import Store
+from moda_graph.workspace.errors import FORMAT_VERSION, StoreError
+from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.workspace import Workspace, now
+
+if TYPE_CHECKING:
+    from moda_graph.pipeline.study import Study
+
+_RUN_COLUMNS = ["name", "active", "published_at", "molecules", "seeds", "disease_related", "hubs", "current_graph"]
+
+
+class Project:
+    """A workspace folder with its embedded database, or with the Neo4j server at `neo4j`.
+
+    `workspace` defaults to MODA_WORKSPACE or ./moda-workspace, and `neo4j` to NEO4J_URI; give `neo4j=""` to insist on
+    the embedded database. The login comes from NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE.
+    """
+
+    def __init__(
+        self, workspace: Path | str | None = None, *, neo4j: str | None = None, password: str | None = None
+    ) -> None:
+        self._workspace = Workspace(
+            Path(workspace or os.environ.get("MODA_WORKSPACE") or "moda-workspace").expanduser()
+        )
+        self._uri = os.environ.get("NEO4J_URI") if neo4j is None else neo4j
+        self._password = password or os.environ.get("NEO4J_PASSWORD")
+
+    @property
+    def path(self) -> Path:
+        """The workspace folder."""
+        return self._workspace.path
+
+    @property
+    def server(self) -> LocalServer:
+        """The workspace's own Neo4j server, to start, stop or ask for its status."""
+        return LocalServer(self.path / "neo4j")
+
+    @cached_property
+    def store(self) -> Store:
+        """The database. Each driver is imported only if it is the one in use."""
+        if not self._uri:
+            from moda_graph.stores.embedded import EmbeddedStore
+
+            return EmbeddedStore(self._workspace)
+        from moda_graph.stores.neo4j import Neo4jStore
+        from moda_graph.stores.neo4j_connection import Connection
+
+        username, database = os.environ.get("NEO4J_USERNAME") or "neo4j", os.environ.get("NEO4J_DATABASE") or None
+        password = self.server.password_for(self._uri) if self._password is None else self._password
+        return Neo4jStore(self._workspace, Connection(self._uri, username, password, database))
+
+    def build(self, graph_file: Path | str = "graph.toml") -> pd.DataFrame:
+        """Build the knowledge graph in place of any other, keeping every run. Gives the table of `info`."""
+        from moda_loaders.knowledge.build import build_graph
+        from moda_loaders.knowledge.registry import read_graph_file
+
+        sources = read_graph_file(Path(graph_file))
+        self.store.check_can_build()
+        with progress("Reading sources", 2 * len(sources) + 1) as advance:
+            graph = build_graph(sources, advance)
+        self.store.replace_graph(with_fields(graph, manifest={"format_version": FORMAT_VERSION} | graph.manifest))
+        return self.info()
+
+    def manifest(self) -> dict[str, Any]:
+        """The graph's fingerprint, its counts per kind and relation, and each source's provenance."""
+        return self.store.manifest()
+
+    def info(self) -> pd.DataFrame:
+        """A row per source of the graph: version, checksum, licence, and rows read, kept and skipped by reason."""
+        columns = ["version", "relationships", "rows_read", "rows_kept", "rows_skipped", "licence", "checksum"]
+        sources = self.manifest()["sources"]
+        return pd.DataFrame([{"source": key} | {name: each[name] for name in columns} for key, each in sources.items()])
+
+    def run(
+        self,
+        study: "Study | Path | str",
+        *,
+        replace: bool = False,
+        random_seed: int | None = None,
+        name: str | None = None,
+    ) -> Run:
+        """Take a study through every stage, and publish it as the active run. On failure nothing is written."""
+        from moda_graph.pipeline import stages
+
+        study = _as_study(study, name=name, random_seed=random_seed)
+        files = stages.new_run(study, self.store)
+        if not replace:
+            self.store.require_free_name(files.record)
+        stages.run_score(files, study, self.store)
+        for stage in stages.LATER_STAGES:
+            stages.run_stage(files, stage, self.store)
+        return self._publish(files, replace)
+
+    def score(
+        self, study: "Study | Path | str", *, random_seed: int | None = None, name: str | None = None
+    ) -> pd.DataFrame:
+        """Start a draft with importances and seeds. Gives the measured molecules."""
+        from moda_graph.pipeline import stages
+
+        study = _as_study(study, name=name, random_seed=random_seed)
+        files = stages.new_run(study, self.store)
+        stages.run_score(files, study, self.store)
+        self._workspace.save_run(files, "drafts")
+        return files.table("measured")
+
+    def extract(self, run: str | None = None, **settings: Any) -> pd.DataFrame:
+        """Extract a draft's disease network, with any changes to [network]. Gives its size at 1 to 5 hops."""
+        return Run(self._stage("extract", run, settings)).hops
+
+    def train(self, run: str | None = None, **settings: Any) -> pd.DataFrame:
+        """Train on a draft's exported tensors, with any changes to [model]. Gives the losses."""
+        return self._stage("train", run, settings).table("losses")
+
+    def detect(self, run: str | None = None, **settings: Any) -> Run:
+        """Find a draft's communities and hubs, with any changes to [communities]."""
+        return Run(self._stage("detect", run, settings))
+
+    def publish(self, run: str | None = None, *, replace: bool = False, name: str | None = None) -> Run:
+        """Write a finished draft to the store as the active run, under another `name` if one is given."""
+        from moda_graph.pipeline.stages import require_stage
+        from moda_loaders.errors import InputError
+        from moda_loaders.omics.study_file import check_run_name
+
+        files = self._draft(run)
+        require_stage(files, "detect")
+        draft = files.name
+        try:
+            files.record["name"] = check_run_name(draft if name is None else name)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        published = self._publish(files, replace)
+        self._workspace.remove_run(draft, "drafts")
+        return published
+
+    def runs(self) -> pd.DataFrame:
+        """A row per run, oldest first. `current_graph` is false for a run made on an earlier graph."""
+        fingerprint, active = self.manifest()["fingerprint"], self.store.active_run()
+        rows = [
+            record
+            | record["network"]
+            | record["results"]
+            | {"active": name == active, "current_graph": record["graph_fingerprint"] == fingerprint}
+            for name, record in self.store.records().items()
+        ]
+        return pd.DataFrame(rows, columns=_RUN_COLUMNS).sort_values("published_at", ignore_index=True)
+
+    def get_run(self, name: str | None = None) -> Run:
+        """A published run; by default the active one."""
+        return Run(self.store.read_run(name or self._active_run()))
+
+    def use(self, name: str) -> None:
+        """Make a run active, so that the molecules' properties are its results."""
+        self.store.use_run(name)
+
+    def drop(self, name: str) -> None:
+        """Delete a run from the store and the workspace."""
+        self.store.drop_run(name)
+
+    def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
+        """Run read-only Cypher. Pass values as parameters, and write `$name` for them in the query."""
+        rows = self.store.query(cypher, {key: _native(value) for key, value in parameters.items()})
+        table = pd.DataFrame(rows.values, columns=rows.columns, dtype=object)
+        for position, (_, column) in enumerate(table.items()):
+            # pandas would turn whole numbers beside a null into floats.
+            whole = pd.api.types.infer_dtype(column) == "integer" and column.isna().any()
+            table.isetitem(position, (column.astype("Int64") if whole else column.infer_objects()).array)
+        return table
+
+    def close(self) -> None:
+        """Let go of the database. The project opens it again if it is used."""
+        if "store" in vars(self):
+            self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Project({str(self.path)!r}, {'Neo4j' if self._uri else 'embedded'})"
+
+    def _active_run(self) -> str:
+        if (name := self.store.active_run()) is None:
+            raise StoreError(f"{self.store.place} has no run yet; make one with `moda run STUDY.toml`.")
+        return name
+
+    def _draft(self, name: str | None) -> RunFiles:
+        """The named draft or the latest one, or else a copy of the named or active run."""
+        drafts = self._workspace.records("drafts")
+        if name is None and drafts:
+            name = max(drafts, key=lambda each: max(stage["finished_at"] for stage in drafts[each]["stages"].values()))
+        name = name or self._active_run()
+        if name in drafts:
+            return self._workspace.load_run(name, "drafts")
+        only_local = name in self._workspace.records() and name not in self.store.records()
+        return self._workspace.load_run(name) if only_local else self.store.read_run(name)
+
+    def _stage(self, stage: str, name: str | None, settings: dict[str, Any]) -> RunFiles:
+        from moda_graph.pipeline.stages import run_stage
+
+        files = self._draft(name)
+        run_stage(files, stage, self.store, {key: value for key, value in settings.items() if value is not None})
+        self._workspace.save_run(files, "drafts")
+        return files
+
+    def _publish(self, files: RunFiles, replace: bool) -> Run:
+        files.record["published_at"] = now()
+        with progress("Writing results"):
+            self.store.write_run(files, replace=replace)
+        return Run(files)
+
+
+def _as_study(study: "Study | Path | str", **changes: Any) -> "Study":
+    from moda_graph.pipeline.study import Study
+    from moda_loaders.settings import validate
+
+    study = study if isinstance(study, Study) else Study.from_file(study)
+    return validate(
+        Study, dict(study) | {key: value for key, value in changes.items() if value is not None}, "The study"
+    )
+
+
+def _native(value: Any) -> Any:
+    """NumPy and pandas values as the plain ones that both drivers take."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(map(_native, value)) if isinstance(value, list | tuple | set) else value

@@ -1,0 +1,1 @@
+"""The two graph databases, behind the one interface in `store`."""

@@ -1,0 +1,123 @@
+"""The default store: LadybugDB, in the workspace, with no server."""
+
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import ladybug
+
+from moda_graph.stores.embedded_index import Index, open_database
+from moda_graph.stores.store import READ_ONLY, Rows, Store
+from moda_graph.workspace.errors import StoreError
+from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from moda_loaders.schema import KnowledgeGraph
+
+_QUOTED_OR_COMMENT = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\n]*|/\*.*?\*/""", re.DOTALL)
+# Even a read-only database runs COPY TO, EXPORT, INSTALL and the like, so only statements that ask are let through.
+_ASKS = re.compile(r"\s*((EXPLAIN|PROFILE)\s+)?(MATCH|OPTIONAL|UNWIND|WITH|RETURN|CALL)\b", re.IGNORECASE)
+
+
+class EmbeddedStore(Store):
+    """Answers from an index that is rebuilt whenever it is missing, stale or damaged."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, f"The workspace {workspace.path}")
+        self._open: tuple[Path, ladybug.Database, ladybug.Connection] | None = None
+
+    def check_can_build(self) -> None:
+        self.workspace.require_own_graph_folder()
+
+    def replace_graph(self, graph: "KnowledgeGraph") -> None:
+        with self.workspace.locked(create=True):
+            self.workspace.save_graph(graph)
+            self._connection()
+
+    def has_graph(self) -> bool:
+        return self.workspace.manifest() is not None
+
+    def manifest(self) -> dict[str, Any]:
+        if (manifest := self.workspace.manifest()) is None:
+            raise self.no_graph()
+        return manifest
+
+    def records(self) -> dict[str, dict[str, Any]]:
+        return self.workspace.records()
+
+    def active_run(self) -> str | None:
+        return self.workspace.active_run()
+
+    def read_run(self, name: str) -> RunFiles:
+        with self.workspace.locked():
+            self.require_run(name)
+            return self.workspace.load_run(name)
+
+    def write_run(self, run: RunFiles, *, replace: bool) -> None:
+        with self.workspace.locked():
+            self.manifest()
+            if not replace:
+                self.require_free_name(run.record)
+            self.workspace.save_run(run)
+            self._connection()
+
+    def use_run(self, name: str) -> None:
+        with self.workspace.locked():
+            self.require_run(name)
+            self.workspace.choose_run(name)
+
+    def drop_run(self, name: str) -> None:
+        with self.workspace.locked():
+            self.require_run(name)
+            self.workspace.remove_run(name)
+
+    def query(self, cypher: str, parameters: dict[str, Any]) -> Rows:
+        statement, *others = _QUOTED_OR_COMMENT.sub(" ", cypher).split(";")
+        if any(other.strip() for other in others):
+            raise StoreError("The query has several statements; give one at a time.")
+        if not _ASKS.match(statement):
+            raise StoreError("Queries are read-only: start with MATCH, OPTIONAL MATCH, UNWIND, WITH, CALL or RETURN.")
+        connection = self._connection()
+        try:
+            result = connection.execute(cypher, parameters)
+            assert isinstance(result, ladybug.QueryResult)
+            with result:
+                columns, types, rows = result.get_column_names(), result.get_column_data_types(), result.get_all()
+        except RuntimeError as error:
+            raise StoreError(READ_ONLY if "read-only" in str(error) else f"The query failed: {error}") from error
+        convert = [bool(re.search("NODE|REL|INT128|DECIMAL", each)) for each in types]
+        return Rows(
+            columns, [[_plain(cell) if odd else cell for cell, odd in zip(row, convert, strict=True)] for row in rows]
+        )
+
+    def close(self) -> None:
+        if self._open:
+            _, database, connection = self._open
+            self._open = None
+            connection.close()
+            database.close()
+
+    def _connection(self) -> ladybug.Connection:
+        with self.workspace.locked():
+            manifest = self.manifest()
+            index = Index(self.workspace, manifest)
+            if self._open is None or self._open[0] != index.path:
+                self.close()
+                index.ensure()
+                database = open_database(index.path, manifest, read_only=True)
+                self._open = index.path, database, ladybug.Connection(database)
+            return self._open[2]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Decimal):
+        return int(value) if value == value.to_integral() else float(value)
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    if isinstance(value, dict):
+        if "_NODES" in value:
+            return _plain(value["_NODES"])
+        return {key: _plain(each) for key, each in value.items() if not key.startswith("_") and each is not None}
+    return value

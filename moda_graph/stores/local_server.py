@@ -1,0 +1,187 @@
+"""A Neo4j server of the user's own, inside the workspace, that listens on loopback only."""
+
+import json
+import os
+import secrets
+import socket
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import psutil
+from filelock import FileLock
+
+from moda_graph.progress import progress
+from moda_graph.stores.neo4j_distribution import VERSION, java_command
+from moda_graph.workspace.errors import StoreError
+
+_HOST = "127.0.0.1"
+_BOLT_PORT = 7687
+_SHORTEST_PASSWORD = 8
+_START_SECONDS = 180
+_STOP_SECONDS = 90
+
+
+@dataclass(frozen=True)
+class ServerStatus:
+    """Where a local server is, and whether it runs. `password_file` is set if MODA made the password up."""
+
+    running: bool
+    uri: str | None
+    username: str
+    password_file: str | None
+    pid: int | None
+    version: str
+    home: str
+
+
+class LocalServer:
+    """The server whose data lie in `home`."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home.absolute()
+        self._password_file = self.home / "password"
+        self._state_file = self.home / "server.json"
+        self._logs = self.home / "logs"
+
+    def status(self) -> ServerStatus:
+        state, process = self._state(), self._process()
+        return ServerStatus(
+            running=process is not None,
+            uri=f"bolt://{_HOST}:{state['port']}" if state else None,
+            username="neo4j",
+            password_file=str(self._password_file) if self._password_file.exists() else None,
+            pid=process.pid if process else None,
+            version=VERSION,
+            home=str(self.home),
+        )
+
+    def password_for(self, uri: str) -> str | None:
+        """The generated password, if `uri` is this server's. It is never sent anywhere else."""
+        port = self._state().get("port")
+        addresses = {f"{host}:{port}" for host in (_HOST, "localhost")} | (
+            {_HOST, "localhost"} if port == _BOLT_PORT else set()
+        )
+        is_ours = urlsplit(uri).netloc in addresses and self._password_file.exists() and self._process()
+        return self._password_file.read_text() if is_ours else None
+
+    def start(self, password: str | None = None, port: int | None = None) -> ServerStatus:
+        """Start unless running, and wait until ready. The first start fixes the password, or generates one."""
+        if password is not None and len(password) < _SHORTEST_PASSWORD:
+            raise StoreError(
+                f"NEO4J_PASSWORD needs at least {_SHORTEST_PASSWORD} characters; lengthen it, or unset it."
+            )
+        if self._process():
+            return self.status()
+        java = java_command()
+        port = _choose_port(port, self._state().get("port", _BOLT_PORT))
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(self.home / ".lock"), progress("Starting Neo4j"):
+            if not self._process():
+                self._configure(port)
+                if not (self.home / "data" / "dbms" / "auth.ini").exists():
+                    self._set_password(java, password)
+                self._launch(java, port)
+        return self.status()
+
+    def stop(self) -> ServerStatus:
+        """Stop, if running. The data stay."""
+        if process := self._process():
+            with progress("Stopping Neo4j"):
+                process.terminate()
+                deadline = time.monotonic() + _STOP_SECONDS
+                while self._process():
+                    if time.monotonic() > deadline:
+                        raise StoreError(f"Neo4j (process {process.pid}) is still shutting down; see {self._logs}.")
+                    time.sleep(0.1)
+        return self.status()
+
+    def _state(self) -> dict[str, Any]:
+        return dict(json.loads(self._state_file.read_text())) if self._state_file.exists() else {}
+
+    def _process(self) -> psutil.Process | None:
+        """The server's process. Its arguments are checked, since process numbers are used again."""
+        try:
+            process = psutil.Process(self._state()["pid"])
+            return process if f"--home-dir={self.home.resolve()}" in process.cmdline() else None
+        except (KeyError, psutil.Error):
+            return None
+
+    def _configure(self, port: int) -> None:
+        settings = {
+            "server.default_listen_address": _HOST,
+            "server.bolt.listen_address": f"{_HOST}:{port}",
+            "server.bolt.advertised_address": f"{_HOST}:{port}",
+            "server.http.enabled": "false",
+            "server.https.enabled": "false",
+            # By default LOAD CSV could read the whole home, password file included.
+            "server.directories.import": "import",
+            "server.memory.pagecache.size": "512m",
+            "dbms.security.auth_enabled": "true",
+            "dbms.usage_report.enabled": "false",
+            "client.allow_telemetry": "false",
+            "db.tx_log.rotation.retention_policy": "256M size",
+        }
+        for folder in ("conf", "import", "logs"):
+            (self.home / folder).mkdir(exist_ok=True)
+        (self.home / "conf" / "neo4j.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+
+    def _set_password(self, java: list[str], password: str | None) -> None:
+        self._password_file.unlink(missing_ok=True)
+        if password is None:
+            password = secrets.token_hex(16)
+            self._password_file.touch(mode=0o600)
+            self._password_file.write_text(password)
+        # Given in a file, the password stays out of the process list.
+        with tempfile.TemporaryDirectory(dir=self.home) as folder:
+            quoted = password.replace("\\", "\\\\").replace('"', '\\"')
+            (arguments := Path(folder, "arguments")).write_text(f'dbms\nset-initial-password\n--\n"{quoted}"\n')
+            outcome = subprocess.run(
+                [*java, "org.neo4j.cli.AdminTool", f"@{arguments}"],
+                env=os.environ | {"NEO4J_HOME": str(self.home), "NEO4J_CONF": str(self.home / "conf")},
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+        if outcome.returncode:
+            raise StoreError(f"Neo4j's password could not be set: {outcome.stderr.replace(password, '***').strip()}")
+
+    def _launch(self, java: list[str], port: int) -> None:
+        home = self.home.resolve()
+        with (self._logs / "console.log").open("w") as log:
+            process = subprocess.Popen(
+                [*java, "org.neo4j.server.CommunityEntryPoint", f"--home-dir={home}", f"--config-dir={home / 'conf'}"],
+                env={key: value for key, value in os.environ.items() if key != "NEO4J_PASSWORD"},
+                cwd=home,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+        self._state_file.write_text(json.dumps({"pid": process.pid, "port": port}))
+        deadline = time.monotonic() + _START_SECONDS
+        while not _is_listening(port):
+            if process.poll() is not None or time.monotonic() > deadline:
+                process.kill()
+                raise StoreError(f"Neo4j did not start; the files in {self._logs} say why.")
+            time.sleep(0.2)
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((_HOST, port)) == 0
+
+
+def _choose_port(asked: int | None, usual: int) -> int:
+    """The port asked for; or else the usual one, and if that is taken any free one."""
+    for port in [asked] if asked else [usual, 0]:
+        try:
+            with socket.create_server((_HOST, port)) as probe:
+                return int(probe.getsockname()[1])
+        except OSError:
+            continue
+    raise StoreError(f"Port {asked} is in use; choose another with --port, or leave the choice to MODA.")

@@ -1,0 +1,131 @@
+"""The one owner of the Neo4j driver: transactions that readers never see half of, and errors in plain words."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+import moda_cypher
+from moda_graph.stores.store import READ_ONLY
+from moda_graph.workspace.errors import FORMAT_VERSION, StoreError, require_known_format
+
+Result = TypeVar("Result")
+State = dict[str, Any]
+Transaction = neo4j.ManagedTransaction
+
+_OLDEST_SERVER = (5, 26)  # for labels and types given as parameters
+_WRITE_SECONDS = 600
+_READ_ATTEMPTS = 20
+
+
+def run(transaction: Transaction, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
+    """Run each statement of a file in `neo4j/`, and give the rows of the last."""
+    return [transaction.run(statement, parameters).data() for statement in moda_cypher.statements(f"neo4j/{name}")][-1]
+
+
+class Connection:
+    """One database on one server. It connects on first use."""
+
+    def __init__(self, uri: str, username: str, password: str | None, database: str | None) -> None:
+        if "@" in uri:
+            raise StoreError("The Neo4j address must not hold a login; set NEO4J_USERNAME and NEO4J_PASSWORD instead.")
+        self.place = f"Neo4j at {uri}"
+        self._uri, self._username, self._password, self._database = uri, username, password, database
+        self._driver: neo4j.Driver | None = None
+
+    def read(self, work: Callable[[Transaction, State], Result]) -> Result:
+        """Read in a transaction that refuses writes. Neo4j lets a reader see part of a commit, so whatever was read
+        while the write counter moved is read again."""
+
+        def attempt(transaction: Transaction) -> Result:
+            after = self._state(run(transaction, "state"))
+            for _ in range(_READ_ATTEMPTS):
+                before, result = after, work(transaction, after)
+                if (after := self._state(run(transaction, "state"))).get("counter") == before.get("counter"):
+                    return result
+            raise StoreError(
+                f"{self.place} kept changing while it was read; try again when others have finished writing."
+            )
+
+        with self._session() as session:
+            return session.execute_read(attempt)
+
+    def write(self, work: Callable[[Transaction, State], Result]) -> Result:
+        """Write in one transaction, after any other MODA writer has finished its own."""
+
+        @neo4j.unit_of_work(timeout=_WRITE_SECONDS)
+        def attempt(transaction: Transaction) -> Result:
+            return work(transaction, self._state(run(transaction, "begin_write", format_version=FORMAT_VERSION)))
+
+        with self._session() as session:
+            return session.execute_write(attempt)
+
+    def create_schema(self) -> None:
+        """Schema changes cannot share a transaction with data."""
+        with self._session() as session:
+            session.execute_write(run, "schema")
+
+    def close(self) -> None:
+        if self._driver:
+            self._driver.close()
+            self._driver = None
+
+    def _state(self, rows: list[dict[str, Any]]) -> State:
+        state: State = rows[0]["state"] if rows else {}
+        require_known_format(state.get("format_version", FORMAT_VERSION), self.place)
+        return state
+
+    def _connect(self) -> neo4j.Driver:
+        driver = neo4j.GraphDatabase.driver(
+            self._uri,
+            auth=(self._username, self._password) if self._password else None,
+            connection_timeout=10,
+            connection_acquisition_timeout=20,
+            max_transaction_retry_time=10,
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+        )
+        try:
+            # Unlike a transaction, this is not retried, so a wrong address or password is reported at once.
+            product, _, version = driver.get_server_info().agent.partition("/")
+            number = tuple(int(part) for part in version.split("-")[0].split(".")[:2] if part.isdigit())
+            if number < _OLDEST_SERVER:
+                raise StoreError(f"{self.place} is {product} {version}, and MODA needs 5.26 or later; upgrade it.")
+        except BaseException:
+            driver.close()
+            raise
+        return driver
+
+    @contextmanager
+    def _session(self) -> Iterator[neo4j.Session]:
+        try:
+            try:
+                self._driver = self._driver or self._connect()
+            except (exceptions.ConfigurationError, ValueError) as error:
+                raise StoreError(
+                    f"{self.place}: not a usable address ({error}); write it as bolt://HOST:7687."
+                ) from error
+            with self._driver.session(
+                database=self._database, bookmark_manager=self._driver.execute_query_bookmark_manager
+            ) as session:
+                yield session
+        except exceptions.Neo4jError as error:
+            raise StoreError(self._explain(error)) from error
+        except exceptions.DriverError as error:
+            raise StoreError(
+                f"{self.place} cannot be reached; check the address (Bolt's port is usually 7687) and that the server "
+                "is running. `moda neo4j start` runs one here."
+            ) from error
+
+    def _explain(self, error: exceptions.Neo4jError) -> str:
+        code = error.code or ""
+        if "Unauthorized" in code or "AuthenticationRateLimit" in code:
+            cause = f"refused the password of user '{self._username}'" if self._password else "needs a password"
+            return f"{self.place} {cause}; set NEO4J_PASSWORD (and NEO4J_USERNAME, if it is not neo4j)."
+        if "DatabaseNotFound" in code:
+            return f"{self.place} has no database '{self._database}'; correct or unset NEO4J_DATABASE."
+        if "AccessMode" in code:
+            return READ_ONLY
+        return f"The query failed on {self.place}: {error.message}"

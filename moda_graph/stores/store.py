@@ -1,0 +1,117 @@
+"""What the rest of MODA may ask of a graph database."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import moda_cypher
+from moda_graph.workspace.errors import StoreError
+from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.workspace import Workspace
+from moda_loaders.errors import suggest
+
+if TYPE_CHECKING:
+    from moda_loaders.schema import KnowledgeGraph
+
+SCORE_COLUMNS = ["id", "symbol", "name", "kind", "score", "measured", "seed", "hub"]
+COMMUNITY_COLUMNS = ["community", "rank", "score", "size", "q_value", "disease_related", "members"]
+READ_ONLY = "Queries are read-only, and this one writes; change the graph with `moda build`."
+
+
+class Rows(NamedTuple):
+    """A query's result, in plain Python values. Nodes and relationships are dictionaries of their properties."""
+
+    columns: list[str]
+    values: list[list[Any]]
+
+    def collected(self) -> dict[str, list[Any]]:
+        """The columns of a query that returns one row of collected lists."""
+        columns = {name: values or [] for name, values in zip(self.columns, self.values[0], strict=True)}
+        # collect() drops nulls, which would shift one column against the others.
+        if len(set(map(len, columns.values()))) > 1:
+            raise StoreError("Some molecules in the database have lost properties; run `moda build` again.")
+        return columns
+
+
+class Store(ABC):
+    """A graph database. Whatever is written to it is also written to the workspace."""
+
+    def __init__(self, workspace: Workspace, place: str) -> None:
+        self.workspace = workspace
+        self.place = place
+
+    @abstractmethod
+    def check_can_build(self) -> None:
+        """Raise now whatever would stop `replace_graph`."""
+
+    @abstractmethod
+    def replace_graph(self, graph: "KnowledgeGraph") -> None:
+        """Put this graph in place of any other, and keep every run."""
+
+    @abstractmethod
+    def has_graph(self) -> bool:
+        """Whether a graph has been built, or begun."""
+
+    @abstractmethod
+    def manifest(self) -> dict[str, Any]:
+        """The manifest of the graph, which must have been built."""
+
+    @abstractmethod
+    def records(self) -> dict[str, dict[str, Any]]:
+        """Each run's run.json, by name."""
+
+    @abstractmethod
+    def active_run(self) -> str | None:
+        """The run whose results are on the molecules."""
+
+    @abstractmethod
+    def read_run(self, name: str) -> RunFiles:
+        """A run's files."""
+
+    @abstractmethod
+    def write_run(self, run: RunFiles, /, *, replace: bool) -> None:
+        """Add a run, whole or not at all, and make it active."""
+
+    @abstractmethod
+    def use_run(self, name: str) -> None:
+        """Make a run active."""
+
+    @abstractmethod
+    def drop_run(self, name: str) -> None:
+        """Delete a run. If it was active, the one that was active before it is again."""
+
+    @abstractmethod
+    def query(self, cypher: str, parameters: dict[str, Any]) -> Rows:
+        """Run Cypher that only reads."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Let go of files and connections. The store opens them again when it is next used."""
+
+    def read(self, name: str, **parameters: Any) -> Rows:
+        """Run one of the queries that both stores understand."""
+        return self.query(moda_cypher.load(f"read/{name}"), parameters)
+
+    def require_run(self, name: str) -> None:
+        if name not in (names := list(self.records())):
+            remedy = suggest(name, names) if names else "make one with `moda run STUDY.toml`."
+            raise StoreError(f"{self.place} has no run named '{name}'; {remedy}")
+
+    def require_free_name(self, record: dict[str, Any]) -> None:
+        """Refuse a name in use. The workspace's own copy of the very same analysis is no obstacle."""
+        name = record["name"]
+        local = self.workspace.records().get(name, record)
+        differs = any(local[key] != record[key] for key in ("settings", "inputs", "random_seed", "graph_fingerprint"))
+        if name in self.records() or differs:
+            raise name_taken(name, f"The workspace {self.workspace.path}" if differs else self.place)
+        # Some file systems take these for one folder.
+        if twin := next(
+            (each for each in self.workspace.records() if each != name and each.lower() == name.lower()), None
+        ):
+            raise name_taken(twin, f"The workspace {self.workspace.path}")
+
+    def no_graph(self) -> StoreError:
+        return StoreError(f"{self.place} has no knowledge graph; make one with `moda build GRAPH.toml`.")
+
+
+def name_taken(name: str, place: str) -> StoreError:
+    return StoreError(f"{place} already has a run named '{name}'; give --replace to replace it, or use another name.")

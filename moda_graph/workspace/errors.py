@@ -1,0 +1,15 @@
+"""The error for a workspace or database that cannot do what was asked."""
+
+FORMAT_VERSION = 1
+
+
+class StoreError(Exception):
+    """A workspace or database cannot be read or written. The message names it, the cause and the remedy."""
+
+
+def require_known_format(version: int, place: object) -> None:
+    """Refuse what a later MODA wrote."""
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"{place} has format version {version}, and this MODA reads up to {FORMAT_VERSION}; upgrade MODA."
+        )

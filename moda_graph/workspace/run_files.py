@@ -1,0 +1,71 @@
+"""A run's files in memory: what the stages fill, and what the stores keep."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from moda_graph.workspace.delimited import from_text, to_text
+from moda_graph.workspace.errors import StoreError, require_known_format
+
+RECORD = "run.json"
+PER_SAMPLE = "samples.safetensors"  # never leaves the workspace: everyone on a server can read all of it
+
+
+def parse_record(content: bytes, place: object) -> dict[str, Any]:
+    """The contents of a run.json or manifest.json."""
+    try:
+        record: dict[str, Any] = json.loads(content)
+        require_known_format(record["format_version"], place)
+    except (ValueError, KeyError, TypeError) as error:
+        raise StoreError(f"{place} is damaged ({error}); restore it from a backup, or delete its folder.") from error
+    return record
+
+
+def format_record(record: dict[str, Any]) -> bytes:
+    """The text of a run.json or manifest.json."""
+    return (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+@dataclass
+class RunFiles:
+    """The `record` that is run.json, and the contents of the other files by name."""
+
+    record: dict[str, Any]
+    contents: dict[str, bytes] = field(default_factory=dict)
+
+    @classmethod
+    def unpack(cls, files: dict[str, bytes], place: object) -> Self:
+        return cls(parse_record(files.pop(RECORD, b""), place), files)
+
+    def pack(self) -> dict[str, bytes]:
+        return {RECORD: format_record(self.record), **self.contents}
+
+    @property
+    def name(self) -> str:
+        return str(self.record["name"])
+
+    def table(self, name: str) -> pd.DataFrame:
+        return from_text(self._content(f"{name}.tsv"))
+
+    def put_table(self, name: str, table: pd.DataFrame) -> None:
+        self.contents[f"{name}.tsv"] = to_text(table).encode()
+
+    def arrays(self, name: str) -> dict[str, NDArray[Any]]:
+        return safetensors.numpy.load(self._content(f"{name}.safetensors"))
+
+    def put_arrays(self, name: str, arrays: dict[str, NDArray[Any]]) -> None:
+        # safetensors writes memory as it lies, so a transposed view would come back scrambled.
+        self.contents[f"{name}.safetensors"] = safetensors.numpy.save(
+            {key: np.array(array, order="C") for key, array in arrays.items()}
+        )
+
+    def _content(self, file: str) -> bytes:
+        if file not in self.contents:
+            remedy = "use the workspace where the run was made" if file == PER_SAMPLE else "run the study again"
+            raise StoreError(f"The run '{self.name}' lacks {file}; {remedy}.")
+        return self.contents[file]

@@ -1,0 +1,139 @@
+"""The workspace: the record of a graph and its runs, from which any database can be filled."""
+
+import io
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from filelock import FileLock
+
+from moda_graph.workspace import atomic
+from moda_graph.workspace.errors import StoreError
+from moda_graph.workspace.run_files import RECORD, RunFiles, format_record, parse_record
+
+if TYPE_CHECKING:
+    from moda_loaders.schema import KnowledgeGraph
+
+# A draft is a run that has not been through every stage.
+Shelf = Literal["runs", "drafts"]
+_GRAPH_TABLES = ("molecules", "pathways", "relationships")
+
+
+def now() -> str:
+    """The time, in a form that sorts."""
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+class Workspace:
+    """One folder. It is created by the first write, and never by a read."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self._lock = FileLock(self.path / ".lock")
+
+    @contextmanager
+    def locked(self, *, create: bool = False) -> Iterator[None]:
+        """Keep other processes out, having first put right whatever one of them left half done."""
+        try:
+            if create:
+                self.path.mkdir(parents=True, exist_ok=True)
+            if not self.path.is_dir():
+                yield
+                return
+            with self._lock:
+                if self._lock.lock_counter == 1:
+                    for folder in (self.path, self.path / "runs", self.path / "drafts"):
+                        atomic.recover(folder)
+                yield
+        except OSError as error:
+            raise StoreError(
+                f"{error.filename or self.path}: {error.strerror or error}; check the workspace's path, its "
+                "permissions and the free disk space."
+            ) from error
+
+    def manifest(self) -> dict[str, Any] | None:
+        """The graph's manifest, if there is a graph."""
+        path = self.path / "graph" / "manifest.json"
+        with self.locked():
+            return parse_record(path.read_bytes(), path) if path.exists() else None
+
+    def require_own_graph_folder(self) -> None:
+        """Refuse to build over a folder that MODA did not write, or that a later MODA did."""
+        if self.manifest() is None and any((self.path / "graph").glob("*")):
+            raise StoreError(
+                f"{self.path / 'graph'} holds files that are not MODA's; choose another workspace with -w."
+            )
+
+    def save_graph(self, graph: "KnowledgeGraph") -> None:
+        files = {"manifest.json": format_record(graph.manifest)}
+        for name in _GRAPH_TABLES:
+            getattr(graph, name).write_parquet(content := io.BytesIO())
+            files[f"{name}.parquet"] = content.getvalue()
+        with self.locked(create=True):
+            atomic.write_folder(self.path / "graph", files)
+
+    def load_graph(self) -> "KnowledgeGraph":
+        import polars as pl
+
+        from moda_loaders.schema import KnowledgeGraph
+
+        with self.locked():
+            try:
+                tables = [
+                    pl.read_parquet((self.path / "graph" / f"{name}.parquet").read_bytes()) for name in _GRAPH_TABLES
+                ]
+            except (pl.exceptions.PolarsError, FileNotFoundError) as error:
+                raise StoreError(f"{self.path / 'graph'} is damaged ({error}); run `moda build` again.") from error
+            return KnowledgeGraph(tables[0], tables[1], tables[2], self.manifest() or {})
+
+    def records(self, shelf: Shelf = "runs") -> dict[str, dict[str, Any]]:
+        """Each run's run.json, by name. The folder's name holds, so a run may be copied or renamed."""
+        with self.locked():
+            paths = sorted((self.path / shelf).glob(f"*/{RECORD}"))
+            return {
+                path.parent.name: parse_record(path.read_bytes(), path) | {"name": path.parent.name} for path in paths
+            }
+
+    def load_run(self, name: str, shelf: Shelf = "runs") -> RunFiles:
+        folder = self.path / shelf / name
+        with self.locked():
+            record = self.records(shelf)[name]
+            return RunFiles(
+                record, {file: (folder / file).read_bytes() for file in record["files"] if (folder / file).exists()}
+            )
+
+    def save_run(self, run: RunFiles, shelf: Shelf = "runs") -> None:
+        """Write a run. Files that a user has put in the folder of the run that it replaces are kept."""
+        folder = self.path / shelf / run.name
+        with self.locked(create=True):
+            earlier = {RECORD, *self.records(shelf).get(run.name, {}).get("files", ())}
+            kept = {
+                str(path.relative_to(folder)): path.read_bytes()
+                for path in folder.rglob("*")
+                if path.is_file() and str(path.relative_to(folder)) not in earlier
+            }
+            run.record["files"] = sorted(run.contents)
+            atomic.write_folder(folder, kept | run.pack())
+
+    def remove_run(self, name: str, shelf: Shelf = "runs") -> None:
+        with self.locked():
+            if name in self.records(shelf):
+                atomic.remove_folder(self.path / shelf / name)
+
+    def active_run(self) -> str | None:
+        """The run that was published or chosen last. So publishing needs no second write that could be lost."""
+        with self.locked():
+            chosen = self._choices()
+            times = {name: max(record["published_at"], chosen.get(name, "")) for name, record in self.records().items()}
+        return max(times, key=times.__getitem__, default=None)
+
+    def choose_run(self, name: str) -> None:
+        with self.locked():
+            atomic.write_file(self.path / "chosen.json", format_record(self._choices() | {name: now()}))
+
+    def _choices(self) -> dict[str, str]:
+        path = self.path / "chosen.json"
+        return dict(json.loads(path.read_bytes())) if path.exists() else {}

@@ -1,0 +1,1 @@
+"""From measurements to one importance per feature, and to seeds."""

@@ -1,0 +1,1 @@
+"""The disease network: its extent and its topology."""
