@@ -10,10 +10,10 @@ class InputError(Exception):
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """The remedy for a name that is not among `choices`."""
-    options = list(choices)
-    if close := get_close_matches(wrong, options, n=1):
-        return f"did you mean '{close[0]}'?"
-    return f"choose from {some_of(options, 15)}."
+    options = {choice.lower(): choice for choice in choices}
+    if close := get_close_matches(wrong.lower(), options, n=1):
+        return f"did you mean '{options[close[0]]}'?"
+    return f"choose from {some_of(options.values(), 15)}."
 
 
 def some_of(names: Iterable[str], limit: int = 3) -> str:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -25,8 +26,8 @@ _GROUPED = r"^[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+$"
 
 @lru_cache(maxsize=1 << 16)
 def fold(name: str) -> str:
-    """A heading or label without its letter case and spacing."""
-    return re.sub(r"[\s_]+", "_", name.strip().casefold())
+    """A heading or label without its letter case, spacing and final full stop."""
+    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", name).strip().casefold().removesuffix("."))
 
 
 @dataclass(frozen=True)

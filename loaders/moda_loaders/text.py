@@ -5,12 +5,13 @@ import zlib
 from lzma import LZMAError
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 from isal.isal_zlib import error as IsalError
 from xopen import xopen
 
 from moda_loaders.errors import InputError
 
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 DAMAGED_STREAM: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error, IsalError, LZMAError)  # type: ignore[assignment]
 
 
@@ -29,8 +30,8 @@ def read_text(path: Path) -> str:
             content = stream.read()
     except DAMAGED_STREAM as error:
         raise InputError(f"{path}: cannot be read ({error}); copy or download it again.") from error
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None or "\0" in (text := content.decode(encoding, errors="replace")):
         raise InputError(f"{path}: this is not a text file; save it as CSV, TSV or TOML text in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -1,5 +1,6 @@
 """The one owner of the Neo4j driver: transactions that readers never see half of, and errors in plain words."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -31,6 +32,10 @@ class Connection:
     def __init__(self, uri: str, username: str, password: str | None, database: str | None) -> None:
         if "@" in uri:
             raise StoreError("The Neo4j address must not hold a login; set NEO4J_USERNAME and NEO4J_PASSWORD instead.")
+        if not re.fullmatch(r"(bolt|neo4j)(\+s|\+ssc)?://.+", uri):
+            raise StoreError(
+                f"'{uri}' is not a Neo4j address; write it as bolt://HOST:7687, or with neo4j:// or neo4j+s://."
+            )
         self.place = f"Neo4j at {uri}"
         self._uri, self._username, self._password, self._database = uri, username, password, database
         self._driver: neo4j.Driver | None = None

@@ -33,7 +33,6 @@ def from_text(content: bytes) -> pd.DataFrame:
         dtype=dict.fromkeys(_TEXTS, "str"),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     for column in table.columns.intersection(list(_TEXTS)):
         table[column] = table[column].str.replace(f"^'({_FORMULA.pattern})", r"\1", regex=True)

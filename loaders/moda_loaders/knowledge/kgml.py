@@ -39,7 +39,7 @@ def read_map(data: IO[bytes]) -> PathwayMap:
     genes = {key: _ids(entry, "hsa:") for key, entry in entries.items()}
     for key, entry in entries.items():
         genes[key] += [gene for part in entry.iterfind("component") for gene in genes.get(part.get("id"), ())]
-    members = {member for entry in entries.values() for member in _ids(entry, ("hsa:", "cpd:"))}
+    members = {member for each in root.iter("entry", "substrate", "product") for member in _ids(each, ("hsa:", "cpd:"))}
     pathway = PathwayMap(root.get("number", ""), root.get("title", ""), sorted(members))
     for reaction in root.iterfind("reaction"):
         pathway.statements.append(_reaction(reaction, genes.get(reaction.get("id"), [])))

@@ -1,0 +1,59 @@
+"""What the benchmarks share: the real data, a workspace with the real graph, and ways to time and report."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+
+from moda_graph import Project
+
+MODA = [str(Path(sys.executable).with_name("moda"))]
+
+
+def data_folder() -> Path:
+    if not os.environ.get("MODA_TEST_DATA"):
+        sys.exit("Set MODA_TEST_DATA to the folder of real data; docs/contributing.md describes it.")
+    return Path(os.environ["MODA_TEST_DATA"]).resolve()
+
+
+def example(name: str) -> Path:
+    return data_folder().parent / "examples" / f"{name}.toml"
+
+
+def real_project(folder: str | Path, graph: str = "graph") -> Project:
+    project = Project(folder, neo4j="")
+    project.build(example(graph))
+    return project
+
+
+def timed(function, *arguments, **options):
+    """The result and the seconds taken."""
+    started = time.perf_counter()
+    return function(*arguments, **options), time.perf_counter() - started
+
+
+def measure(*command) -> tuple[float, float]:
+    """The seconds and the peak gigabytes of a command in a process of its own."""
+    # A child inherits its parent's peak, so a small process in between starts it and reports.
+    reporter = (
+        "import resource, subprocess, sys, time; started = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    outcome = subprocess.run([sys.executable, "-c", reporter, *map(str, command)], capture_output=True, text=True)
+    if outcome.returncode:
+        sys.exit(outcome.stderr)
+    seconds, peak = map(float, outcome.stdout.split())
+    return seconds, peak / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def scratch() -> tempfile.TemporaryDirectory:
+    return tempfile.TemporaryDirectory(prefix="moda-benchmark-")
+
+
+def report(rows) -> None:
+    print(pd.DataFrame(rows).to_string(index=False, float_format=lambda value: f"{value:.3g}"), end="\n\n", flush=True)

@@ -1,0 +1,109 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+from writing import snapshot
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys; from moda_graph.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    imported = set(
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    )
+    assert "click" in imported and not imported & {"torch", "pandas", "polars", "numpy", "ladybug"}
+
+
+def test_the_demo_says_that_it_is_simulated_and_nothing_else_reaches_stdout(tmp_path):
+    command = [sys.executable, "-c", "from moda_graph.cli import launch; launch()", "demo", "--format", "json"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert all(hub["planted"] for hub in json.loads(result.stdout)) and (tmp_path / "moda-demo/runs/demo").is_dir()
+    assert "SIMULATED" in result.stderr and "Warning" not in result.stderr
+
+
+def test_every_format_gives_the_same_hubs(moda, demo):
+    expected = demo.run.hubs["symbol"].tolist()
+    assert [row["symbol"] for row in json.loads(moda("hubs", "--format", "json").stdout)] == expected
+    for form, delimiter in (("csv", ","), ("tsv", "\t")):
+        rows = list(csv.DictReader(io.StringIO(moda("hubs", "--format", form).stdout), delimiter=delimiter))
+        assert [row["symbol"] for row in rows] == expected and {row["measured"] for row in rows} == {"true", "false"}
+    assert [line.split()[1] for line in moda("hubs").stdout.splitlines()[2:]] == expected
+
+
+def test_communities_lists_ten_and_marks_the_leads(moda):
+    result = moda("communities", "--format", "json")
+    assert [row["disease_related"] for row in json.loads(result.stdout)] == [True] + [False] * 9
+    assert "not significant" in result.stderr
+    assert len(json.loads(moda("communities", "--all", "--format", "json").stdout)) > 10
+
+
+def test_a_query_takes_parameters(moda):
+    cypher = "MATCH (m:Molecule {symbol: $s}) RETURN m.id AS id, $n + 1 AS n, m.band AS band"
+    assert json.loads(moda("query", cypher, "-p", "s=SIM7", "-j", "n=1", "--format", "json").stdout) == [
+        {"id": "hgnc:900007", "n": 2, "band": None}
+    ]
+
+
+def test_the_stages_one_by_one_equal_a_run(moda, project, demo):
+    moda("score", demo.simulation.study_file, "--name", "staged")
+    assert "run `moda extract` first" in moda("detect", status=1).stderr
+    for stage in ("extract", "train", "detect", "publish"):
+        assert project.runs()["name"].tolist() == ["demo"]
+        moda(stage)
+    assert project.get_run().name == "staged" and project.get_run().scores.equals(demo.run.scores)
+
+
+def test_retraining_leaves_the_published_run_until_asked(moda, project, demo):
+    before = snapshot(project.path / "runs")
+    moda("train", "--epochs", 7, "--heads", 1)
+    assert "run `moda detect` first" in moda("publish", status=1).stderr
+    moda("detect")
+    assert "--replace" in moda("publish", status=1).stderr
+    assert snapshot(project.path / "runs") == before
+    moda("publish", "--replace")
+    run = project.get_run()
+    assert run.record["settings"]["model"]["heads"] == 1 and run.record["training"]["epochs"] == 7
+    assert not run.scores.equals(demo.run.scores)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("mrna.tsv", "absent.tsv", "absent.tsv: no such file"),
+        ('"disease"', '"desease"', "no sample is in the group 'desease' (column 'group'); did you mean 'disease'?"),
+        ("contrasts", "contrast", "unknown setting 'samples.contrast'; did you mean 'contrasts'?"),
+        ("scale", "scael", "unknown setting 'omics.mrna.scael'; did you mean 'scale'?"),
+        ("[samples]", "[network]\nhop = 3\n[samples]", "unknown setting 'network.hop'; did you mean 'hops'?"),
+        ("[samples]", "[network]\nhops = 0\n[samples]", "'network.hops' cannot be 0"),
+        ("omics.mrna", "omics.rna", "did you mean 'mrna'?"),
+        ("omics.mrna", "omics.mirna", "none of its features are in the graph"),
+        ('"demo"', '"../up"', "cannot name a run's folder"),
+        ('"log2"', "log2", "not valid TOML"),
+    ],
+)
+def test_a_bad_study_gives_one_message_and_changes_nothing(moda, project, old, new, message):
+    study = project.path / "simulated/study.toml"
+    study.write_text(study.read_text().replace(old, new))
+    before = snapshot(project.path)
+    result = moda("run", study, "--replace", status=1)
+    assert message in result.stderr and result.stderr.count("\n") == 1
+    assert snapshot(project.path) == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("edges.tsv", "absent.tsv", "absent.tsv: no such file"),
+        ("hgnc =", "hngc =", "did you mean 'hgnc'"),
+        ("edges.tsv", "mrna.tsv", "no column 'source'"),
+    ],
+)
+def test_a_bad_graph_file_gives_one_message_and_changes_nothing(moda, project, old, new, message):
+    graph = project.path / "simulated/graph.toml"
+    graph.write_text(graph.read_text().replace(old, new))
+    before = snapshot(project.path)
+    result = moda("build", graph, status=1)
+    assert message in result.stderr and result.stderr.count("\n") == 1
+    assert snapshot(project.path) == before

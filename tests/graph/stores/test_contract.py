@@ -1,0 +1,174 @@
+"""What both stores must do alike."""
+
+import copy
+
+import networkx as nx
+import numpy as np
+import pytest
+from writing import CODING, EDGE_HEADER, MIRBASE, graph_file, snapshot, tsv
+
+import moda_cypher
+from moda_graph import Project, StoreError
+from moda_graph.pipeline.extract import induced_edges, reach
+from moda_graph.workspace.workspace import now
+from moda_models.network.settings import NetworkSettings
+
+ACTIVE = "MATCH (m:Molecule) WHERE m.score IS NOT NULL OR m.is_hub IS NOT NULL OR m.communities IS NOT NULL RETURN m"
+
+
+@pytest.fixture
+def built(empty, demo):
+    empty.build(demo.simulation.graph_file)
+    return empty
+
+
+@pytest.fixture
+def write(built, demo, demo_workspace):
+    """Writes the trained run under a name; with `keep`, only that many of its lowest molecules and no community."""
+    trained = Project(demo_workspace).store.read_run("demo")
+
+    def write_run(name, keep=None, replace=False):
+        run = copy.deepcopy(trained)
+        run.record |= {"name": name, "published_at": now()}
+        if keep:
+            run.put_table("scores", run.table("scores").tail(keep).assign(communities=[[]] * keep))
+            run.put_table("communities", run.table("communities").head(0))
+        built.store.write_run(run, replace=replace)
+        return run.table("scores")
+
+    return write_run
+
+
+def assert_active(project, scores):
+    found = {m["id"]: (m["score"], m["measured"], m["is_hub"], m["communities"]) for m in project.query(ACTIVE)["m"]}
+    assert found == {row.id: (row.score, row.measured, row.hub, row.communities) for row in scores.itertuples()}
+
+
+def test_an_empty_store_says_what_to_do_and_creates_nothing(empty):
+    with pytest.raises(StoreError, match="no knowledge graph; make one with `moda build"):
+        empty.query("RETURN 1")
+    assert not empty.path.exists()
+
+
+def test_the_graph_arrives_intact(empty, tmp_path):
+    name = "5'-AMP, \"x\" \\ \u03b1 '}) DETACH DELETE m //"
+    files = {
+        "kegg/list": tsv(("C00020", name)),
+        "trrust/human": tsv(("AAA", "BBB", "Repression", "7;12")),
+        "edges/list": tsv((*EDGE_HEADER, "confidence"), ("AAA", "BBB", "gene", "gene", "regulates", 0.5)),
+    }
+    empty.build(graph_file(tmp_path, files))
+    found = empty.query("MATCH (m:Molecule {name: $name}) RETURN m.id AS id, m.name AS name", name=name)
+    assert found.to_dict("records") == [{"id": "kegg.compound:C00020", "name": name}]
+    (row,) = empty.query("MATCH (a)-[r:REGULATES]->(b) RETURN a.symbol AS a, type(r) AS t, r").to_dict("records")
+    assert row == {
+        "a": "AAA",
+        "t": "REGULATES",
+        "r": {"sources": ["edges", "trrust"], "confidence": 0.5, "sign": -1, "pubmed": [7, 12]},
+    }
+    assert (
+        empty.query("MATCH (m:Molecule) WHERE m.degree >= $least RETURN sum(m.degree) AS n", least=np.int64(1))["n"][0]
+        == 6
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_disease_network_equals_networkxs(empty, tmp_path, seed):
+    graph = nx.relabel_nodes(nx.powerlaw_cluster_graph(300, 2, 0.3, seed=seed), lambda n: f"hgnc:{n + 1}")
+    relations = ("interacts_with", "signals_to", "regulates")
+    edges = [(a, b, "gene", "gene", relations[n % 3]) for n, (a, b) in enumerate(graph.edges)]
+    to_water = [(gene, "C00001", "gene", "metabolite", "acts_on") for gene in ("hgnc:250", "hgnc:299", "hgnc:200")]
+    genes = tsv(("hgnc_id", "symbol", "locus_type"), *((gene, gene.replace(":", ""), CODING) for gene in graph))
+    empty.build(graph_file(tmp_path, {"hgnc/genes.txt": genes, "edges/list": tsv(EDGE_HEADER, *edges, *to_water)}))
+    graph.add_edges_from((gene, "water") for gene, *_ in to_water)
+
+    seeds, settings = [max(graph, key=graph.degree), "hgnc:250", "hgnc:299"], NetworkSettings(max_degree=9)
+    allowed = graph.subgraph(n for n in graph if n in seeds or (graph.degree[n] <= 9 and n != "water"))
+    for hops in (1, 2, 3):
+        expected = nx.multi_source_dijkstra_path_length(allowed, seeds, cutoff=hops)
+        assert reach(empty.store, seeds, settings, hops) == expected
+        found = induced_edges(empty.store, sorted(expected), seeds, settings)
+        assert sorted(map(sorted, found[["source", "target"]].to_numpy())) == sorted(
+            map(sorted, graph.subgraph(expected).edges)
+        )
+
+
+def test_only_a_seed_mirnas_best_targets_are_followed(empty, tmp_path):
+    pairs = [("5p", "AAA", 0.2), ("5p", "BBB", 0.9), ("5p", "CCC", 0.2), ("3p", "AAA", 1), ("3p", "BBB", 1)]
+    rows = [(f"hsa-miR-21-{arm}", gene, "mirna", "gene", "targets", confidence) for arm, gene, confidence in pairs]
+    empty.build(graph_file(tmp_path, {"mirbase/gff": MIRBASE, "edges/list": tsv((*EDGE_HEADER, "confidence"), *rows)}))
+    found = reach(empty.store, ["mirbase:MIMAT0000076"], NetworkSettings(targets_per_mirna=2), 3)
+    assert found == {"mirbase:MIMAT0000076": 0, "hgnc:2": 1, "hgnc:3": 1, "ec:2.3.1.21": 2}
+
+
+def test_runs_stay_side_by_side_and_switching_leaves_no_stale_value(built, write):
+    whole, small = write("whole"), write("x'}) DETACH DELETE m", keep=5)
+    assert_active(built, small)
+    counts = built.query("MATCH (r:Run)-[:SCORED]->() RETURN r.name AS run, count(*) AS n ORDER BY run")
+    assert counts["n"].tolist() == [len(whole), 5]
+    built.use("whole")
+    assert_active(built, whole)
+    assert built.runs()["active"].tolist() == [True, False]
+    built.drop("whole")
+    assert_active(built, small)
+    assert built.query("MATCH (c:Community) RETURN count(c) AS n")["n"][0] == 0
+    built.drop("x'}) DETACH DELETE m")
+    assert built.query(ACTIVE).empty and built.runs().empty and not list((built.path / "runs").iterdir())
+
+
+def test_the_example_queries_give_the_runs_tables(built, write, demo):
+    write("demo")
+    assert built.query(moda_cypher.load("explore/hubs"))["id"].tolist() == demo.run.hubs["id"].tolist()
+    members = built.query(moda_cypher.load("explore/community_members"), run="demo")
+    assert set(members["symbol"]) == demo.found != set()
+
+
+def test_a_run_is_replaced_only_when_asked(built, write):
+    first = write("run")
+    with pytest.raises(StoreError, match="--replace"):
+        write("run", keep=5)
+    assert_active(built, first)
+    assert_active(built, write("run", keep=5, replace=True))
+    assert len(built.get_run("run").scores) == built.query("MATCH ()-[s:SCORED]->() RETURN count(s) AS n")["n"][0] == 5
+
+
+def test_a_new_graph_keeps_every_run(built, write, tmp_path):
+    scores = write("run")
+    built.build(graph_file(tmp_path, {}))
+    assert_active(built, scores)
+    assert built.get_run().scores.equals(scores) and built.runs()["current_graph"].tolist() == [False]
+    assert built.query("MATCH ()-[r:INTERACTS_WITH]->() RETURN count(r) AS n")["n"][0] == 0
+    assert built.store.read("molecules", kinds=["metabolite"]).collected()["id"] == []
+
+
+def test_a_query_cannot_write(built, tmp_path):
+    before = snapshot(tmp_path)
+    for cypher in (
+        "MATCH (m:Molecule) DETACH DELETE m",
+        "CREATE (:Run {name: 'x'})",
+        "MATCH (m:Molecule) SET m.name = 'x'",
+    ):
+        with pytest.raises(StoreError, match="read-only"):
+            built.query(cypher)
+    for cypher in (
+        f"COPY (RETURN 1) TO '{tmp_path}/a.csv'",
+        f"RETURN 1; COPY (RETURN 1) TO '{tmp_path}/a.csv'",
+        "MATCH (m",
+    ):
+        with pytest.raises(StoreError):
+            built.query(cypher)
+    assert built.query("MATCH (m:Molecule) WHERE m.name <> ';' RETURN count(m) AS n;")["n"][0] == 1020
+    assert snapshot(tmp_path) == before
+
+
+def test_an_unknown_run_is_named(built, write):
+    write("prad")
+    for action in (built.use, built.drop, built.get_run):
+        with pytest.raises(StoreError, match="no run named 'pard'; did you mean 'prad'"):
+            action("pard")
+
+
+def test_the_same_seed_gives_the_same_files_on_each_store(built, demo, demo_workspace):
+    built.run(demo.simulation.study_file)
+    again, first = snapshot(built.path / "runs/demo"), snapshot(demo_workspace / "runs/demo")
+    assert {name for name in first if first[name] != again[name]} == {"run.json"}

@@ -1,0 +1,99 @@
+import pandas as pd
+import pytest
+from writing import graph_file, snapshot
+
+import moda_graph as moda
+from moda_graph.demo import run_demo
+from moda_graph.demo.simulation import simulate
+
+
+def frames(demo):
+    folder = demo.simulation.study_file.parent
+    return pd.read_csv(folder / "samples.tsv", sep="\t"), pd.read_csv(folder / "mrna.tsv", sep="\t", index_col=0)
+
+
+def study_of(samples, matrix, **sections):
+    return moda.Study(
+        name="frames",
+        samples={"file": samples, "pair": "patient", "contrasts": [["disease", "healthy"]]},
+        omics={"mrna": {"file": matrix, "scale": "log2"}},
+        **sections,
+    )
+
+
+def test_the_demo_finds_the_planted_community_with_its_hidden_members(demo):
+    assert demo.found == demo.simulation.planted
+    hubs = demo.run.hubs
+    assert set(hubs.loc[~hubs["measured"], "symbol"]) == demo.simulation.hidden
+    assert (demo.run.communities["size"] >= 10).sum() > 10, "decoys should have entered the network"
+
+
+def test_without_signal_the_demo_finds_nothing(project):
+    outcome = run_demo(project, signal=False)
+    assert outcome.run is None and "no seeds" in outcome.verdict() and project.runs().empty
+
+
+def test_seeds_without_a_changed_module_give_leads_but_no_hubs(project, tmp_path):
+    run = project.run(simulate(tmp_path / "scattered", planted_effect=0).study_file, name="scattered")
+    assert run.hubs.empty and len(run.leading_communities) == 10 and "leads only" in run.summary()
+
+
+def test_the_demo_never_replaces_a_real_graph(tmp_path):
+    with moda.Project(tmp_path / "w") as project:
+        project.build(graph_file(tmp_path, {}))
+        with pytest.raises(moda.StoreError, match="real graph"):
+            run_demo(project)
+
+
+def test_dataframes_in_any_order_give_the_files_result(project, demo):
+    samples, matrix = frames(demo)
+    run = project.run(study_of(samples.iloc[::-1].reset_index(drop=True), matrix.iloc[::-1, ::-1]))
+    pd.testing.assert_frame_equal(run.scores, demo.run.scores)
+
+
+def test_precomputed_features_say_that_one_test_was_made_and_hide_no_seed(project, demo):
+    features = demo.run.importance[["feature", "vip", "forest", "t"]]
+    seeds = [*demo.run.scores.query("seed")["symbol"], *demo.simulation.hidden]
+    run = project.run(
+        moda.Study(
+            name="ready", precomputed={"features": features, "seeds": pd.DataFrame({"node": [*seeds, "NOSUCH"]})}
+        )
+    )
+    valueless = run.scores[run.scores["symbol"].isin(demo.simulation.hidden)]
+    assert len(valueless) == 5 and valueless["measured"].all() and not valueless["hub"].any()
+    assert run.record["results"]["tests"] == ["stands_out"] and "Without samples" in run.summary()
+    assert run.mapping.query("feature == 'NOSUCH'")["reason"].tolist() == ["unknown identifier"]
+
+
+def test_named_seeds_replace_the_chosen_ones_and_every_feature_is_accounted_for(project, demo):
+    samples, matrix = frames(demo)
+    first, constant = matrix.index[:2]
+    matrix = pd.concat([matrix, matrix.iloc[:1].rename({first: "2-Sep"})])
+    matrix.loc[constant] = 1.0
+    measured = project.score(study_of(samples, matrix, seeds={"molecules": ["SIM7", "C90001"]}))
+    assert set(measured.query("seed")["id"]) == {"hgnc:900007", "kegg.compound:C90001"}
+    mapping = pd.read_csv(project.path / "drafts/frames/mapping.tsv", sep="\t").query("omic == 'mrna'")
+    assert len(mapping) == len(matrix)
+    assert dict(mapping.dropna(subset="reason")[["feature", "reason"]].to_numpy()) == {
+        "2-Sep": "spreadsheet date",
+        constant: "constant, or too few values",
+    }
+
+
+def test_a_stage_refuses_a_draft_of_another_graph(project, demo, tmp_path):
+    project.score(demo.simulation.study_file)
+    project.build(graph_file(tmp_path, {}))
+    before = snapshot(project.path)
+    with pytest.raises(moda.StoreError, match="graph has changed"):
+        project.extract()
+    assert snapshot(project.path) == before
+
+
+def test_the_network_is_exported_for_pyg(demo):
+    data = demo.run.to_pyg()
+    pairs = {frozenset((data.id[a], data.id[b])) for a, b in data.edge_index.T.tolist()}
+    assert data.validate() and data.is_undirected()
+    assert pairs == set(map(frozenset, demo.run.edges[["source", "target"]].to_numpy()))
+    assert {data.id[row] for row in data.y.isnan().nonzero().ravel()} == set(
+        demo.run.scores.query("not measured")["id"]
+    )

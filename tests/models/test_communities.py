@@ -1,0 +1,107 @@
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy import stats
+
+from moda_models.communities import percolation
+from moda_models.communities.percolation import find_communities, overlap_weights
+from moda_models.communities.significance import Evidence, degree_strata, is_differential, stands_out
+from moda_models.errors import AnalysisError
+from moda_models.importance.comparison import Comparison
+
+
+def found(graph, weights=None, clique_size=3, max_size=10_000):
+    edges = np.array(graph.edges)
+    weights = overlap_weights(len(graph), edges) if weights is None else weights
+    return {
+        frozenset(each.tolist())
+        for each in find_communities(len(graph), edges, weights, clique_size=clique_size, max_size=max_size)
+    }
+
+
+@pytest.mark.parametrize("clique_size", [3, 4, 5])
+@pytest.mark.parametrize("seed", range(8))
+def test_communities_equal_networkxs(seed, clique_size):
+    graph = nx.gnp_random_graph(70, 0.1 * clique_size - 0.19, seed=seed)
+    expected = set(nx.community.k_clique_communities(graph, clique_size))
+    assert len(expected) > 1 and found(graph, clique_size=clique_size) == expected
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_only_large_communities_are_split_and_each_split_equals_networkxs(seed):
+    graph = nx.gnp_random_graph(80, 0.16, seed=seed)
+    weights = np.random.default_rng(seed).random(graph.number_of_edges())
+    nx.set_edge_attributes(graph, dict(zip(graph.edges, weights, strict=True)), "weight")
+
+    def split(part, step):
+        for members in nx.community.k_clique_communities(part, 3):
+            if len(members) <= 12:
+                yield members
+                continue
+            # Edges between members that belong to another community's triangles must not come along.
+            triangles = nx.Graph()
+            for clique in (c for c in nx.enumerate_all_cliques(part.subgraph(members)) if len(c) == 3):
+                nx.add_star(triangles, list(map(frozenset, combinations(clique, 2))))
+            own = max(nx.connected_components(triangles), key=lambda pairs: len(frozenset().union(*pairs)))
+            yield from split(
+                graph.edge_subgraph(e for e in map(tuple, own) if graph.edges[e]["weight"] >= step / 100), step + 1
+            )
+
+    assert max(map(len, nx.community.k_clique_communities(graph, 3))) > 12
+    assert found(graph, weights, max_size=12) == set(split(graph, 1))
+
+
+def test_overlap_equals_networkxs_jaccard_index():
+    graph = nx.gnp_random_graph(60, 0.2, seed=0)
+    np.testing.assert_allclose(
+        overlap_weights(60, np.array(graph.edges)), [j for _, _, j in nx.jaccard_coefficient(graph, graph.edges)]
+    )
+
+
+def test_a_uniform_complex_survives_and_a_tree_has_no_community():
+    assert found(nx.complete_graph(50), max_size=40) == {frozenset(range(50))}
+    assert found(nx.path_graph(9)) == set()
+
+
+def test_too_many_cliques_are_refused(monkeypatch):
+    monkeypatch.setattr(percolation, "MOST_CLIQUES", 1000)
+    with pytest.raises(AnalysisError, match="too dense"):
+        found(nx.complete_graph(30))
+
+
+def test_standing_out_equals_drawing_from_the_strata():
+    rng = np.random.default_rng(0)
+    strata = np.arange(400) // 200
+    values = rng.normal(strata, 1)
+    scores = stats.norm.ppf((stats.rankdata(values) - 0.5) / 400)
+    groups = [np.r_[rng.choice(200, 3), 200 + rng.choice(200, 4)] for _ in range(10)]
+    draws = rng.choice(scores[:200], (100_000, 3)).sum(axis=1) + rng.choice(scores[200:], (100_000, 4)).sum(axis=1)
+    np.testing.assert_allclose(
+        stands_out(groups, strata, values, None), [(draws >= scores[g].sum()).mean() for g in groups], atol=0.02
+    )
+
+
+def test_a_group_does_not_stand_out_by_its_degree_but_may_by_its_direction():
+    degree, group = np.arange(1000.0), np.arange(900, 1000, 10)
+    importance, direction = degree // 100 + degree % 7 / 7, np.sin(degree)
+    strata = degree_strata(np.zeros(1000, int), degree)
+    assert stands_out([group], strata * 0, importance, direction)[0] < 1e-6
+    assert stands_out([group], strata, importance, direction)[0] > 0.05
+    direction[group] -= 3
+    assert stands_out([group], strata, importance, direction)[0] < 1e-6
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_co_expression_alone_is_not_differential(paired):
+    groups, rng = list(np.arange(100).reshape(10, 10)), np.random.default_rng(0)
+
+    def p_values(effect):
+        case, reference = rng.normal(size=(2, 15, 10)).repeat(10, axis=2) + rng.normal(0, 0.3, (2, 15, 100))
+        case[:, :10] += effect
+        evidence = Evidence(Comparison(case, reference, paired), np.arange(15 if paired else 30), np.arange(100))
+        return is_differential(groups, 100, [[evidence]], 200, 0)
+
+    assert sum(p_values(0).min() <= 0.05 for _ in range(200)) <= 18
+    assert p_values(3)[0] <= 0.01

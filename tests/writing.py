@@ -1,0 +1,82 @@
+"""Small source files for tests. Identifiers are real where that makes a test easier to read."""
+
+import hashlib
+
+import polars as pl
+
+from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.knowledge.build import build_graph
+from moda_loaders.knowledge.registry import read_graph_file
+from moda_loaders.schema import FAMILY_OF_KIND
+
+CODING = "gene with protein product"
+EDGE_HEADER = ("source", "target", "source_type", "target_type", "relation")
+
+
+def tsv(*rows):
+    return "".join("\t".join(map(str, row)) + "\n" for row in rows)
+
+
+HGNC = tsv(
+    ("hgnc_id", "symbol", "name", "locus_type", "status", "alias_symbol", "prev_symbol", "entrez_id", "ensembl_gene_id", "uniprot_ids", "enzyme_id", "location"),
+    ("HGNC:1", "AAA", "first, with a comma", CODING, "Approved", '"SHARED|ONLYA"', "OLDA", 101, "ENSG00000000001", "P00001", "1.14.11.1", "11p14.2"),
+    ("HGNC:2", "BBB", "second", CODING, "Approved", '"SHARED|OLDA"', "CCC", 102, "ENSG00000000002", '"P00002|P99999"', '"2.3.1.21|1.1.1.-"', ""),
+    ("HGNC:3", "CCC", "third", CODING, "Approved", "", "", 103, "ENSG00000000003", '"A0A024R3E3|P99999"', "", ""),
+    ("HGNC:4", "C11orf87", "fourth", "RNA, long non-coding", "Approved", "1-Mar", "", 104, "ENSG00000000004", "", "", ""),
+)  # fmt: skip
+
+MIRBASE = "##gff-version 3\n# microRNAs: miRBase v22\n" + tsv(
+    *(
+        ("chr1", ".", kind, 1, 2, ".", "+", ".", attributes)
+        for kind, attributes in [
+            ("miRNA_primary_transcript", "ID=MI0000077;Alias=MI0000077;Name=hsa-mir-21"),
+            ("miRNA", "ID=MIMAT0000076;Alias=MIMAT0000076;Name=hsa-miR-21-5p;Derives_from=MI0000077"),
+            ("miRNA", "ID=MIMAT0004494;Alias=MIMAT0004494;Name=hsa-miR-21-3p;Derives_from=MI0000077"),
+            ("miRNA_primary_transcript", "ID=MI0000060;Alias=MI0000060;Name=hsa-let-7a-1"),
+            ("miRNA", "ID=MIMAT0000062;Alias=MIMAT0000062;Name=hsa-let-7a-5p;Derives_from=MI0000060"),
+            ("miRNA_primary_transcript", "ID=MI0000061;Alias=MI0000061;Name=hsa-let-7a-2"),
+            ("miRNA", "ID=MIMAT0000062_1;Alias=MIMAT0000062;Name=hsa-let-7a-5p;Derives_from=MI0000061"),
+        ]
+    )
+)
+
+
+def graph_file(folder, files, sections=None):
+    """Write the files, and a graph.toml with a source for each top folder. `sections` moves some out of [sources]."""
+    files = {"hgnc/genes.txt": HGNC} | files
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    placed = {"edges": "edge_lists", "xrefs": "cross_references"} | (sections or {})
+    keys = dict.fromkeys(name.partition("/")[0] for name in files)
+    (folder / "graph.toml").write_text("".join(f'{placed.get(key, "sources")}.{key} = "{key}"\n' for key in keys))
+    return folder / "graph.toml"
+
+
+def build(folder, files, sections=None):
+    return build_graph(read_graph_file(graph_file(folder, files, sections)))
+
+
+def resolver_of(graph):
+    return Resolver(lambda family: graph.molecules.filter(pl.col("kind").replace(FAMILY_OF_KIND) == family))
+
+
+def ids_of(graph, family, *values):
+    answers = dict(resolver_of(graph).resolve(values, family).select("value", "id").rows())
+    return [answers[value] for value in values]
+
+
+def links_of(graph, source, *columns):
+    """What one source contributed, by symbol: (from, type, to, *columns)."""
+    symbols = dict(graph.molecules.select("id", "symbol").rows())
+    rows = graph.relationships.filter(pl.col("sources").list.contains(source))
+    return {
+        (symbols[a], relation, symbols.get(b, b), *(tuple(each) if isinstance(each, list) else each for each in rest))
+        for a, relation, b, *rest in rows.select("source", "type", "target", *columns).rows()
+    }
+
+
+def snapshot(folder):
+    """A checksum of every file of the record, which leaves out the lock and the disposable index."""
+    files = [path for path in folder.rglob("*") if path.is_file() and not {".index", ".lock"} & set(path.parts)]
+    return {str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
