@@ -1,6 +1,7 @@
 """The public API: a workspace, and the store that its graph and runs are in."""
 
 import os
+from collections.abc import Collection
 from dataclasses import replace as with_fields
 from functools import cached_property
 from pathlib import Path
@@ -35,6 +36,7 @@ class Project:
         self._workspace = Workspace(
             Path(workspace or os.environ.get("MODA_WORKSPACE") or "moda-workspace").expanduser()
         )
+        self._downloads = self._workspace.path / "sources"
         self._uri = os.environ.get("NEO4J_URI") if neo4j is None else neo4j
         self._password = password or os.environ.get("NEO4J_PASSWORD")
 
@@ -61,6 +63,53 @@ class Project:
         username, database = os.environ.get("NEO4J_USERNAME") or "neo4j", os.environ.get("NEO4J_DATABASE") or None
         password = self.server.password_for(self._uri) if self._password is None else self._password
         return Neo4jStore(self._workspace, Connection(self._uri, username, password, database))
+
+    def sources(self) -> pd.DataFrame:
+        """Every source that MODA can read: its version, licence and status, and what to do if it is missing."""
+        from moda_loaders.fetch import local_state
+        from moda_loaders.knowledge.receipt import fetched_version
+        from moda_loaders.knowledge.registry import SOURCES
+
+        built = self.manifest()["sources"] if self.store.has_graph() else {}
+        rows = []
+        for key, source in SOURCES.items():
+            state = local_state(key, self._downloads)
+            version = (
+                built[key]["version"] if key in built else fetched_version(self._downloads / key) or source.release
+            )
+            status, note = ("in graph", "") if key in built else (state.status, state.note)
+            rows.append((key, source.title, version, source.licence, status, note))
+        return pd.DataFrame(rows, columns=["source", "title", "version", "licence", "status", "note"])
+
+    def fetch(
+        self,
+        *sources: str,
+        accept_licences: Collection[str] = (),
+        graph_file: Path | str = "graph.toml",
+        update: bool = False,
+        mirror: str | None = None,
+    ) -> pd.DataFrame:
+        """Download these sources, or all, into the workspace, and list those that are ready in `graph_file`.
+
+        KEGG and BRENDA are fetched only if named in `accept_licences`. A source that fails raises nothing: its
+        `status` is `failed`, and its `note` says why.
+        """
+        from moda_loaders import fetch
+
+        fetch.check_graph_file(Path(graph_file))
+        with self._workspace.downloading(), progress("Fetching") as on_bytes:
+            outcomes = fetch.fetch_sources(
+                self._downloads,
+                sources,
+                accepted=accept_licences,
+                update=update,
+                mirror=mirror or os.environ.get("MODA_MIRROR"),
+                on_bytes=on_bytes,
+            )
+            fetch.list_in_graph_file(
+                Path(graph_file), self._downloads, [each.source for each in outcomes if each.ready]
+            )
+        return pd.DataFrame(outcomes)
 
     def build(self, graph_file: Path | str = "graph.toml") -> pd.DataFrame:
         """Build the knowledge graph in place of any other, keeping every run. Gives the table of `info`."""

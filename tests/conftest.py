@@ -20,7 +20,14 @@ PASSWORD = 'a "test" pass\\word #1'
 @pytest.fixture(scope="session", autouse=True)
 def _no_outside_settings():
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("MODA_WORKSPACE", "NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
+        for name in (
+            "MODA_WORKSPACE",
+            "MODA_MIRROR",
+            "NEO4J_URI",
+            "NEO4J_USERNAME",
+            "NEO4J_PASSWORD",
+            "NEO4J_DATABASE",
+        ):
             patch.delenv(name, raising=False)
         yield
 

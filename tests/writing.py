@@ -1,8 +1,14 @@
 """Small source files for tests. Identifiers are real where that makes a test easier to read."""
 
 import hashlib
+import io
+import tarfile
+import zipfile
 
+import numpy as np
 import polars as pl
+import scipy.io
+import scipy.sparse
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.build import build_graph
@@ -22,7 +28,7 @@ HGNC = tsv(
     ("HGNC:1", "AAA", "first, with a comma", CODING, "Approved", '"SHARED|ONLYA"', "OLDA", 101, "ENSG00000000001", "P00001", "1.14.11.1", "11p14.2"),
     ("HGNC:2", "BBB", "second", CODING, "Approved", '"SHARED|OLDA"', "CCC", 102, "ENSG00000000002", '"P00002|P99999"', '"2.3.1.21|1.1.1.-"', ""),
     ("HGNC:3", "CCC", "third", CODING, "Approved", "", "", 103, "ENSG00000000003", '"A0A024R3E3|P99999"', "", ""),
-    ("HGNC:4", "C11orf87", "fourth", "RNA, long non-coding", "Approved", "1-Mar", "", 104, "ENSG00000000004", "", "", ""),
+    ("HGNC:4", "C11orf87", "fourth", "RNA, long non-coding", "Approved", "1-Mar|101|555", "", 104, "ENSG00000000004", "", "", ""),
 )  # fmt: skip
 
 MIRBASE = "##gff-version 3\n# microRNAs: miRBase v22\n" + tsv(
@@ -39,6 +45,65 @@ MIRBASE = "##gff-version 3\n# microRNAs: miRBase v22\n" + tsv(
         ]
     )
 )
+
+
+def zipped(name, text):
+    with zipfile.ZipFile(archive := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as opened:
+        opened.writestr(name, text)
+    return archive.getvalue()
+
+
+def packed(members):
+    with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w:gz") as tar:
+        for name, text in members.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(text.encode())
+            tar.addfile(info, io.BytesIO(text.encode()))
+    return archive.getvalue()
+
+
+def _matlab_model():
+    """A reaction that is written backwards, a transport and an exchange."""
+    model = {
+        "mets": np.array(["MAM00001c", "MAM00003c", "MAM02348c", "MAM02348m"], object),
+        "metNames": np.array(["pyruvate", "O2", "L-carnitine", "L-carnitine"], object),
+        "S": scipy.sparse.csc_array([[1.0, 0, 0], [2, 0, 0], [-1, -1, -1], [0, 1, 0]]),
+        "grRules": np.array(["ENSG00000000001", "ENSG00000000002 and ENSG00000000003", ""], object),
+        "lb": [-1000, -1000, -1000],
+        "ub": [0, 1000, 1000],
+    }
+    scipy.io.savemat(file := io.BytesIO(), {"ihuman": model})
+    return file.getvalue()
+
+
+HUMAN_GEM = {
+    "human_gem/Human-GEM.mat": _matlab_model(),
+    "human_gem/metabolites.tsv": tsv(
+        ("mets", "metsNoComp", "metKEGGID", "metHMDBID", "metChEBIID", "metPubChemID"),
+        ('"MAM02348c"', '"MAM02348"', '"C15025"', '"HMDB0000062 "', '"CHEBI:16347"', '""'),
+        ('"MAM00003c"', '"MAM00003"', '"C00007"', '""', '""', '""'),
+    ),
+}
+CHEBI = {
+    "chebi/compounds.tsv": tsv(
+        ("id", "name", "ascii_name", "stars", "parent_id"),
+        (16347, "(<i>R</i>)-carnitine", "(R)-carnitine", 3, ""),
+        (11060, "", "", 3, 16347),
+        (11061, "", "(S)-carnitine", 3, ""),
+        (1, "", "pyruvic acid", 3, ""),
+        (2, "", "pyruvate(1-)", 3, ""),
+        (15365, "", '"aspirin"', 3, ""),
+    ),
+    "chebi/names.tsv": tsv(
+        ("compound_id", "type", "ascii_name"), (16347, "SYNONYM", "L-Carnitine"), (11060, "SYNONYM", "Vitamin BT")
+    ),
+    "chebi/database_accession.tsv": tsv(
+        ("COMPOUND_ID", "TYPE", "ACCESSION_NUMBER"),
+        (16347, "KEGG", "C00318"),
+        (11061, "KEGG", "C15025"),
+        (16347, "CAS", "541-15-1"),
+    ),
+}
 
 
 def graph_file(folder, files, sections=None):

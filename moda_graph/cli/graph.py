@@ -10,6 +10,56 @@ from moda_graph.cli.output import show
 
 
 @click.command()
+@format_option
+def sources(form: str) -> None:
+    """List the knowledge sources, with version, licence and status."""
+    show(project().sources(), form)
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[SOURCE]...")
+@click.option(
+    "--accept-licence",
+    "--accept-license",
+    "accepted",
+    multiple=True,
+    metavar="SOURCE",
+    help="Say that you have read and accept this source's licence (kegg, brenda).",
+)
+@click.option(
+    "--graph-file",
+    type=click.Path(path_type=Path),
+    default="graph.toml",
+    show_default=True,
+    help="Where to list the sources.",
+)
+@click.option("--update", is_flag=True, help="Download again what is already there.")
+@click.option(
+    "--mirror",
+    metavar="URL",
+    envvar="MODA_MIRROR",
+    show_envvar=True,
+    help="Fetch https://HOST/PATH from URL/HOST/PATH.",
+)
+@format_option
+def fetch(
+    names: tuple[str, ...], accepted: tuple[str, ...], graph_file: Path, update: bool, mirror: str | None, form: str
+) -> None:
+    """Download knowledge sources, and list them in graph.toml.
+
+    Without names it gets every open source. One that fails does not stop the others; run it again to resume.
+    """
+    outcomes = project().fetch(*names, accept_licences=accepted, graph_file=graph_file, update=update, mirror=mirror)
+    lacking = (outcomes["status"] == "failed") | (outcomes["source"].isin(names) & ~outcomes["ready"])
+    show(outcomes.assign(note=outcomes["note"].mask(lacking, "")) if form == "table" else outcomes, form)
+    if outcomes["ready"].any():
+        say(f"{graph_file} lists the sources that are ready. Next: `moda build`.")
+    if lacking.any():
+        notes = (f"Source '{key}': {note}" for key, note in outcomes.loc[lacking, ["source", "note"]].to_numpy())
+        raise click.ClickException("\n".join(notes))
+
+
+@click.command()
 @click.argument("graph_file", type=click.Path(path_type=Path), default="graph.toml")
 @format_option
 def build(graph_file: Path, form: str) -> None:
@@ -42,4 +92,4 @@ def _totals(manifest: dict[str, Any]) -> str:
     return "\n".join([*lines, f"{manifest['pathways']:,} pathways", f"Fingerprint {manifest['fingerprint']}"])
 
 
-COMMANDS = (build, info)
+COMMANDS = (sources, fetch, build, info)

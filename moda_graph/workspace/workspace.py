@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from moda_graph.workspace import atomic
 from moda_graph.workspace.errors import StoreError
@@ -53,6 +53,11 @@ class Workspace:
                 f"{error.filename or self.path}: {error.strerror or error}; check the workspace's path, its "
                 "permissions and the free disk space."
             ) from error
+
+    def downloading(self) -> BaseFileLock:
+        """A lock of its own for downloads, which take too long to keep other commands waiting."""
+        with self.locked(create=True):
+            return FileLock(self.path / ".fetch.lock")
 
     def manifest(self) -> dict[str, Any] | None:
         """The graph's manifest, if there is a graph."""

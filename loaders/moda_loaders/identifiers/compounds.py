@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from moda_loaders.identifiers.spelling import compound_key
-from moda_loaders.identifiers.stereo import Stereo, are_mirror_images, stereo_of
+from moda_loaders.identifiers.stereo import Stereo, are_mirror_images, outline, stereo_of
 from moda_loaders.schema import MOLECULES, conform
 
 KEGG = "kegg.compound:"
@@ -69,6 +69,10 @@ def _compounds(table: pl.DataFrame) -> Iterator[_Compound]:
         yield _Compound(names, synonyms, own, claimed, on_demand, set(name_keys), set(synonym_keys), stereo)
 
 
+def _same_outline(first: _Compound, second: _Compound) -> bool:
+    return not set(map(outline, first.names)).isdisjoint(map(outline, second.names))
+
+
 class _Register:
     def __init__(self) -> None:
         self._molecules: list[_Compound] = []
@@ -122,7 +126,7 @@ class _Register:
             listed = not record.name_keys.isdisjoint(molecule.synonym_keys)
             alike = not record.synonym_keys.isdisjoint(molecule.name_keys | molecule.synonym_keys)
             nameless = not (record.names and molecule.names)
-            if same_name or listed or alike or nameless or count > 1:
+            if same_name or listed or alike or nameless or count > 1 or _same_outline(record, molecule):
                 certain = (bool(count) and (same_name or listed)) or same_name
                 evidence[molecule] = (same_name and count > 0, same_name, certain, count, not molecule.on_demand)
         best = [molecule for molecule, strength in evidence.items() if strength == max(evidence.values())]

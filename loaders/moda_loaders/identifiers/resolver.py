@@ -22,8 +22,8 @@ _CURIE = {
 }
 # The columns of the molecule table that each lookup searches. The first one with a match decides.
 _COLUMNS: dict[tuple[Family, _Spelling], tuple[str, ...]] = {
-    ("gene", "name"): ("symbol", "other_names", "synonyms"),
     ("gene", "curie"): ("id", "xrefs"),
+    ("gene", "name"): ("symbol", "other_names", "synonyms"),
     ("metabolite", "curie"): ("id", "xrefs"),
     ("metabolite", "name"): ("name", "other_names", "synonyms"),
     ("enzyme", "curie"): ("id",),
@@ -111,7 +111,8 @@ class Resolver:
             key = pl.col("text") if how == "curie" else _key(pl.col("text"), family, how)
             self._indexes[family, how, measured] = (
                 entries.with_columns(key=key)
-                .filter(pl.col("key") != "")
+                # A few aliases are bare numbers, and must not capture an Entrez id.
+                .filter(pl.col("key").str.contains(r"\D"))
                 .filter(pl.col("rank") == pl.col("rank").min().over("key"))
                 .unique(["key", "id"])
                 .sort("id")

@@ -5,7 +5,7 @@ import polars as pl
 _GREEK = dict(zip("αβγδεω", ("alpha", "beta", "gamma", "delta", "epsilon", "omega"), strict=True))
 _PUNCTUATION = {"\u2032": "'", "\u2019": "'", "\u2013": "-", "\u2212": "-", "\u2010": "-", "[": "(", "]": ")"}
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_UNIPROT = r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2}"
+UNIPROT = r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2}"
 
 
 def _curie(text: pl.Expr, pattern: str, prefix: str) -> pl.Expr:
@@ -18,7 +18,7 @@ def gene_curie(text: pl.Expr) -> pl.Expr:
         _curie(text, r"HGNC:(\d+)", "hgnc:"),
         _curie(text, r"(?:NCBIGENE:|ENTREZ:|HSA:)?(\d+)(?:\.0)?", "ncbigene:"),
         _curie(text, r"(?:ENSEMBL:)?(ENSG\d{11})(?:\.\d+)?", "ensembl:"),
-        _curie(text, rf"(?:UNIPROT(?:KB)?:)?({_UNIPROT})(?:-\d+|-PRO_\d+)?", "uniprot:"),
+        _curie(text, rf"(?:UNIPROT(?:KB)?:)?({UNIPROT})(?:-\d+|-PRO_\d+)?", "uniprot:"),
     )
 
 
@@ -51,7 +51,8 @@ def compound_key(name: pl.Expr) -> pl.Expr:
         .str.replace(r"(ate) ?\(\d?-\)$| zwitterion$|\*+$", "${1}")
         .str.replace(r"(coa) ?\(\d-\)$", "${1}")
         .str.replace_all(r"ic[ _]acid\b", "ate")
-        .str.replace_all(r"(\d)-(\d)", "${1}~${2}")
+        # Between digits, and as a final charge (O2- is not O2), a hyphen means something.
+        .str.replace_all(r"(\d)-(\d)|-$", "${1}~${2}")
         .str.replace_all(r"[\s_-]", "")
     )
 

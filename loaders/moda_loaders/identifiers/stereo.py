@@ -32,6 +32,12 @@ def are_mirror_images(first: set[Stereo], second: set[Stereo]) -> bool:
     return any(Stereo(stem, _OPPOSITE.get(hand, "")) in second for stem, hand in first - second)
 
 
+def outline(name: str) -> str:
+    """A name without hands, anomers or punctuation: too little to identify a compound, but enough to confirm an id."""
+    bare = re.sub(r"\b(alpha|beta|sn|cis|trans)-", "", _DESCRIPTOR.sub("", name))
+    return re.sub(r"\W", "", _stem(re.sub(r"-PP$", " diphosphate", bare)))
+
+
 def human_forms(names: Mapping[str, Sequence[str]], human_use: Mapping[str, float]) -> dict[str, str]:
     """For each entry that stands for another, the entry that it stands for.
 

@@ -2,34 +2,21 @@
 
 import hashlib
 import io
-import json
-import tarfile
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import polars as pl
-from lxml import etree
 
 from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.knowledge.files import FormatError
+from moda_loaders.knowledge.files import BAD_FILE, FormatError, cause_of
 from moda_loaders.knowledge.molecules import gather_molecules
+from moda_loaders.knowledge.receipt import fetched_version
 from moda_loaders.knowledge.source import LINKS, Source
 from moda_loaders.schema import FAMILY_OF_KIND, IN_PATHWAY, PATHWAYS, RELATIONSHIPS, KnowledgeGraph, conform
-from moda_loaders.text import DAMAGED_STREAM, checksum
+from moda_loaders.text import checksum
 
-_BAD_FILE: tuple[type[Exception], ...] = (
-    FormatError,
-    *DAMAGED_STREAM,
-    zipfile.BadZipFile,
-    tarfile.TarError,
-    etree.XMLSyntaxError,
-    json.JSONDecodeError,
-    UnicodeDecodeError,
-    pl.exceptions.ComputeError,
-)
 _PAIR = ["type", "source", "target"]
 
 
@@ -71,15 +58,15 @@ def _blaming(source: Source) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"Source '{source.key}': {error}") from error
-    except _BAD_FILE as error:
+    except BAD_FILE as error:
         where = source.current_file or ", ".join(map(str, source.settings.path))
-        detail = str(error).partition("\n")[0]
-        cause = detail if isinstance(error, FormatError) else f"it is damaged or cut short ({detail})"
-        raise InputError(f"Source '{source.key}': {where}: {cause}. Replace it with {source.expects}.") from error
+        raise InputError(
+            f"Source '{source.key}': {where}: {cause_of(error)}. Replace it with {source.expects}."
+        ) from error
 
 
 def _require_rows(source: Source) -> None:
-    if source.rows_read == source.skipped.total():
+    if not source.rows_kept:
         reasons = "; ".join(f"{count:,} {reason}" for reason, count in (+source.skipped).most_common(3))
         raise FormatError(f"it has no usable rows ({reasons})" if reasons else "it has no usable rows")
 
@@ -133,14 +120,14 @@ def _provenance(source: Source, relationships: int) -> dict[str, Any]:
     sums = [file["sha256"] for file in files]
     return {
         "title": source.title,
-        "version": source.version or "not stated",
+        "version": source.version or fetched_version(source.settings.path[0]) or "not stated",
         "licence": source.licence,
         "checksum": sums[0] if len(sums) == 1 else hashlib.sha256("".join(sorted(sums)).encode()).hexdigest(),
         "files": files,
         "unused_files": [path.name for path in source.files if path not in source.used_files],
         "settings": source.settings.model_dump(mode="json", exclude={"path", "version"}),
         "rows_read": source.rows_read,
-        "rows_kept": source.rows_read - source.skipped.total(),
+        "rows_kept": source.rows_kept,
         "rows_skipped": dict((+source.skipped).most_common()),
         "relationships": relationships,
     }

@@ -1,26 +1,54 @@
 """A source's files as streams, whether they lie loose, compressed or inside an archive."""
 
 import io
+import json
+import re
 import tarfile
 import zipfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
+import ijson
 import polars as pl
+from isal import isal_zlib
+from lxml import etree
 from xopen import xopen
 
 from moda_loaders.errors import InputError
-from moda_loaders.text import require_file
+from moda_loaders.text import DAMAGED_STREAM, require_file
 
 _BLOCK_BYTES = 32 << 20
 _HEAD_BYTES = 1 << 16
+_WEB_PAGE = re.compile(
+    r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)", re.IGNORECASE | re.DOTALL
+)
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 class FormatError(Exception):
     """A file is not what its source publishes. The build adds which source and file."""
+
+
+BAD_FILE: tuple[type[Exception], ...] = (
+    FormatError,
+    *DAMAGED_STREAM,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    etree.XMLSyntaxError,
+    json.JSONDecodeError,
+    ijson.JSONError,
+    UnicodeDecodeError,
+    pl.exceptions.ComputeError,
+)
+
+
+def cause_of(error: Exception) -> str:
+    """What one of `BAD_FILE` says about the file."""
+    detail = str(error).partition("\n")[0]
+    return detail if isinstance(error, FormatError) else f"it is damaged or cut short ({detail})"
 
 
 @dataclass(frozen=True)
@@ -35,10 +63,26 @@ class Stream:
     def first_line(self) -> str:
         return self.head.lstrip("\r\n").partition("\n")[0].rstrip("\r")
 
+    def require_data(self) -> None:
+        """Refuse what servers send, with a status of success, in place of the data."""
+        if not self.head.strip():
+            raise FormatError("it is empty")
+        if _WEB_PAGE.match(self.head):
+            raise FormatError("it is a web page, which a server sent in place of the data")
+        if self.head.startswith("Something is not entirely good"):
+            raise FormatError(f"it is an error message from the server ({' '.join(self.head.split())[:200]})")
+
     def blocks(self) -> Iterator[bytes]:
-        """Whole lines, a bounded amount at a time."""
-        while block := self.data.read(_BLOCK_BYTES):
-            yield block + self.data.readline()
+        """Whole lines, a bounded amount at a time. The next block is unpacked while this one is parsed."""
+
+        def read() -> bytes:
+            return self.data.read(_BLOCK_BYTES) + self.data.readline()
+
+        with ThreadPoolExecutor(1) as reader:
+            ahead = reader.submit(read)
+            while block := ahead.result():
+                ahead = reader.submit(read)
+                yield block
 
     def batches(
         self, columns: dict[str, str | int], *, header: bool = True, separator: str = "\t", quoted: bool = False
@@ -103,6 +147,9 @@ def open_streams(path: Path) -> Iterator[Stream]:
                 for entry in archive.infolist():
                     if not entry.is_dir() and _is_visible(PurePosixPath(entry.filename)):
                         with archive.open(entry) as member:
+                            if entry.compress_type == zipfile.ZIP_DEFLATED:
+                                # zipfile offers no choice of inflater, and ISA-L's is several times faster.
+                                vars(member)["_decompressor"] = isal_zlib.decompressobj(-15)
                             yield _stream(entry.filename, member)
         elif whole.head[257:262] == "ustar":
             with tarfile.open(fileobj=whole.data, mode="r|") as tar:

@@ -7,8 +7,9 @@ import polars as pl
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import enzyme_curie, gene_curie
 from moda_loaders.knowledge.files import Stream
-from moda_loaders.knowledge.source import Catalogue, Source, curies, split
+from moda_loaders.knowledge.source import Catalogue, Source, chromosome_band, curies, split
 
+_SITE = "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv"
 # Headings in the complete set, then in a custom download.
 _HEADINGS = {
     "id": ("hgnc_id", "HGNC ID"),
@@ -32,6 +33,7 @@ class Hgnc(Source):
     title = "HGNC"
     licence = "CC0 1.0"
     expects = "hgnc_complete_set.txt, or a custom download with the HGNC id, approved symbol and locus type"
+    addresses = (f"{_SITE}/hgnc_complete_set.txt", f"{_SITE}/withdrawn.txt")
 
     def part_of(self, stream: Stream) -> str | None:
         headings = stream.headings()
@@ -58,7 +60,7 @@ class Hgnc(Source):
             "symbol",
             name=pl.coalesce("name", "symbol"),
             kind=pl.when(pl.col("locus").is_in(_CODING)).then(pl.lit("protein")).otherwise(pl.lit("gene")),
-            band=pl.col("band").str.extract(r"^((\d+|X|Y)[pq]\S*)"),
+            band=chromosome_band(pl.col("band")),
             other_names=pl.concat_list(_values("other_names"), pl.col("merged_symbols").fill_null([])),
             synonyms=_values("synonyms"),
             xrefs=pl.concat_list(curies(identifiers, gene_curie(pl.element())), pl.col("merged_ids").fill_null([])),

@@ -12,6 +12,8 @@ class Huri(Source):
     title = "HuRI"
     licence = "CC BY 4.0"
     expects = "HuRI.tsv: two human Ensembl gene ids on each line"
+    addresses = ("https://interactome-atlas.org/data/HuRI.tsv",)
+    release = "2020"
 
     def links(self, resolver: Resolver) -> Iterator[pl.DataFrame]:
         yield self.connect(self.tables("main", {"source": 0, "target": 1}, header=False), resolver, "INTERACTS_WITH")

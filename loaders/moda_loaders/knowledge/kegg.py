@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 import polars as pl
 
@@ -13,9 +14,22 @@ from moda_loaders.identifiers.spelling import enzyme_curie
 from moda_loaders.identifiers.stereo import human_forms
 from moda_loaders.knowledge.files import FormatError, Stream
 from moda_loaders.knowledge.kgml import read_map
-from moda_loaders.knowledge.source import Catalogue, Source, resolve_column, split
+from moda_loaders.knowledge.source import Catalogue, Download, Source, resolve_column, split
 from moda_loaders.schema import IN_PATHWAY, RELATIONS, Family
 
+_SITE = "https://rest.kegg.jp"
+_REST = (
+    "info/kegg",
+    "list/compound",
+    "list/enzyme",
+    "list/pathway/hsa",
+    "link/enzyme/hsa",
+    "link/reaction/enzyme",
+    "link/compound/reaction",
+    "link/pathway/hsa",
+    "link/pathway/compound",
+    "get/br:br08901/json",
+)
 _PATHWAY = "kegg.pathway:hsa"
 _LISTS = {r"(cpd:)?C\d{5}": "compounds", r"(ec:)?\d\.\d+\.\d+\.\d+": "enzymes", r"(path:)?hsa\d{5}": "pathways"}
 _LINKS = ("cpd-rn", "ec-rn", "ec-hsa", "hsa-path", "cpd-path")
@@ -25,6 +39,16 @@ class Kegg(Source):
     title = "KEGG"
     licence = "KEGG: academic use; other use and redistribution need a licence"
     expects = "the REST tables (list/compound, link/reaction/enzyme, ...) and the human KGML maps"
+    addresses = tuple(f"{_SITE}/{path}" for path in _REST)
+    terms = "https://www.kegg.jp/kegg/legal.html"
+    seconds_between_calls = 0.35  # KEGG blocks those who make more than 3 calls a second
+
+    @classmethod
+    def downloads(cls, folder: Path) -> Iterator[Download]:
+        yield from (Download(path.replace("/", "_").replace(":", "_") + ".txt", f"{_SITE}/{path}") for path in _REST)
+        # One at a time: asked for several maps, KEGG silently sends the first. Some maps have no KGML.
+        for pathway in re.findall(r"hsa\d{5}", (folder / "list_pathway_hsa.txt").read_text(encoding="utf-8")):
+            yield Download(f"{pathway}.xml", f"{_SITE}/get/{pathway}/kgml", optional=True)
 
     def part_of(self, stream: Stream) -> str | None:
         """Tables are told by their prefixes, since the REST service gives them no file names."""

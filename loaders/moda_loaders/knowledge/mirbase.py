@@ -13,6 +13,10 @@ class Mirbase(Source):
     title = "miRBase"
     licence = "CC0 1.0"
     expects = "hsa.gff3, and for former names aliases.txt or mirna_mature.txt"
+    addresses = (
+        "https://www.mirbase.org/download/hsa.gff3",
+        "https://www.mirbase.org/download/CURRENT/database_files/mirna_mature.txt",
+    )
 
     def part_of(self, stream: Stream) -> str | None:
         if "##gff-version" in stream.head[:100]:

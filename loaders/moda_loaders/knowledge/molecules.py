@@ -48,13 +48,30 @@ def gather_molecules(catalogues: Sequence[Catalogue]) -> pl.DataFrame:
     described = [conform(each.molecules, MOLECULES) for each in catalogues if each.molecules is not None]
     metabolites = reconcile(each.compounds for each in catalogues if each.compounds is not None)
     enzymes = _human_enzymes([each.enzymes for each in catalogues if each.enzymes is not None])
-    return pl.concat([*described, _flag_currency(metabolites), enzymes]).sort("id")
+    molecules = pl.concat([*described, _flag_currency(metabolites), enzymes])
+    for annotations in (each.annotations for each in catalogues if each.annotations is not None):
+        molecules = _annotate(molecules, annotations)
+    return molecules.sort("id")
+
+
+def _annotate(molecules: pl.DataFrame, annotations: pl.DataFrame) -> pl.DataFrame:
+    """Fill gaps only: an identifier that some molecule has already is not given to a second."""
+    is_new = ~pl.element().is_in(molecules["xrefs"].explode().drop_nulls().implode())
+    added = annotations.unique("id", keep="first").select(
+        "id", new_band="band", new_xrefs=pl.col("xrefs").list.filter(is_new)
+    )
+    filled = molecules.join(added, on="id", how="left").with_columns(
+        band=pl.coalesce("band", "new_band"), xrefs=pl.concat_list("xrefs", pl.col("new_xrefs").fill_null([]))
+    )
+    return conform(filled, MOLECULES)
 
 
 def _flag_currency(metabolites: pl.DataFrame) -> pl.DataFrame:
     by_id = pl.concat_list("id", "xrefs").list.eval(pl.element().is_in([KEGG + each for each in CURRENCY])).list.any()
-    names = pl.DataFrame({"name": list(CURRENCY.values())}).select(compound_key(pl.col("name"))).to_series()
-    return metabolites.with_columns(currency=by_id | compound_key(pl.col("name")).is_in(names.implode()))
+    names = pl.DataFrame({"name": [*CURRENCY.values(), "PPi", "NH3"]}).select(compound_key(pl.col("name"))).to_series()
+    return metabolites.with_columns(
+        currency=by_id | compound_key(pl.col("name")).is_in(names.implode()) | (pl.col("name") == "Pi")
+    )
 
 
 def _human_enzymes(tables: list[pl.DataFrame]) -> pl.DataFrame:

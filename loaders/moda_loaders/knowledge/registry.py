@@ -4,23 +4,43 @@ from pathlib import Path
 from typing import Any
 
 from moda_loaders.errors import InputError, suggest
+from moda_loaders.knowledge.brenda import Brenda
+from moda_loaders.knowledge.chebi import Chebi
 from moda_loaders.knowledge.cross_references import CrossReferences
 from moda_loaders.knowledge.edge_list import EdgeList
 from moda_loaders.knowledge.hgnc import Hgnc
+from moda_loaders.knowledge.hmdb import Hmdb
+from moda_loaders.knowledge.human_gem import HumanGem
 from moda_loaders.knowledge.huri import Huri
+from moda_loaders.knowledge.irefindex import Irefindex
 from moda_loaders.knowledge.kegg import Kegg
 from moda_loaders.knowledge.mirbase import Mirbase
+from moda_loaders.knowledge.mirtarbase import Mirtarbase
+from moda_loaders.knowledge.ncbi_gene import NcbiGene
+from moda_loaders.knowledge.omnipath import Omnipath
+from moda_loaders.knowledge.reactome import Reactome
 from moda_loaders.knowledge.source import Source
+from moda_loaders.knowledge.string import String
 from moda_loaders.knowledge.trrust import Trrust
 from moda_loaders.settings import Settings, read_toml, validate
 
 # In order of authority: where sources differ about a molecule, the earlier one holds.
 SOURCES: dict[str, type[Source]] = {
     "hgnc": Hgnc,
+    "ncbi_gene": NcbiGene,
     "mirbase": Mirbase,
     "kegg": Kegg,
+    "hmdb": Hmdb,
+    "chebi": Chebi,
+    "human_gem": HumanGem,
+    "brenda": Brenda,
+    "reactome": Reactome,
+    "string": String,
+    "irefindex": Irefindex,
     "huri": Huri,
     "trrust": Trrust,
+    "omnipath": Omnipath,
+    "mirtarbase": Mirtarbase,
 }
 
 
@@ -38,8 +58,13 @@ def read_graph_file(path: Path) -> list[Source]:
     for key in sections.sources:
         if key not in SOURCES:
             raise InputError(f"{path}: unknown source '{key}'; {suggest(key, SOURCES)}")
-    chosen = [("sources", key, loader) for key, loader in SOURCES.items() if key in sections.sources]
-    chosen += [("cross_references", key, CrossReferences) for key in sorted(sections.cross_references)]
+    chosen: list[tuple[str, str, type[Source]]] = []
+    for key, loader in SOURCES.items():
+        # A table that is made to match identifiers is better at it than a model that lists them in passing.
+        if loader is HumanGem:
+            chosen += [("cross_references", name, CrossReferences) for name in sorted(sections.cross_references)]
+        if key in sections.sources:
+            chosen.append(("sources", key, loader))
     chosen += [("edge_lists", key, EdgeList) for key in sorted(sections.edge_lists)]
     if not chosen:
         raise InputError(f"{path}: it names no source; list some under [sources] or [edge_lists].")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, ClassVar
@@ -47,6 +47,17 @@ class Catalogue:
     compounds: pl.DataFrame | None = None  # records to reconcile with other sources'
     enzymes: pl.DataFrame | None = None  # id, name, and whether the source knows it in humans
     pathways: pl.DataFrame | None = None
+    annotations: pl.DataFrame | None = None  # id, and a band and xrefs for a molecule that another source describes
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file that `moda fetch` gets."""
+
+    name: str
+    url: str
+    form: Mapping[str, str] | None = None  # posted, for a site that asks
+    optional: bool = False
 
 
 class Source:
@@ -56,6 +67,15 @@ class Source:
     licence: ClassVar[str]
     expects: ClassVar[str]
     Options: ClassVar[type[SourceSettings]] = SourceSettings
+    addresses: ClassVar[tuple[str, ...]] = ()  # what to download; none for a source that scripts cannot fetch
+    release: ClassVar[str | None] = None  # the version at those addresses, if they are fixed
+    terms: ClassVar[str | None] = None  # where to read a licence that the user must accept first
+    seconds_between_calls: ClassVar[float] = 0
+
+    @classmethod
+    def downloads(cls, folder: Path) -> Iterator[Download]:
+        """The files to fetch. Each is in `folder` before the next is asked for."""
+        return (Download(address.rpartition("/")[2], address) for address in cls.addresses)
 
     def __init__(self, key: str, settings: SourceSettings) -> None:
         self.key = key
@@ -67,6 +87,10 @@ class Source:
         self.used_files: set[Path] = set()
         self.current_file: Path | None = None
         self._parts: dict[Path, set[str | None]] = {}
+
+    @property
+    def rows_kept(self) -> int:
+        return self.rows_read - self.skipped.total()
 
     def part_of(self, stream: Stream) -> str | None:
         """Which of the source's files this is, or None if it is none of them."""
@@ -104,10 +128,7 @@ class Source:
         return self.count(pl.concat([pl.DataFrame(schema=dict.fromkeys(columns, pl.String)), *found]))
 
     def _checked_part(self, stream: Stream) -> str | None:
-        if not stream.head.strip():
-            raise FormatError("it is empty")
-        if re.match(r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)", stream.head, re.I | re.S):
-            raise FormatError("it is a web page, which a server sent in place of the data")
+        stream.require_data()
         is_prose = re.search("readme|licen[cs]e", stream.name, re.IGNORECASE)
         return None if is_prose else self.part_of(stream)
 
@@ -163,6 +184,30 @@ def resolve_column(rows: pl.DataFrame, column: str, resolver: Resolver, family: 
         .with_columns(pl.col("id").alias(column), reason=pl.coalesce(earlier, "why", absent))
         .drop("id", "why")
     )
+
+
+def best_gene(rows: pl.DataFrame, resolver: Resolver, *identifiers: pl.Expr) -> pl.Series:
+    """Per row, the first of these identifiers that names one gene, or else the first that is there at all."""
+    found = pl.repeat(None, rows.height, dtype=pl.String, eager=True)
+    given = found.clone()
+    for identifier in identifiers:
+        if not (pending := found.is_null()).any():
+            break
+        values = rows.filter(pending).select(value=identifier)
+        places = pending.arg_true()
+        found = found.scatter(places, resolve_column(values, "value", resolver, "gene")["value"])
+        given = given.scatter(places, given.gather(places).fill_null(values["value"]))
+    return found.fill_null(given)
+
+
+def is_rodent_symbol(symbol: pl.Expr) -> pl.Expr:
+    """Mouse and rat symbols differ from human ones by letter case alone, which the resolver ignores."""
+    return symbol.str.contains(r"^[A-Z][a-z\d]*[a-z]") & ~symbol.str.contains(r"^C(\d+|X|Y)orf")
+
+
+def chromosome_band(location: pl.Expr) -> pl.Expr:
+    """The first band of a map location, such as 11p14.2."""
+    return location.str.extract(r"^((\d+|X|Y)[pq][\d.]*)")
 
 
 def pubmed_ids(text: pl.Expr) -> pl.Expr:

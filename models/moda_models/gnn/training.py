@@ -34,7 +34,8 @@ def train_network(
 ) -> Trained:
     """Fit on measured molecules, stop on others, then predict with every measurement visible.
 
-    Seeds are inputs but never targets: the network was grown around them, so its shape gives them away.
+    Seeds are fitted too: without them, the neighbours of high values would seem to be the molecules that fell short.
+    They never decide when to stop, since the network was grown around them and its shape gives them away.
     """
     rng = np.random.default_rng(random_seed)
     targets = rng.permutation(np.flatnonzero(inputs.has_values & ~inputs.is_seed))
@@ -44,7 +45,8 @@ def train_network(
             f"{LEAST_TARGETS}. Add an omic that covers more of the graph, lower seeds.limit or raise network.hops."
         )
     split = int(np.clip(round(settings.validation_share * len(targets)), 1, len(targets) - 2))
-    training, validation = targets[split:], _mask(inputs, targets[:split])
+    validation = _mask(inputs, targets[:split])
+    training = np.flatnonzero(inputs.has_values & ~validation)
     known = inputs.values[training, 0]
     centre, spread = known.mean(), known.std() or 1.0
     truth = torch.tensor((inputs.values[:, 0] - centre) / spread, dtype=torch.float32)

@@ -79,6 +79,16 @@ def test_lipids_that_share_their_class_id_stay_apart(tmp_path):
     assert len(set(ids_of(graph, "metabolite", "HMDB0008000", "HMDB0008001", "C00157"))) == 3
 
 
+def test_a_plain_name_confirms_the_id_of_one_hand_but_a_charge_is_no_punctuation(tmp_path):
+    compounds = {"kegg/list": tsv(("C00188", "L-Threonine"), ("C00007", "Oxygen; O2"), ("C00704", "Superoxide; O2-"))}
+    graph = build(
+        tmp_path, compounds | {"xrefs/table.tsv": tsv(HEADER, ("HMDB0000167", "threonine", "C00188", "", ""))}
+    )
+    assert ids_of(graph, "metabolite", "HMDB0000167", "O2", "O2-") == [
+        f"kegg.compound:C00{n}" for n in ("188", "007", "704")
+    ]
+
+
 def test_a_table_of_identifiers_alone_is_taken_at_its_word(tmp_path):
     graph = build(tmp_path, KEGG | {"xrefs/table.csv": "HMDB,KEGG\nHMDB00243,C00022\n"})
     assert ids_of(graph, "metabolite", "HMDB0000243") == ["kegg.compound:C00022"]

@@ -57,6 +57,7 @@ def test_a_current_symbol_outranks_another_genes_previous_one(graph):
         ("1-Mar", "spreadsheet date", None),
         ("2024-09-02 00:00:00", "spreadsheet date", None),
         ("ENSG00000000001.5_PAR_Y", "unknown identifier", None),
+        ("555", "unknown identifier", None),
         ("", "unknown identifier", None),
     ],
 )

@@ -1,9 +1,7 @@
-import io
 import json
-import tarfile
 
 import pytest
-from writing import build, links_of, tsv
+from writing import build, links_of, packed, tsv
 
 from moda_loaders.errors import InputError
 
@@ -30,16 +28,8 @@ KGML = """<?xml version="1.0"?>
 </pathway>"""
 
 
-def packed(name, text):
-    with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w:gz") as tar:
-        info = tarfile.TarInfo(name)
-        info.size = len(text)
-        tar.addfile(info, io.BytesIO(text.encode()))
-    return archive.getvalue()
-
-
 def test_a_map_gives_direct_relations_and_human_reactions(tmp_path):
-    graph = build(tmp_path, {"kegg/maps.tar.gz": packed("kgml/hsa00310.xml", KGML)})
+    graph = build(tmp_path, {"kegg/maps.tar.gz": packed({"kgml/hsa00310.xml": KGML})})
     assert {link for link in links_of(graph, "kegg", "sign") if link[1] != "IN_PATHWAY"} == {
         *((a, "SIGNALS_TO", b, -1) for a in ("AAA", "BBB") for b in ("CCC", "C11orf87")),
         ("CCC", "REGULATES", "C11orf87", 1),

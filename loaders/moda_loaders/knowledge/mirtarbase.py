@@ -1,0 +1,48 @@
+"""miRTarBase: miRNA targets with experimental support."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.knowledge.files import Stream
+from moda_loaders.knowledge.source import NOT_HUMAN, Source, best_gene, pubmed_ids
+
+# miRTarBase gives no score. These numbers only put strong evidence above weak.
+_CONFIDENCE = {"Functional MTI": 1.0, "Functional MTI (Weak)": 0.5}
+
+
+class Mirtarbase(Source):
+    title = "miRTarBase"
+    licence = "Free for academic use"
+    expects = "hsa_MTI.csv or miRTarBase_SE_WR.csv; save an older .xlsx release as CSV"
+    addresses = ("https://awi.cuhk.edu.cn/miRTarBase/downloads/files/10.0/miRTarBase_SE_WR.csv",)
+    release = "10.0"
+
+    def part_of(self, stream: Stream) -> str | None:
+        return "main" if stream.headings(",")[0] == "miRTarBase ID" else None
+
+    def links(self, resolver: Resolver) -> Iterator[pl.DataFrame]:
+        for stream in self.streams():
+            older = "Target Gene (Entrez Gene ID)"
+            columns: dict[str, str | int] = {
+                "source": "miRNA",
+                "symbol": "Target Gene",
+                "entrez": older if older in stream.headings(",") else "Target Gene (Entrez ID)",
+                "mirna_species": "Species (miRNA)",
+                "gene_species": "Species (Target Gene)",
+                "support": "Support Type",
+                "pubmed": "References (PMID)",
+            }
+            for batch in stream.batches(columns, separator=",", quoted=True):
+                rows = self.count(batch).select(pl.all().str.strip_chars())
+                human = pl.col("mirna_species", "gene_species").is_in(["hsa", "Homo sapiens"])
+                rows = self.keep(rows, pl.all_horizontal(human), NOT_HUMAN)
+                rows = self.keep(rows, pl.col("support").is_in(list(_CONFIDENCE)), "negative result")
+                rows = rows.select(
+                    "source",
+                    target=best_gene(rows, resolver, pl.col("entrez"), pl.col("symbol")),
+                    confidence=pl.col("support").replace_strict(_CONFIDENCE, return_dtype=pl.Float64),
+                    pubmed=pubmed_ids(pl.col("pubmed")),
+                )
+                yield self.connect(rows, resolver, "TARGETS")

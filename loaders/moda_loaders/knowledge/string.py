@@ -1,0 +1,87 @@
+"""STRING: scored associations between proteins, functional or physical."""
+
+import re
+from collections.abc import Iterator
+
+import polars as pl
+from pydantic import Field
+
+from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.knowledge.files import FormatError, Stream
+from moda_loaders.knowledge.source import Source, SourceSettings, resolve_column
+
+_RELEASE = "12.0"
+# The kinds of alias that name one gene, best first. Most others are shared between genes.
+_ALIASES = (
+    "ensembl_hgnc_hgnc_id",
+    "ensembl_hgnc_entrez_id",
+    "ensembl_hgnc_entrez_gene_id",
+    "ensembl_gene",
+    "ensembl_hgnc_symbol",
+)
+
+
+class StringSettings(SourceSettings):
+    min_score: int = Field(700, ge=0, le=1000)
+
+
+class String(Source):
+    title = "STRING"
+    licence = "CC BY 4.0"
+    expects = "9606.protein.links (plain, detailed or physical), together with protein.info or protein.aliases"
+    Options = StringSettings
+    settings: StringSettings
+    addresses = tuple(
+        f"https://stringdb-downloads.org/download/protein.{kind}.v{_RELEASE}/9606.protein.{kind}.v{_RELEASE}.txt.gz"
+        for kind in ("links", "info", "aliases")
+    )
+
+    def part_of(self, stream: Stream) -> str | None:
+        protein = re.search(r"^(\d+)\.\S+[ \t]", stream.head, re.MULTILINE)
+        if protein and protein[1] != "9606":
+            raise FormatError(f"it is for taxon {protein[1]}, not for humans (9606)")
+        if stream.first_line.startswith("protein1 protein2"):
+            return "links"
+        return None if protein is None else "info" if "preferred_name" in stream.headings() else "aliases"
+
+    def links(self, resolver: Resolver) -> Iterator[pl.DataFrame]:
+        genes, rows_before = self._genes(resolver), self.rows_kept
+        versions = set()
+        for stream in self.streams("links"):
+            if genes.is_empty():
+                raise FormatError("no info or aliases file says which gene each of its proteins is")
+            versions.update(re.findall(r"\.v(\d+\.\d+)", stream.name))
+            columns: dict[str, str | int] = {"source": "protein1", "target": "protein2", "score": "combined_score"}
+            for batch in stream.batches(columns, separator=" "):
+                rows = self.count(batch).with_columns(pl.col("score").cast(pl.Int32, strict=False))
+                rows = self.keep(rows, pl.col("score").is_not_null(), "no score")
+                rows = self.keep(rows, pl.col("score") >= self.settings.min_score, "below min_score")
+                rows = rows.select(
+                    pl.col("source", "target").replace_strict(genes["protein"], genes["gene"], default=None),
+                    confidence=(pl.col("score") / 1000).round(3),
+                    type=pl.lit("INTERACTS_WITH"),
+                )
+                unnamed = pl.when(pl.any_horizontal(pl.all().is_null())).then(pl.lit("protein with no gene"))
+                yield self.settle(rows.with_columns(reason=unnamed))
+        if self.rows_kept == rows_before:
+            raise FormatError("it has no usable rows of links")
+        self.version = self.version or ", ".join(sorted(versions))
+
+    def _genes(self, resolver: Resolver) -> pl.DataFrame:
+        """Each protein's gene, by the best kind of name that points to exactly one."""
+        names = [
+            self.tables("info", {"protein": 0, "gene": "preferred_name"}).with_columns(
+                rank=pl.lit(len(_ALIASES), pl.Int64)
+            )
+        ]
+        rank = pl.col("kind").str.to_lowercase().replace_strict(_ALIASES, range(len(_ALIASES)), default=None)
+        for stream in self.streams("aliases"):
+            for batch in stream.batches(
+                {"protein": 0, "gene": 1, "kind": 2}, header=not stream.head.startswith("9606.")
+            ):
+                rows = self.count(batch).select("protein", "gene", rank=rank)
+                names.append(self.keep(rows, pl.col("rank").is_not_null(), "alias that does not identify a gene"))
+        resolved = resolve_column(pl.concat(names), "gene", resolver, "gene")
+        resolved = self.keep(resolved, pl.col("gene").is_not_null(), "protein with no gene")
+        unanimous = resolved.filter(pl.col("gene").n_unique().over("protein", "rank") == 1)
+        return unanimous.sort("rank").unique("protein", keep="first")

@@ -1,0 +1,224 @@
+"""HMDB, BRENDA, ChEBI, Human-GEM, Reactome and NCBI Gene."""
+
+import json
+
+import pytest
+from writing import CHEBI, HUMAN_GEM, build, ids_of, links_of, packed, tsv, zipped
+
+from moda_loaders.errors import InputError
+
+COMPOUNDS = {
+    "kegg/list": tsv(
+        ("C00003", "NAD+"), ("C00004", "NADH"), ("C00080", "H+"), ("C00026", "2-Oxoglutarate"), ("C00042", "Succinate"),
+        ("C01769", "(S)-Acetoin"), ("C00741", "Diacetyl"), ("C00469", "Ethanol"), ("C00022", "Pyruvate"),
+    )
+}  # fmt: skip
+HMDB = """<?xml version="1.0" encoding="UTF-8"?>
+<hmdb xmlns="http://www.hmdb.ca">
+<metabolite>
+  <version>5.0</version>
+  <secondary_accessions><accession>HMDB00001</accession><accession>HMDB04935</accession><accession>HMDB00002</accession></secondary_accessions>
+  <accession>HMDB0000001</accession><status>quantified</status>
+  <biological_properties><pathways><pathway><name>A pathway</name></pathway></pathways></biological_properties>
+  <name>5'-AMP, "free" &amp; pure</name>
+  <synonyms><synonym>\u03b1-Adenylate</synonym></synonyms>
+  <kegg_id/><chebi_id>16027</chebi_id>
+  <protein_associations>
+    <protein><name>A protein</name><uniprot_id>P00001</uniprot_id><gene_name>WRONG</gene_name></protein>
+    <protein><uniprot_id/><gene_name>BBB</gene_name></protein>
+  </protein_associations>
+</metabolite>
+<metabolite><accession>HMDB0000002</accession><status>expected</status><name>Pyruvic acid</name><kegg_id>C00022</kegg_id></metabolite>
+<metabolite><accession>HMDB0100000</accession><status>predicted</status><name>TG(1)</name>
+  <protein_associations><protein><uniprot_id>P00001</uniprot_id></protein></protein_associations></metabolite>
+</hmdb>"""
+BRENDA_TEXT = """BR\t2026.1
+ID\t 1.1.1.304
+********
+PROTEIN
+PR\t#1# Mus musculus P00002 UniProt   (#1# like Homo sapiens <1>) <1>
+PR\t#2# Homo sapiens   (#2# identical to P00002 <7>) <5>
+PR\t#3# Homo sapiens P00001 AND
+A0A024R3E3 SwissProt <1>
+PR\t#12# Homo sapiens {P00001; source: UniProt} <1>
+
+RN\tdiacetyl
+\treductase
+
+NSP\t#1
+\t3# 2 (S)-acetoin + NAD+ = diacetyl + NADH +
+\tH+ (#3# a + b = c <1>) |#1# remark| {r} <2,7>
+NSP\t#1# ethanol = pyruvate (#3# not in humans <1>) <1>
+NSP\t#12# 2-oxoglutarate + a protein = succinate {ir} <1>
+NSP\t#2# more = ? <1>
+SP\t#3# ethanol = ? <1>
+///
+ID\t1.1.1.1
+PR\t#3# Mus musculus <1>
+NSP\t#3# ethanol = pyruvate <1>
+///
+ID\t1.1.1.5 (transferred to EC 1.1.1.303)
+PR\t#1# Homo sapiens P00002 UniProt <1>
+///
+ID\t1.1.1.B3
+PR\t#1# Homo sapiens P00002 UniProt <1>
+///
+"""
+BRENDA_JSON = json.dumps(
+    {
+        "release": "2026.1",
+        "data": {
+            "1.1.1.304": {
+                "recommended_name": "diacetyl reductase",
+                "protein": {
+                    "1": {"organism": "Mus musculus", "accessions": ["P00002"]},
+                    "2": {"organism": "Homo sapiens"},
+                    "3": {"organism": "Homo sapiens", "source": "uniprot", "accessions": ["P00001", "A0A024R3E3"]},
+                },
+                "natural_substrates_products": [
+                    {"value": "2 (S)-acetoin + NAD+ = diacetyl + NADH + H+ {r}", "proteins": ["1", "3"]},
+                    {"value": "ethanol = pyruvate", "proteins": ["1"]},
+                    {"value": "2-oxoglutarate + a protein = succinate {ir}", "proteins": ["2"]},
+                    {"value": "more = ?", "proteins": ["2"]},
+                ],
+                "substrates_products": [{"value": "ethanol = ?", "proteins": ["3"]}],
+            },
+            "1.1.1.1": {},
+            "6.6.99.99": {"protein": {"1": {"organism": "Homo sapiens", "accessions": ["P00002"]}}},
+        },
+    }
+)
+
+
+def test_hmdb_reads_direct_children_and_leaves_out_predicted_records(tmp_path):
+    graph = build(tmp_path, COMPOUNDS | {"hmdb/a.zip": zipped("hmdb_metabolites.xml", HMDB)})
+    assert links_of(graph, "hmdb") == {("AAA", "ACTS_ON", "HMDB0000001"), ("BBB", "ACTS_ON", "HMDB0000001")}
+    assert graph.molecules.filter(id="hmdb:HMDB0000001")["name"].item() == '5\'-AMP, "free" & pure'
+    assert set(ids_of(graph, "metabolite", "HMDB00001", "HMDB0004935", "CHEBI:16027", "alpha-adenylic acid")) == {
+        "hmdb:HMDB0000001"
+    }
+    assert ids_of(graph, "metabolite", "HMDB0000002", "HMDB0100000", "A protein") == [
+        "kegg.compound:C00022",
+        None,
+        None,
+    ]
+    assert graph.manifest["sources"]["hmdb"]["version"] == "5.0"
+
+
+@pytest.mark.parametrize("text", [BRENDA_TEXT, BRENDA_TEXT.replace("\n", "\r\n"), BRENDA_JSON])
+def test_brenda_gives_the_natural_reactions_of_human_proteins(tmp_path, text):
+    graph = build(
+        tmp_path, COMPOUNDS | {"brenda/a.tar.gz": packed({"README.txt": "ID\tis a tag", "brenda_2026_1": text})}
+    )
+    assert links_of(graph, "brenda") == {
+        ("AAA", "HAS_ACTIVITY", "1.1.1.304"),
+        ("CCC", "HAS_ACTIVITY", "1.1.1.304"),
+        *(
+            ("1.1.1.304", "ACTS_ON", each)
+            for each in ("C01769", "C00003", "C00741", "C00004", "C00080", "C00026", "C00042")
+        ),
+        ("C01769", "CONVERTS_TO", "C00741"),
+        ("C00741", "CONVERTS_TO", "C01769"),
+    }
+    assert graph.molecules.filter(id="ec:1.1.1.304")["name"].item() == "diacetyl reductase"
+    brenda = graph.manifest["sources"]["brenda"]
+    assert (brenda["version"], brenda["rows_skipped"]["unknown identifier"]) == ("2026.1", 1)
+
+
+GEM_LINKS = {
+    *(("AAA", "ACTS_ON", each) for each in ("MAM00001", "HMDB0000062", "MAM00003")),
+    *((gene, "ACTS_ON", "HMDB0000062") for gene in ("BBB", "CCC")),
+    ("MAM00001", "CONVERTS_TO", "HMDB0000062"),
+}
+
+
+def test_human_gem_merges_compartments_and_is_not_named_by_its_kegg_ids(tmp_path):
+    graph = build(tmp_path, HUMAN_GEM)
+    assert links_of(graph, "human_gem") == GEM_LINKS
+    assert graph.manifest["sources"]["human_gem"]["rows_skipped"] == {"exchange with the outside": 1}
+
+
+def test_human_gems_text_file_gives_the_same_links(tmp_path):
+    text = tsv(
+        ("Rxn name", "Formula", "Gene-reaction association", "LB", "UB", "Objective"),
+        ("R1", "MAM00001c + 2 MAM00003c  -> MAM02348c ", "ENSG00000000001", 0, 1000, 0),
+        ("R2", "MAM02348c  <=> MAM02348m ", "(ENSG00000000002 and ENSG00000000003)", -1000, 1000, 0),
+        ("R3", "MAM02348c  <=> ", "", -1000, 1000, 0),
+    )
+    graph = build(
+        tmp_path, {"human_gem/Human-GEM.txt": text, "human_gem/metabolites.tsv": HUMAN_GEM["human_gem/metabolites.tsv"]}
+    )
+    assert links_of(graph, "human_gem") == GEM_LINKS
+
+
+def test_chebi_lends_synonyms_corrects_the_model_and_adds_no_compound_of_its_own(tmp_path):
+    graph = build(tmp_path, HUMAN_GEM | CHEBI)
+    assert set(ids_of(graph, "metabolite", "L-carnitine", "Vitamin BT", "CHEBI:11060", "C00318", "MAM02348c")) == {
+        "hmdb:HMDB0000062"
+    }
+    assert ids_of(graph, "metabolite", "C15025", "aspirin") == [None, None]
+    assert len(set(ids_of(graph, "metabolite", "CHEBI:1", "CHEBI:2", "MAM00001"))) == 1
+    assert graph.manifest["molecules"]["metabolite"] == 3
+
+
+def test_reactome_gives_human_pathways_with_their_top_level(tmp_path):
+    def members(*rows):
+        return tsv(
+            *((member, pathway, "https://reactome.org", 'A "name', "TAS", "species") for member, pathway in rows)
+        )
+
+    contents = {
+        "reactome/ReactomePathways.gmt": tsv(("Top", "R-HSA-1", "AAA", "bbb", "OLDA"), ("Middle", "R-HSA-2", "CCC")),
+        "reactome/UniProt2Reactome.txt": members(("P00002-3", "R-HSA-3"), ("P00001", "R-MMU-3")),
+        "reactome/NCBI2Reactome.txt": members((104, "R-HSA-3")),
+        "reactome/ChEBI2Reactome.txt": members((16027, "R-HSA-3"), (101, "R-HSA-3")),
+        "reactome/ReactomePathwaysRelation.txt": tsv(("R-HSA-1", "R-HSA-2"), ("R-HSA-2", "R-HSA-3")),
+        "hmdb/a.xml": HMDB,
+    }
+    graph = build(tmp_path, contents)
+    found = {(member, pathway[-1]) for member, _, pathway in links_of(graph, "reactome")}
+    assert found == {("AAA", "1"), ("CCC", "2"), ("BBB", "3"), ("C11orf87", "3"), ("HMDB0000001", "3")}
+    assert graph.pathways.select("name", "category", "overview").rows() == [
+        ("Top", "Top", True),
+        ("Middle", "Top", False),
+        ('A "name', "Top", False),
+    ]
+
+
+def test_ncbi_gene_fills_in_bands_and_entrez_ids(tmp_path):
+    text = tsv(
+        ("#tax_id", "GeneID", "dbXrefs", "map_location"),
+        (9606, 101, "MIM:5|HGNC:HGNC:1", "1p1"),
+        (9606, 902, "HGNC:HGNC:2", "19q13.43-q13.5"),
+        (9606, 101, "HGNC:HGNC:3", "-"),
+        (9606, 999, "-", "2q1"),
+        (63221, 5, "HGNC:HGNC:4", "3q1"),
+    )
+    graph = build(tmp_path, {"ncbi_gene/gene_info": text})
+    assert graph.molecules["band"].to_list()[-4:] == ["11p14.2", "19q13.43", None, None]
+    assert ids_of(graph, "gene", "902", "101", "999") == ["hgnc:2", "hgnc:1", None]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("hmdb/a.zip", "<html><title>Just a moment...</title></html>", "web page"),
+        ("hmdb/a.xml", HMDB[:-200], "cut short"),
+        (
+            "hmdb/a.xml",
+            '<hmdb xmlns="http://www.hmdb.ca"><protein><a><metabolite/></a></protein></hmdb>',
+            "describes proteins",
+        ),
+        ("brenda/a.txt", BRENDA_TEXT[:-10], "cut short"),
+        ("brenda/a.json", BRENDA_JSON[:-10], "cut short"),
+        ("brenda/a.tar.gz", packed({"a.txt": BRENDA_TEXT})[:-30], "cut short"),
+        ("human_gem/a.mat", HUMAN_GEM["human_gem/Human-GEM.mat"][:300], "cut short|can be read"),
+        ("human_gem/a.tsv", HUMAN_GEM["human_gem/metabolites.tsv"], "no model"),
+        ("reactome/renamed.txt", "1\tR-HSA-1\thttps://a\tname\n", "ChEBI or NCBI"),
+        ("ncbi_gene/a", "#tax_id\tGeneID\tdbXrefs\tmap_location\n10090\t1\t-\t-\n", "1 not human"),
+    ],
+    ids=lambda value: value[:12] if isinstance(value, str) else "",
+)
+def test_a_bad_file_gives_one_message_naming_its_source(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=rf"^Source '{name.partition('/')[0]}': .*({message})"):
+        build(tmp_path, {name: content})
