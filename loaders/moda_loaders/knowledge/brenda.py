@@ -8,9 +8,10 @@ import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.brenda_formats import Entry, parse_equation, read_json, read_text
+from moda_loaders.knowledge.columns import resolve_column
 from moda_loaders.knowledge.files import Stream
 from moda_loaders.knowledge.reactions import PARTICIPANTS, conversions
-from moda_loaders.knowledge.source import Catalogue, Download, Source, resolve_column
+from moda_loaders.knowledge.source import Catalogue, Download, Source
 
 _PAGE = "https://www.brenda-enzymes.org/download.php"
 _DUMMY = "6.6.99.99"
@@ -74,5 +75,5 @@ class Brenda(Source):
         named = pl.DataFrame(rows, pl.Schema({**PARTICIPANTS, "source": pl.String()}), orient="row")
         resolved = resolve_column(named, "compound", resolver, "metabolite")
         stated = self.count(resolved.filter(named["compound"] != "?"))
-        yield self.settle(stated.with_columns(target="compound", type=pl.lit("ACTS_ON")))
+        yield self.settle(stated.with_columns(target="compound"), "ACTS_ON")
         yield conversions(resolved, resolver)

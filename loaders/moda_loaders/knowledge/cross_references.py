@@ -7,7 +7,8 @@ import polars as pl
 
 from moda_loaders.errors import InputError
 from moda_loaders.identifiers.spelling import metabolite_curie
-from moda_loaders.knowledge.source import Catalogue, Source, curies, split
+from moda_loaders.knowledge.columns import NO_IDENTIFIER, curies, split
+from moda_loaders.knowledge.source import Catalogue, Source
 from moda_loaders.table import MISSING, fold, read_table
 
 # Each database's name in a heading, and the prefix that its bare numbers need.
@@ -23,7 +24,7 @@ class CrossReferences(Source):
     def catalogue(self) -> Catalogue:
         self.used_files.update(self.files)
         rows = self.count(pl.concat(_read(path) for path in self.files))
-        rows = self.keep(rows, pl.col("claimed_ids").list.len() > 0, "no identifier")
+        rows = self.keep(rows, pl.col("claimed_ids").list.len() > 0, NO_IDENTIFIER)
         return Catalogue(compounds=rows.unique(maintain_order=True))
 
 

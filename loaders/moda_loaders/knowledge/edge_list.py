@@ -8,7 +8,8 @@ import polars as pl
 from moda_loaders.errors import InputError, suggest
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import enzyme_curie, metabolite_curie
-from moda_loaders.knowledge.source import Catalogue, Source, pubmed_ids
+from moda_loaders.knowledge.columns import pubmed_ids
+from moda_loaders.knowledge.source import Catalogue, Source
 from moda_loaders.schema import FAMILY_OF_KIND, RELATIONS
 from moda_loaders.table import Table, read_table
 

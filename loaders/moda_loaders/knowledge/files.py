@@ -5,9 +5,10 @@ import json
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
@@ -20,7 +21,8 @@ from xopen import xopen
 from moda_loaders.errors import InputError
 from moda_loaders.text import DAMAGED_STREAM, require_file
 
-_BLOCK_BYTES = 32 << 20
+_BLOCK_BYTES = 4 << 20  # larger ones are slower: each would be fresh memory from the system
+_BATCH_ROWS = 300_000
 _HEAD_BYTES = 1 << 16
 _WEB_PAGE = re.compile(
     r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)", re.IGNORECASE | re.DOTALL
@@ -72,11 +74,12 @@ class Stream:
         if self.head.startswith("Something is not entirely good"):
             raise FormatError(f"it is an error message from the server ({' '.join(self.head.split())[:200]})")
 
-    def blocks(self) -> Iterator[bytes]:
-        """Whole lines, a bounded amount at a time. The next block is unpacked while this one is parsed."""
+    def blocks(self, prefix: bytes = b"") -> Iterator[bytes]:
+        """Whole lines after `prefix`, a bounded amount at a time. The next is unpacked while this one is parsed."""
 
         def read() -> bytes:
-            return self.data.read(_BLOCK_BYTES) + self.data.readline()
+            lines = self.data.read(_BLOCK_BYTES)
+            return lines and b"".join((prefix, lines, self.data.readline()))
 
         with ThreadPoolExecutor(1) as reader:
             ahead = reader.submit(read)
@@ -85,9 +88,15 @@ class Stream:
                 yield block
 
     def batches(
-        self, columns: dict[str, str | int], *, header: bool = True, separator: str = "\t", quoted: bool = False
+        self,
+        columns: dict[str, str | int],
+        *,
+        header: bool = True,
+        separator: str = "\t",
+        quoted: bool = False,
+        integers: Collection[str] = (),
     ) -> Iterator[pl.DataFrame]:
-        """The table's rows as text, a block at a time. `columns` gives each a name, by heading or position."""
+        """The table's rows, a batch at a time, as text but for `integers`. `columns` are headings or positions."""
         headings = self.headings(separator)
         if header:
             while not self.data.readline().strip():
@@ -96,27 +105,32 @@ class Stream:
         for name, wanted in columns.items():
             if wanted not in (range(len(headings)) if isinstance(wanted, int) else headings):
                 raise FormatError(f"it lacks column {wanted + 1 if isinstance(wanted, int) else repr(wanted)}")
-            positions[name] = wanted if isinstance(wanted, int) else headings.index(wanted)
+            positions[name] = str(wanted if isinstance(wanted, int) else headings.index(wanted))
+        # A header of our own before each block fixes the number of columns, whatever its first row has.
         ruler = separator.join(map(str, range(len(headings)))).encode() + b"\n"
-        for block in self.blocks():
-            rows = pl.read_csv(
-                ruler + block,
-                columns=[str(position) for position in sorted(set(positions.values()))],
-                separator=separator,
-                quote_char='"' if quoted else None,
-                infer_schema=False,
-                encoding="utf8-lossy",
-                truncate_ragged_lines=True,
+        parsed: list[pl.DataFrame] = []
+        for block in chain(self.blocks(ruler), [ruler]):
+            parsed.append(
+                pl.read_csv(
+                    block,
+                    columns=sorted(set(positions.values())),
+                    separator=separator,
+                    quote_char='"' if quoted else None,
+                    infer_schema=False,
+                    schema_overrides={positions[name]: pl.Int32 for name in integers},
+                    encoding="utf8-lossy",
+                    truncate_ragged_lines=True,
+                )
             )
-            rows = rows.select(pl.col(str(position)).alias(name) for name, position in positions.items())
-            yield rows.filter(pl.any_horizontal(pl.all().is_not_null()))
+            if block is ruler or sum(map(len, parsed)) >= _BATCH_ROWS:
+                rows, parsed = pl.concat(parsed).select(**positions), []
+                yield rows.filter(pl.any_horizontal(pl.all().is_not_null())) if rows.to_series(0).has_nulls() else rows
 
     def table(
         self, columns: dict[str, str | int], *, header: bool = True, separator: str = "\t", quoted: bool = False
     ) -> pl.DataFrame:
         """All of `batches` at once, for a file that is never large."""
-        empty = pl.DataFrame(schema=dict.fromkeys(columns, pl.String))
-        return pl.concat([empty, *self.batches(columns, header=header, separator=separator, quoted=quoted)])
+        return pl.concat(self.batches(columns, header=header, separator=separator, quoted=quoted))
 
     def headings(self, separator: str = "\t") -> list[str]:
         """The cells of the first line."""

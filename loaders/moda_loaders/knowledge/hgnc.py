@@ -6,8 +6,9 @@ import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import enzyme_curie, gene_curie
+from moda_loaders.knowledge.columns import NO_IDENTIFIER, chromosome_band, curies, split
 from moda_loaders.knowledge.files import Stream
-from moda_loaders.knowledge.source import Catalogue, Source, chromosome_band, curies, split
+from moda_loaders.knowledge.source import Catalogue, Source
 
 _SITE = "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv"
 # Headings in the complete set, then in a custom download.
@@ -46,7 +47,7 @@ class Hgnc(Source):
         if not found:
             return Catalogue()
         rows = pl.concat(found).with_columns(id=gene_curie(pl.col("id")))
-        rows = self.keep(rows, pl.col("id").is_not_null() & pl.col("symbol").is_not_null(), "no identifier")
+        rows = self.keep(rows, pl.col("id").is_not_null() & pl.col("symbol").is_not_null(), NO_IDENTIFIER)
         approved = pl.col("status").fill_null("Approved") == "Approved"
         genes = rows.filter(approved).unique("id", keep="first", maintain_order=True)
         merged = self._merged(rows.filter(~approved).select("id", "symbol", successors="name"))

@@ -9,8 +9,9 @@ from lxml import etree
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import metabolite_curie
+from moda_loaders.knowledge.columns import curies, resolve_column, resolve_gene
 from moda_loaders.knowledge.files import FormatError, Stream
-from moda_loaders.knowledge.source import Catalogue, Source, SourceSettings, best_gene, curies
+from moda_loaders.knowledge.source import Catalogue, Source, SourceSettings
 
 _NS = "{http://www.hmdb.ca}"
 _TEXTS = ("accession", "name", "status", "version", "kegg_id", "chebi_id", "pubchem_compound_id")
@@ -68,8 +69,8 @@ class Hmdb(Source):
         return Catalogue(compounds=records.with_columns(own_ids=pl.concat_list(primary, secondary)))
 
     def links(self, resolver: Resolver) -> Iterator[pl.DataFrame]:
-        genes = best_gene(self._proteins, resolver, pl.col("uniprot"), pl.col("symbol"))
-        yield self.connect(self._proteins.select("target", source=genes), resolver, "ACTS_ON")
+        rows = resolve_gene(self._proteins, "source", resolver, pl.col("uniprot"), pl.col("symbol"))
+        yield self.settle(resolve_column(rows, "target", resolver, "metabolite"), "ACTS_ON")
 
 
 def _batches(data: IO[bytes]) -> Iterator[pa.RecordBatch]:

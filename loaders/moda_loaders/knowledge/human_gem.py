@@ -10,9 +10,10 @@ import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import metabolite_curie
+from moda_loaders.knowledge.columns import curies, resolve_column, split
 from moda_loaders.knowledge.files import FormatError, Stream
 from moda_loaders.knowledge.reactions import PARTICIPANTS, conversions
-from moda_loaders.knowledge.source import Catalogue, Source, curies, resolve_column, split
+from moda_loaders.knowledge.source import Catalogue, Source
 
 _RELEASE = "1.19.0"
 _METABOLITE = re.compile(r"MAM\d{5}")

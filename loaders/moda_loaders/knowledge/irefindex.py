@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.knowledge.columns import resolve_gene
 from moda_loaders.knowledge.files import Stream
-from moda_loaders.knowledge.source import NOT_HUMAN, Source, SourceSettings, best_gene, pubmed_ids
+from moda_loaders.knowledge.source import NOT_HUMAN, Source, SourceSettings
 
 _COLUMNS: dict[str, str | int] = {
     name: name
@@ -57,16 +58,26 @@ class Irefindex(Source):
                 rows = self.keep(rows, pl.col("Negative").ne_missing("true"), "negative result")
                 if not self.settings.predictions:
                     rows = self.keep(rows, ~pl.col("sourcedb").fill_null("").str.contains("(?i)ophid"), "predicted")
-                ends = {"source": _gene(rows, resolver, "A"), "target": _gene(rows, resolver, "B")}
-                cited = pubmed_ids(pl.col("pmids").str.extract_all(r"pubmed:\d+").list.join(" "))
-                yield self.connect(rows.select(**ends, pubmed=cited), resolver, "INTERACTS_WITH")
+                for end, side in (("source", "A"), ("target", "B")):
+                    # Entrez comes first, because primary ids are often unreviewed accessions.
+                    identifiers = (
+                        _sole("alt" + side, _ENTREZ),
+                        _sole("uid" + side, "uniprotkb:"),
+                        _sole("alias" + side, "hgnc:"),
+                    )
+                    rows = resolve_gene(rows, end, resolver, *identifiers)
+                cited = (
+                    pl.col("pmids")
+                    .str.split("|")
+                    .list.eval(pl.element().str.strip_prefix("pubmed:").cast(pl.Int64, strict=False))
+                )
+                yield self.settle(
+                    rows.select("source", "target", "reason", pubmed=cited.list.filter(pl.element() > 0)),
+                    "INTERACTS_WITH",
+                )
 
 
-def _gene(rows: pl.DataFrame, resolver: Resolver, side: str) -> pl.Series:
-    """Entrez comes first, because primary ids are often unreviewed accessions. Of several, none is chosen."""
-
-    def sole(column: str, prefix: str) -> pl.Expr:
-        cell = pl.col(column + side)
-        return pl.when(cell.str.count_matches(prefix, literal=True) == 1).then(cell.str.extract(f"{prefix}([^|]+)"))
-
-    return best_gene(rows, resolver, sole("alt", _ENTREZ), sole("uid", "uniprotkb:"), sole("alias", "hgnc:"))
+def _sole(column: str, namespace: str) -> pl.Expr:
+    """The cell's value in this namespace. Of several, none is chosen."""
+    parts = pl.col(column).str.splitn(namespace, 3).struct
+    return pl.when(parts[2].is_null()).then(parts[1].str.splitn("|", 2).struct[0])

@@ -12,9 +12,10 @@ from moda_loaders.identifiers.compounds import KEGG, RECORDS
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import enzyme_curie
 from moda_loaders.identifiers.stereo import human_forms
+from moda_loaders.knowledge.columns import resolve_column, split
 from moda_loaders.knowledge.files import FormatError, Stream
 from moda_loaders.knowledge.kgml import read_map
-from moda_loaders.knowledge.source import Catalogue, Download, Source, resolve_column, split
+from moda_loaders.knowledge.source import Catalogue, Download, Source
 from moda_loaders.schema import IN_PATHWAY, RELATIONS, Family
 
 _SITE = "https://rest.kegg.jp"

@@ -5,8 +5,9 @@ import re
 
 import polars as pl
 
+from moda_loaders.knowledge.columns import split
 from moda_loaders.knowledge.files import Stream
-from moda_loaders.knowledge.source import NOT_HUMAN, Catalogue, Source, split
+from moda_loaders.knowledge.source import NOT_HUMAN, Catalogue, Source
 
 
 class Mirbase(Source):

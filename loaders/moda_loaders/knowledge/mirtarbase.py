@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.knowledge.columns import pubmed_ids, resolve_column, resolve_gene
 from moda_loaders.knowledge.files import Stream
-from moda_loaders.knowledge.source import NOT_HUMAN, Source, best_gene, pubmed_ids
+from moda_loaders.knowledge.source import NOT_HUMAN, Source
 
 # miRTarBase gives no score. These numbers only put strong evidence above weak.
 _CONFIDENCE = {"Functional MTI": 1.0, "Functional MTI (Weak)": 0.5}
@@ -39,10 +40,14 @@ class Mirtarbase(Source):
                 human = pl.col("mirna_species", "gene_species").is_in(["hsa", "Homo sapiens"])
                 rows = self.keep(rows, pl.all_horizontal(human), NOT_HUMAN)
                 rows = self.keep(rows, pl.col("support").is_in(list(_CONFIDENCE)), "negative result")
-                rows = rows.select(
-                    "source",
-                    target=best_gene(rows, resolver, pl.col("entrez"), pl.col("symbol")),
-                    confidence=pl.col("support").replace_strict(_CONFIDENCE, return_dtype=pl.Float64),
-                    pubmed=pubmed_ids(pl.col("pubmed")),
+                rows = resolve_gene(
+                    resolve_column(rows, "source", resolver, "mirna"),
+                    "target",
+                    resolver,
+                    pl.col("entrez"),
+                    pl.col("symbol"),
                 )
-                yield self.connect(rows, resolver, "TARGETS")
+                confidence = pl.col("support").replace_strict(_CONFIDENCE, return_dtype=pl.Float64)
+                yield self.settle(
+                    rows.with_columns(confidence=confidence, pubmed=pubmed_ids(pl.col("pubmed"))), "TARGETS"
+                )

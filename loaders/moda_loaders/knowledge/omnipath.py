@@ -6,16 +6,9 @@ from pathlib import Path
 import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.knowledge.columns import is_rodent_symbol, pubmed_ids, resolve_column, resolve_gene
 from moda_loaders.knowledge.files import Stream
-from moda_loaders.knowledge.source import (
-    NOT_HUMAN,
-    Download,
-    Source,
-    best_gene,
-    is_rodent_symbol,
-    pubmed_ids,
-    resolve_column,
-)
+from moda_loaders.knowledge.source import NOT_HUMAN, Download, Source
 
 _SITE = "https://omnipathdb.org"
 _QUERY = "organisms=9606&genesymbols=yes&license=academic&fields=sources,references"
@@ -109,5 +102,4 @@ def _resolve(rows: pl.DataFrame, end: str, resolver: Resolver) -> pl.DataFrame:
         pl.col(end).str.strip_prefix("COMPLEX:").str.replace("-PRO_", "-").str.split("_"), symbol
     )
     proteins = proteins.explode(end)
-    proteins = proteins.with_columns(best_gene(proteins, resolver, pl.col(end), pl.col(f"{end}_symbol")).alias(end))
-    return pl.concat([mirnas, resolve_column(proteins, end, resolver, "gene")])
+    return pl.concat([mirnas, resolve_gene(proteins, end, resolver, pl.col(end), pl.col(f"{end}_symbol"))])

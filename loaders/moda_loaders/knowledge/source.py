@@ -11,6 +11,7 @@ import polars as pl
 from pydantic import BeforeValidator, Field
 
 from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.knowledge.columns import reason_so_far, resolve_column
 from moda_loaders.knowledge.files import FormatError, Stream, list_files, open_streams
 from moda_loaders.schema import IN_PATHWAY, RELATIONS, Family, conform
 from moda_loaders.settings import RelativePath, Settings
@@ -151,77 +152,23 @@ class Source:
     def connect(
         self, rows: pl.DataFrame, resolver: Resolver, relation: str, source_family: Family | None = None
     ) -> pl.DataFrame:
-        """Resolve `source` and `target` into links, and count the rows that give none.
-
-        Rows that were made from one row of a file share a `row` number. A `type` column overrides `relation`, which
-        then only says what families are joined. The targets of IN_PATHWAY are pathway ids already.
-        """
+        """Resolve `source` and `target`, and `settle` them. The targets of IN_PATHWAY are pathway ids already."""
         rows = resolve_column(rows, "source", resolver, source_family or RELATIONS[relation][0][0])
         if relation != IN_PATHWAY:
             rows = resolve_column(rows, "target", resolver, RELATIONS[relation][1])
-        if "type" not in rows.columns:
-            rows = rows.with_columns(type=pl.lit(relation))
-        return self.settle(rows)
+        return self.settle(rows, relation)
 
-    def settle(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """The links among resolved rows; a row of the file is skipped only if none of its links stands."""
+    def settle(self, rows: pl.DataFrame, relation: str | None = None) -> pl.DataFrame:
+        """The links among resolved rows, of this `relation` or their own `type`.
+
+        Rows that were made from one row of a file share a `row` number, and it is skipped only if none of them stands.
+        """
+        if relation:
+            rows = rows.with_columns(type=pl.lit(relation))
         looped = pl.when(pl.col("source") == pl.col("target")).then(pl.lit("links a molecule to itself"))
-        rows = rows.with_columns(reason=pl.coalesce("reason", looped))
+        rows = rows.with_columns(reason=pl.coalesce(reason_so_far(rows), looped))
         good, bad = rows.filter(pl.col("reason").is_null()), rows.drop_nulls("reason")
         if "row" in rows.columns:
             bad = bad.join(good, on="row", how="anti").group_by("row").agg(pl.col("reason").min())
         self.skipped.update(dict(bad["reason"].value_counts().iter_rows()))
         return conform(good, LINKS)
-
-
-def resolve_column(rows: pl.DataFrame, column: str, resolver: Resolver, family: Family) -> pl.DataFrame:
-    """Replace a column's identifiers by molecule ids, and give a `reason` where there is none."""
-    answers = resolver.resolve(rows[column], family).select(pl.col("value").alias(column), "id", why="reason")
-    earlier = pl.col("reason") if "reason" in rows.columns else pl.lit(None, pl.String)
-    absent = pl.when(pl.col(column).is_null()).then(pl.lit("no identifier"))
-    return (
-        rows.join(answers, on=column, how="left", maintain_order="left")
-        .with_columns(pl.col("id").alias(column), reason=pl.coalesce(earlier, "why", absent))
-        .drop("id", "why")
-    )
-
-
-def best_gene(rows: pl.DataFrame, resolver: Resolver, *identifiers: pl.Expr) -> pl.Series:
-    """Per row, the first of these identifiers that names one gene, or else the first that is there at all."""
-    found = pl.repeat(None, rows.height, dtype=pl.String, eager=True)
-    given = found.clone()
-    for identifier in identifiers:
-        if not (pending := found.is_null()).any():
-            break
-        values = rows.filter(pending).select(value=identifier)
-        places = pending.arg_true()
-        found = found.scatter(places, resolve_column(values, "value", resolver, "gene")["value"])
-        given = given.scatter(places, given.gather(places).fill_null(values["value"]))
-    return found.fill_null(given)
-
-
-def is_rodent_symbol(symbol: pl.Expr) -> pl.Expr:
-    """Mouse and rat symbols differ from human ones by letter case alone, which the resolver ignores."""
-    return symbol.str.contains(r"^[A-Z][a-z\d]*[a-z]") & ~symbol.str.contains(r"^C(\d+|X|Y)orf")
-
-
-def chromosome_band(location: pl.Expr) -> pl.Expr:
-    """The first band of a map location, such as 11p14.2."""
-    return location.str.extract(r"^((\d+|X|Y)[pq][\d.]*)")
-
-
-def pubmed_ids(text: pl.Expr) -> pl.Expr:
-    """The PubMed ids in a cell, however they are separated or prefixed."""
-    found = text.str.replace_all(r"\.0\b", "").str.extract_all(r"\b[1-9]\d{0,8}\b")
-    return found.cast(pl.List(pl.Int64))
-
-
-def split(text: pl.Expr, separator: str) -> pl.Expr:
-    """A cell's values, trimmed, without empty ones."""
-    trimmed = text.fill_null("").str.split(separator).list.eval(pl.element().str.strip_chars())
-    return trimmed.list.filter(pl.element() != "")
-
-
-def curies(values: pl.Expr, curie: pl.Expr) -> pl.Expr:
-    """A list of identifiers as CURIEs, given the expression that makes one from `pl.element()`."""
-    return values.list.eval(curie).list.drop_nulls()

@@ -7,8 +7,9 @@ import polars as pl
 from pydantic import Field
 
 from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.knowledge.columns import resolve_column
 from moda_loaders.knowledge.files import FormatError, Stream
-from moda_loaders.knowledge.source import Source, SourceSettings, resolve_column
+from moda_loaders.knowledge.source import Source, SourceSettings
 
 _RELEASE = "12.0"
 # The kinds of alias that name one gene, best first. Most others are shared between genes.
@@ -45,26 +46,28 @@ class String(Source):
         return None if protein is None else "info" if "preferred_name" in stream.headings() else "aliases"
 
     def links(self, resolver: Resolver) -> Iterator[pl.DataFrame]:
-        genes, rows_before = self._genes(resolver), self.rows_kept
-        versions = set()
+        genes, versions, strong = self._genes(resolver), set(), []
+        # Until the end a protein is only its row among the genes, which keeps millions of links small.
+        as_row = pl.col("source", "target").cast(pl.Enum(genes["protein"]), strict=False).to_physical()
         for stream in self.streams("links"):
             if genes.is_empty():
                 raise FormatError("no info or aliases file says which gene each of its proteins is")
             versions.update(re.findall(r"\.v(\d+\.\d+)", stream.name))
             columns: dict[str, str | int] = {"source": "protein1", "target": "protein2", "score": "combined_score"}
-            for batch in stream.batches(columns, separator=" "):
-                rows = self.count(batch).with_columns(pl.col("score").cast(pl.Int32, strict=False))
-                rows = self.keep(rows, pl.col("score").is_not_null(), "no score")
-                rows = self.keep(rows, pl.col("score") >= self.settings.min_score, "below min_score")
-                rows = rows.select(
-                    pl.col("source", "target").replace_strict(genes["protein"], genes["gene"], default=None),
-                    confidence=(pl.col("score") / 1000).round(3),
-                    type=pl.lit("INTERACTS_WITH"),
-                )
-                unnamed = pl.when(pl.any_horizontal(pl.all().is_null())).then(pl.lit("protein with no gene"))
-                yield self.settle(rows.with_columns(reason=unnamed))
-        if self.rows_kept == rows_before:
+            for batch in stream.batches(columns, separator=" ", integers=["score"]):
+                rows = self.keep(self.count(batch), pl.col("score") >= self.settings.min_score, "below min_score")
+                strong.append(rows.with_columns(as_row))
+        if not any(map(len, strong)):
             raise FormatError("it has no usable rows of links")
+        rows = self.keep(pl.concat(strong), pl.all_horizontal(pl.all().is_not_null()), "protein with no gene")
+        yield self.settle(
+            rows.select(
+                source=genes["gene"].gather(rows["source"]),
+                target=genes["gene"].gather(rows["target"]),
+                confidence=(pl.col("score") / 1000).round(3),
+            ),
+            "INTERACTS_WITH",
+        )
         self.version = self.version or ", ".join(sorted(versions))
 
     def _genes(self, resolver: Resolver) -> pl.DataFrame:

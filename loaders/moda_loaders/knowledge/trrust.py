@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.knowledge.source import NOT_HUMAN, Source, is_rodent_symbol, pubmed_ids
+from moda_loaders.knowledge.columns import is_rodent_symbol, pubmed_ids
+from moda_loaders.knowledge.source import NOT_HUMAN, Source
 
 _SIGNS = {"Activation": 1, "Repression": -1}
 

@@ -57,6 +57,7 @@ def test_strings_cut_off_is_on_its_own_scale(tmp_path):
 def test_rows_that_straddle_blocks_are_read_once(tmp_path, monkeypatch):
     whole = build(tmp_path, STRING).manifest
     monkeypatch.setattr(files, "_BLOCK_BYTES", 7)
+    monkeypatch.setattr(files, "_BATCH_ROWS", 2)
     assert build(tmp_path, STRING).manifest == whole
 
 
