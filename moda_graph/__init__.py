@@ -7,11 +7,12 @@ if TYPE_CHECKING:
     from moda_graph.pipeline.study import Study
     from moda_graph.project import Project
     from moda_graph.run import Run
+    from moda_graph.studies import fetch_tcga, init_study
     from moda_graph.workspace.errors import StoreError
     from moda_loaders.errors import InputError
     from moda_models.errors import AnalysisError
 
-__all__ = ["AnalysisError", "InputError", "Project", "Run", "StoreError", "Study"]
+__all__ = ["AnalysisError", "InputError", "Project", "Run", "StoreError", "Study", "fetch_tcga", "init_study"]
 
 _MODULES = {
     "AnalysisError": "moda_models.errors",
@@ -20,6 +21,8 @@ _MODULES = {
     "Run": "moda_graph.run",
     "StoreError": "moda_graph.workspace.errors",
     "Study": "moda_graph.pipeline.study",
+    "fetch_tcga": "moda_graph.studies",
+    "init_study": "moda_graph.studies",
 }
 
 

@@ -18,6 +18,7 @@ from moda_graph.workspace.run_files import RunFiles
 from moda_graph.workspace.workspace import Workspace, now
 
 if TYPE_CHECKING:
+    from moda_graph.pipeline.check import Check
     from moda_graph.pipeline.study import Study
 
 _RUN_COLUMNS = ["name", "active", "published_at", "molecules", "seeds", "disease_related", "hubs", "current_graph"]
@@ -132,6 +133,15 @@ class Project:
         columns = ["version", "relationships", "rows_read", "rows_kept", "rows_skipped", "licence", "checksum"]
         sources = self.manifest()["sources"]
         return pd.DataFrame([{"source": key} | {name: each[name] for name in columns} for key, each in sources.items()])
+
+    def check(self, study: "Study | Path | str") -> "Check":
+        """What a run would use: samples, designs, scales, missing values, and what mapped. It writes nothing."""
+        from moda_graph.pipeline.check import check_study
+        from moda_graph.pipeline.mapping import resolver_for
+
+        study = _as_study(study)
+        with progress("Reading the study"):
+            return check_study(study, resolver_for(self.store) if self.store.has_graph() or not study.samples else None)
 
     def run(
         self,

@@ -89,7 +89,7 @@ class Run:
     @property
     def caveats(self) -> list[str]:
         """What a reader must know before relying on the hubs and communities."""
-        results, notes = self.record["results"], []
+        results, notes = self.record["results"], list(self.record["caveats"])
         if not results["disease_related"]:
             notes.append("No community is significant, so there are no hubs. The best ten communities are leads only.")
         if "differential" not in results["tests"]:
@@ -97,6 +97,8 @@ class Run:
                 "Without samples, communities could not be tested against shuffled labels. The one test that was "
                 "made also passes molecules that are merely co-expressed, so the q-values are optimistic."
             )
+        if not self.record["training"]["epochs"]:
+            notes.append("Too few molecules were measured to train the model, so no hidden hub is named.")
         if results["hidden_hubs"]:
             notes.append(
                 "Hubs that are not measured are predictions from their neighbours; confirm them by measurement."
@@ -111,13 +113,12 @@ class Run:
             f"  {omic}: {each['mapped']:,} of {each['features']:,} mapped" for omic, each in record["mapping"].items()
         ]
         for each in record["contrasts"]:
-            unused = [
-                (each["left_out"], "left out for pairing"),
-                (each["samples_absent"], "of the study's samples not in the file"),
-            ]
+            absent = f"; {each['samples_absent']} of the study's samples are not in the file" * bool(
+                each["samples_absent"]
+            )
             lines.append(
-                f"  {each['omic']}, {each['case']} against {each['reference']}: {each['test']}, {each['cases']} and "
-                f"{each['references']} patients" + "".join(f"; {count} {why}" for count, why in unused if count)
+                f"  {each['omic']}, {each['case']} against {each['reference']}: {each['design']}, {each['cases']} and "
+                f"{each['references']} patients{absent}"
             )
         lines += [
             f"  network: {record['seeds']} seeds, {network['molecules']:,} molecules "

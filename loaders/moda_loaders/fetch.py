@@ -1,30 +1,21 @@
 """Downloading the knowledge sources, and listing them in a graph.toml."""
 
 import os
-import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-import pooch
-import requests
 import tomlkit
 
+from moda_loaders.download import Downloader, OnBytes
 from moda_loaders.errors import InputError, suggest
-from moda_loaders.knowledge.files import BAD_FILE, FormatError, cause_of, open_streams
 from moda_loaders.knowledge.receipt import Receipt
 from moda_loaders.knowledge.registry import SOURCES, GraphFile
-from moda_loaders.knowledge.source import Download, Source
+from moda_loaders.knowledge.source import Source
 from moda_loaders.settings import read_toml, validate
 from moda_loaders.text import checksum, read_text
-
-RETRIES = 3
-_TIMEOUT_SECONDS = (15, 120)
-_CHUNK_BYTES = 1 << 20
-
-OnBytes = Callable[[str, int, int | None], None]
 
 
 @dataclass(frozen=True)
@@ -78,95 +69,30 @@ def fetch_sources(
             outcomes.append(local_state(key, root))
             continue
         try:
-            fresh = _Fetcher(source, root / key, mirror, on_bytes).fetch_all(update)
+            fresh = _fetch_source(
+                source, root / key, Downloader(mirror, on_bytes, source.seconds_between_calls), update
+            )
             outcomes.append(Outcome(key, "downloaded" if fresh else "cached", True))
         except InputError as error:
             outcomes.append(Outcome(key, "failed", local_state(key, root).ready, str(error)))
     return outcomes
 
 
-class _Fetcher:
-    """Pooch retries, and moves a file into place only once it is whole."""
-
-    def __init__(self, source: type[Source], folder: Path, mirror: str | None, on_bytes: OnBytes) -> None:
-        self._source, self._folder, self._mirror, self._on_bytes = source, folder, mirror, on_bytes
-        self._next_call = 0.0
-        pooch.get_logger().setLevel("ERROR")
-
-    def fetch_all(self, update: bool) -> bool:
-        """Get whatever is missing or has changed on disk, and say whether anything was."""
-        receipt, fresh = Receipt.read(self._folder), False
-        for download in self._source.downloads(self._folder):
-            path = self._folder / download.name
-            # A file with no receipt was put there by its user, and stays.
-            if not update and path.exists() and receipt.checksums.get(path.name) in (None, checksum(path)):
-                continue
-            if self._fetch(download):
-                receipt.checksums[path.name], fresh = checksum(path), True
-                receipt.write(self._folder)
-        if fresh or not receipt.version:
-            receipt.version = self._source.release or f"fetched {date.today()}"
-            receipt.write(self._folder)
-        return fresh
-
-    def _fetch(self, download: Download) -> bool:
-        url = f"{self._mirror.rstrip('/')}/{download.url.partition('://')[2]}" if self._mirror else download.url
-        # Hidden until it is checked, so that neither a build nor a failed update ever meets a bad file.
-        staged = self._folder / ".partial" / download.name
-        try:
-            staged.unlink(missing_ok=True)
-            cache = pooch.create(
-                staged.parent, "", registry={download.name: None}, urls={download.name: url}, retry_if_failed=RETRIES
-            )
-            cache.fetch(
-                download.name, downloader=lambda address, target, _: self._transfer(download, address, Path(target))
-            )
-            for stream in open_streams(staged):
-                stream.require_data()
-                while stream.data.read(_CHUNK_BYTES):
-                    pass
-            staged.replace(self._folder / download.name)
-            return True
-        except FileNotFoundError:
-            if download.optional:
-                return False
-            cause = "the server has no such file (404)"
-        except requests.HTTPError as error:
-            cause = f"the server kept failing ({str(error).partition(' for url')[0]})"
-        except requests.RequestException as error:
-            broken = isinstance(error, requests.exceptions.ChunkedEncodingError)
-            cause = (
-                "the transfer kept breaking off" if broken else f"the server cannot be reached ({type(error).__name__})"
-            )
-        except BAD_FILE as error:
-            cause = (
-                f"it cannot be saved ({error.strerror})"
-                if isinstance(error, OSError) and error.errno
-                else cause_of(error)
-            )
-        raise InputError(
-            f"{download.url}: {cause}. Try again later, or download it yourself to {self._folder / download.name}."
-        )
-
-    def _transfer(self, download: Download, url: str, target: Path) -> None:
-        time.sleep(max(0, self._next_call - time.monotonic()))
-        try:
-            with requests.request(
-                "POST" if download.form else "GET", url, data=download.form, stream=True, timeout=_TIMEOUT_SECONDS
-            ) as response:
-                if response.status_code == 404:
-                    raise FileNotFoundError(url)
-                # Asking again will not help, and could get the user blocked.
-                if 400 <= response.status_code < 500 and response.status_code != 429:
-                    raise FormatError(f"the server refused ({response.status_code})")
-                response.raise_for_status()
-                size = int(response.headers.get("Content-Length", 0)) or None
-                with target.open("wb") as file:
-                    for chunk in response.iter_content(_CHUNK_BYTES):
-                        file.write(chunk)
-                        self._on_bytes(f"{self._source.title}: {download.name}", file.tell(), size)
-        finally:
-            self._next_call = time.monotonic() + self._source.seconds_between_calls
+def _fetch_source(source: type[Source], folder: Path, downloader: Downloader, update: bool) -> bool:
+    """Get whatever is missing or has changed on disk, and say whether anything was."""
+    receipt, fresh = Receipt.read(folder), False
+    for download in source.downloads(folder):
+        path = folder / download.name
+        # A file with no receipt was put there by its user, and stays.
+        if not update and path.exists() and receipt.checksums.get(path.name) in (None, checksum(path)):
+            continue
+        if downloader.get(download.url, path, optional=download.optional, data=download.form):
+            receipt.checksums[path.name], fresh = checksum(path), True
+            receipt.write(folder)
+    if fresh or not receipt.version:
+        receipt.version = source.release or f"fetched {date.today()}"
+        receipt.write(folder)
+    return fresh
 
 
 def check_graph_file(path: Path) -> None:

@@ -1,33 +1,19 @@
-"""The one reader of users' tables."""
+"""A grid with its header found, and its cells as numbers."""
 
-import csv
-import io
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 
-import clevercsv
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from moda_loaders.errors import InputError, suggest
-from moda_loaders.text import read_text
+from moda_loaders.grid import MISSING, Grid, fold, read_grid
 
-MISSING = ("", "na", "n/a", "nan", "null", "none", "#n/a", "-", ".")
 _ROWS_TO_FIND_HEADER = 60
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+$"
-
-
-@lru_cache(maxsize=1 << 16)
-def fold(name: str) -> str:
-    """A heading or label without its letter case, spacing and final full stop."""
-    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", name).strip().casefold().removesuffix("."))
 
 
 @dataclass(frozen=True)
@@ -103,53 +89,18 @@ class Table:
 
 
 def read_table(path: Path, expected: Collection[str] = ()) -> Table:
-    """Read a file of delimited text; see `parse_table`."""
-    return parse_table(read_text(path), str(path), expected)
+    """Read a file; see `find_table`."""
+    return find_table(read_grid(path, expected), expected)
 
 
-def parse_table(text: str, origin: str, expected: Collection[str] = (), separator: str | None = None) -> Table:
-    """Parse delimited text as people save it.
+def find_table(grid: Grid, expected: Collection[str] = ()) -> Table:
+    """The header is the first row with the most of the `expected` headings, or else the first as wide as the table.
 
-    The header is the first row with the most of the `expected` headings, or else the first as wide as the table.
-    Titles above it, empty rows and repeats of the header are dropped.
+    Titles above it and repeats of it are dropped.
     """
-    wanted = {fold(name) for name in expected}
-    lines = list(islice((line for line in io.StringIO(text) if line.strip(" \t\n,;")), _ROWS_TO_FIND_HEADER))
-    if len(lines) < 2 or re.match(r"\s*<(!doctype|html)", lines[0], re.IGNORECASE):
-        cause = "it has no rows" if len(lines) < 2 else "this is a web page, not a table"
-        raise InputError(f"{origin}: {cause}; give a table with a header and at least one row.")
-    separator = separator or _separator(lines, wanted)
-    width = max(map(len, csv.reader(lines, delimiter=separator))) + 1
-    try:
-        cells = pl.read_csv(
-            (separator * (width - 1) + "\n" + text).encode(), has_header=False, separator=separator, infer_schema=False
-        )
-    except pl.exceptions.PolarsError as error:
-        raise InputError(
-            f"{origin}: a row has too many cells or an unclosed quote ({str(error).splitlines()[0]}); "
-            "save the table again from a spreadsheet."
-        ) from error
-    cells = cells.select(pl.all().str.strip_chars().replace("", None))
-    cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
-    return _split_header(origin, cells, separator, wanted)
-
-
-def _separator(lines: list[str], expected: set[str]) -> str:
-    # Cells may hold other separators (lists of synonyms, decimal commas); a known heading settles which is meant.
-    hits = {
-        mark: max(sum(fold(cell) in expected for cell in row) for row in csv.reader(lines, delimiter=mark))
-        for mark in "\t,;|"
-    }
-    candidates = [mark for mark, count in hits.items() if count == max(hits.values())]
-    if len(candidates) == 1:
-        return candidates[0]
-    dialect = clevercsv.Detector().detect("".join(lines), delimiters=candidates)
-    return dialect.delimiter if dialect and dialect.delimiter else "\t"
-
-
-def _split_header(origin: str, cells: pl.DataFrame, separator: str, expected: set[str]) -> Table:
+    origin, cells, separator, wanted = grid.origin, grid.cells, grid.separator, set(map(fold, expected))
     top = [[cell or "" for cell in row] for row in cells.head(_ROWS_TO_FIND_HEADER).rows()]
-    hits = [len({fold(cell) for cell in row} & expected) for row in top]
+    hits = [len({fold(cell) for cell in row} & wanted) for row in top]
     filled = [sum(map(bool, row)) for row in top]
     usual = Counter(filled).most_common(1)[0][0]
     start = (
@@ -166,13 +117,10 @@ def _split_header(origin: str, cells: pl.DataFrame, separator: str, expected: se
     header, body = [header[i] for i in used], body[:, used]
     if body.is_empty():
         raise InputError(f"{origin}: it has a header but no rows; give a table with at least one row.")
-    if not header[-1]:
-        # R writes no heading over the row names, so its header is one cell short.
-        if not all(header[:-1]) or body.to_series(-1).null_count() > body.height / 2:
-            row = body.filter(pl.nth(-1).is_not_null()).item(0, 0)
-            raise InputError(
-                f"{origin}: row '{row}' has more cells than the header; give every column a heading, and put "
-                "quotes around text that holds the separator."
-            )
-        header = ["", *header[:-1]]
+    if not header[-1] and body.to_series(-1).null_count() > body.height / 2:
+        row = body.filter(pl.nth(-1).is_not_null()).item(0, 0)
+        raise InputError(
+            f"{origin}: row '{row}' has more cells than the header; give every column a heading, and put quotes "
+            "around text that holds the separator."
+        )
     return Table(origin, header, body, separator)

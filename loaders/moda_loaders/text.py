@@ -22,21 +22,30 @@ def require_file(path: Path) -> None:
         raise InputError(f"{path}: {cause}; check the path (one inside a .toml file is relative to that file).")
 
 
-def read_text(path: Path) -> str:
-    """The file's text, with Unix line ends."""
+def read_bytes(path: Path) -> bytes:
+    """The file's content, uncompressed."""
     require_file(path)
     try:
         with xopen(path, "rb", threads=0) as stream:
-            content = stream.read()
+            return stream.read()
     except DAMAGED_STREAM as error:
         raise InputError(f"{path}: cannot be read ({error}); copy or download it again.") from error
+
+
+def read_text(path: Path) -> str:
+    """The file's text."""
+    return decode(read_bytes(path), path)
+
+
+def decode(content: bytes, path: Path) -> str:
+    """A file's content as text, with Unix line ends."""
     encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None or "\0" in (text := content.decode(encoding, errors="replace")):
         raise InputError(f"{path}: this is not a text file; save it as CSV, TSV or TOML text in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def checksum(path: Path) -> str:
-    """The SHA-256 of the file as it lies on disk."""
+def checksum(path: Path, algorithm: str = "sha256") -> str:
+    """The hash of the file as it lies on disk."""
     with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        return hashlib.file_digest(stream, algorithm).hexdigest()

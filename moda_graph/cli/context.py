@@ -35,6 +35,13 @@ format_option = click.option(
     show_default=True,
     help="How to print the table.",
 )
+mirror_option = click.option(
+    "--mirror",
+    metavar="URL",
+    envvar="MODA_MIRROR",
+    show_envvar=True,
+    help="Fetch https://HOST/PATH from URL/HOST/PATH.",
+)
 run_option = click.option("--run", metavar="NAME", help="The run to read.  [default: the active run]")
 replace_option = click.option("--replace", is_flag=True, help="Replace a run of the same name.")
 random_seed_option = click.option(

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from moda_graph.cli.context import format_option, project, say
+from moda_graph.cli.context import format_option, mirror_option, project, say
 from moda_graph.cli.output import show
 
 
@@ -34,13 +34,7 @@ def sources(form: str) -> None:
     help="Where to list the sources.",
 )
 @click.option("--update", is_flag=True, help="Download again what is already there.")
-@click.option(
-    "--mirror",
-    metavar="URL",
-    envvar="MODA_MIRROR",
-    show_envvar=True,
-    help="Fetch https://HOST/PATH from URL/HOST/PATH.",
-)
+@mirror_option
 @format_option
 def fetch(
     names: tuple[str, ...], accepted: tuple[str, ...], graph_file: Path, update: bool, mirror: str | None, form: str

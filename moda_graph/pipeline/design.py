@@ -1,52 +1,70 @@
-"""From a contrast and the samples that an omic has, to the comparison that is sound for them."""
+"""From a contrast and the samples that an omic has, to its design."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from moda_models.arrays import Floats, Integers
-from moda_models.importance.comparison import LEAST_PER_GROUP, Comparison
+from moda_loaders.errors import InputError
+from moda_loaders.omics.matrix import Matrix
+from moda_loaders.omics.samples import SampleSheet
+from moda_models.arrays import Floats
+from moda_models.importance.design import LEAST_PER_GROUP, Design
 
 
-@dataclass(frozen=True)
-class Design:
-    """A comparison with a number for each of its pairs or samples, and a description for run.json."""
+def design_contrast(values: Floats, matrix: Matrix, sheet: SampleSheet, contrast: tuple[str, str]) -> Design:
+    """Compare patients, never samples: several samples of one patient and group are averaged."""
+    samples = matrix.samples
+    chosen = samples["group"].isin(contrast).to_numpy()
+    is_case = (samples["group"] == contrast[0]).to_numpy()[chosen]
+    patients = np.searchsorted(np.unique(sheet.samples["patient"].to_numpy(str)), samples["patient"].to_numpy(str))[
+        chosen
+    ]
+    keys, rows = np.unique(2 * patients + is_case, return_inverse=True)
+    sizes = [int(np.sum(keys % 2 == side)) for side in (1, 0)]
+    named = f"'{contrast[0]}' against '{contrast[1]}'"
+    if min(sizes) < LEAST_PER_GROUP:
+        raise InputError(
+            f"{matrix.origin}: {named} has {sizes[0]} and {sizes[1]} patients, and a test needs {LEAST_PER_GROUP} of "
+            "each; check the sample names, or remove the contrast."
+        )
 
-    comparison: Comparison
-    units: Integers
-    description: dict[str, Any]
+    def per_patient(array: Floats) -> Floats:
+        if len(keys) == len(rows):
+            return array[np.flatnonzero(chosen)[rows.argsort()]]
+        return pd.DataFrame(array[chosen]).groupby(rows).mean().to_numpy()
+
+    def design(measured: Floats, covariates: list[Floats]) -> Design:
+        return Design(measured, keys % 2 == 1, keys // 2, np.hstack([np.empty((len(keys), 0)), *covariates]))
+
+    measured = per_patient(values)
+    covariates = {
+        name: per_patient(columns.loc[samples.index].to_numpy(float)) for name, columns in sheet.covariates.items()
+    }
+    whole = design(measured, list(covariates.values()))
+    if whole.comparison.is_confounded():
+        alone = [
+            name
+            for name, columns in covariates.items()
+            if design(measured[:, :1], [columns]).comparison.is_confounded()
+        ]
+        raise InputError(
+            f"{sheet.table.origin}: '{' with '.join(alone[:1] or covariates)}' is confounded with {named}: it alone "
+            "tells the groups apart, so no analysis can tell its effect from theirs. Add samples that break the tie, "
+            "or remove it from the study file if you know that it has no effect."
+        )
+    return whole
 
 
-def design_contrast(
-    values: Floats, samples: pd.DataFrame, contrast: tuple[str, str], patients: "pd.Index[str]"
-) -> Design:
-    """Compare patients, never samples: several samples of one patient and group are averaged.
-
-    The test is paired, on the complete pairs, if those make up at least half of the smaller group. Otherwise a
-    patient who is in both groups stays only in the smaller, since an unpaired test takes its groups to be independent.
-    """
-    by_patient = pd.DataFrame(values, index=samples["patient"])
-    case, reference = (
-        by_patient[(samples["group"] == group).to_numpy()].groupby("patient").mean() for group in contrast
-    )
-    available = len(case) + len(reference)
-    both = case.index.intersection(reference.index)
-    paired = len(both) >= max(LEAST_PER_GROUP, min(len(case), len(reference)) / 2)
-    if paired:
-        case, reference = case.loc[both], reference.loc[both]
-    elif len(case) < len(reference):
-        reference = reference.drop(both)
-    else:
-        case = case.drop(both)
-    units = patients.get_indexer(both if paired else case.index.append(reference.index))
-    description = {
+def describe_design(design: Design, contrast: tuple[str, str], sheet: SampleSheet) -> dict[str, Any]:
+    """The design for run.json, without any sample's name."""
+    return {
         "case": contrast[0],
         "reference": contrast[1],
-        "test": "paired t" if paired else "Welch t",
-        "cases": len(case),
-        "references": len(reference),
-        "left_out": available - len(case) - len(reference),
-    }
-    return Design(Comparison(case.to_numpy(), reference.to_numpy(), paired), units.astype(np.int64), description)
+        "design": design.kind,
+        "paired": design.kind != "unpaired",
+        "cases": int(design.is_case.sum()),
+        "references": int((~design.is_case).sum()),
+        "pairs": design.pairs.shape[1],
+        "adjusted_for": list(sheet.covariates),
+    } | ({"correlation": design.correlation} if design.kind == "partly paired" else {})

@@ -54,8 +54,8 @@ def detect(run: RunFiles, settings: CommunitySettings, random_seed: int) -> None
         related[rows] |= is_related
         for row in rows:
             belongs[row].append(rank)
-    # A seed without values has a predicted score but counts as measured: as a hub it would mislead either way.
-    eligible = has_values | ~molecules["seed"].to_numpy()
+    # A measured molecule without values has a predicted score: as a hub it would mislead either way.
+    eligible = has_values | (~molecules["measured"].to_numpy() & _can_name_hidden_hubs(run))
     molecules = molecules.assign(
         hub=related & eligible & (scores >= settings.hub_score), communities=pd.Series(belongs)
     )
@@ -79,17 +79,24 @@ def detect(run: RunFiles, settings: CommunitySettings, random_seed: int) -> None
     }
 
 
+def _can_name_hidden_hubs(run: RunFiles) -> bool:
+    """Not without a trained model; nor from a filtered table, which hides the very molecules that did not change."""
+    return bool(run.record["training"]["epochs"]) and not run.record["filtered"]
+
+
 def _evidence(run: RunFiles, ids: "pd.Index[str]") -> list[list[Evidence]]:
-    """Per contrast, each omic's samples. Their columns are in the order of the omic's mapped rows in mapping.tsv."""
+    """Per contrast, each omic's samples. Their columns are in the order of the omic's tested rows in mapping.tsv."""
     if not run.record["contrasts"]:
         return []
-    arrays, mapped = run.arrays("samples"), run.table("mapping").dropna(subset="id")
+    arrays, mapped = run.arrays("samples"), run.table("mapping").query("tested").dropna(subset="id")
     contrasts = defaultdict(list)
     for position, design in enumerate(run.record["contrasts"]):
         molecules = ids.get_indexer(pd.Index(mapped.loc[mapped["omic"] == design["omic"], "id"]))
         if (inside := molecules >= 0).any():
-            case, reference = (arrays[f"{position}.{part}"][:, inside].astype(float) for part in ("case", "reference"))
-            comparison = Comparison(case, reference, design["test"] == "paired t")
+            values, group, nuisance = (
+                arrays[f"{position}.{part}"].astype(float) for part in ("values", "group", "nuisance")
+            )
+            comparison = Comparison(values[:, inside], group, nuisance, design["paired"])
             evidence = Evidence(comparison, arrays[f"{position}.units"], molecules[inside])
             contrasts[design["case"], design["reference"]].append(evidence)
     return list(contrasts.values())

@@ -1,28 +1,26 @@
-"""Importance per feature and per molecule, from samples or from precomputed measures."""
+"""Importance per feature and per molecule, from samples, tables of results or precomputed measures."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import polars as pl
 from numpy.typing import NDArray
 
-from moda_graph.pipeline.design import design_contrast
-from moda_graph.pipeline.mapping import map_features, require_mapped
+from moda_graph.pipeline.design import describe_design
+from moda_graph.pipeline.mapping import map_mixed, require_mapped
+from moda_graph.pipeline.prepare import UNTESTABLE, prepare
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
 from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.omics.matrix import read_matrix
+from moda_loaders.omics.features import LABEL, identify
+from moda_loaders.omics.inputs import describe
 from moda_loaders.omics.precomputed import read_features
-from moda_loaders.omics.samples import read_samples
-from moda_loaders.omics.sources import describe
+from moda_loaders.omics.results import read_results
 from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Precomputed, Samples
-from moda_models.importance.comparison import LEAST_PER_GROUP
-from moda_models.importance.scaling import to_log_scale
 from moda_models.ranks import percentiles
-
-UNTESTABLE = "constant, or too few values"
 
 
 @dataclass
@@ -34,86 +32,148 @@ class Scored:
     molecules: pd.DataFrame  # per omic and molecule: importance, direction, contrasts (differential in), forest
     designs: list[dict[str, Any]] = field(default_factory=list)
     per_sample: dict[str, NDArray[Any]] = field(default_factory=dict)  # by "POSITION IN DESIGNS.part"
+    caveats: list[str] = field(default_factory=list)
+    filtered: bool = False
 
 
 def score_samples(study: Study, samples: Samples, resolver: Resolver) -> Scored:
     """Test every feature of every omic in every contrast."""
-    sheet = read_samples(samples)
-    matrices = {name: read_matrix(name, study.omics[name], sheet) for name in sorted(study.omics)}
-    patients = pd.Index(sorted(set(sheet.samples["patient"])))
+    with progress("Reading the study"):
+        sheet, prepared = prepare(study, samples, resolver)
 
     # scikit-learn is slow to import, so bad input is reported first.
     from moda_models.importance.scoring import score_features
 
-    mappings, features, molecules = [], [], []
-    designs: list[dict[str, Any]] = []
-    per_sample: dict[str, NDArray[Any]] = {}
-    with progress("Scoring features", len(matrices) * len(sheet.contrasts)) as advance:
-        for name, matrix in matrices.items():
-            scale = study.omics[name].scale
-            values = to_log_scale(matrix.values, scale)
-            mapping = map_features(resolver, matrix.features, FAMILY_OF_OMIC[name])
-            require_mapped(mapping, matrix.origin, "features")
-            tables, compared = [], []
-            for contrast in sheet.contrasts:
-                design = design_contrast(values, matrix.samples, contrast, patients)
-                sizes = len(design.comparison.case), len(design.comparison.reference)
-                if min(sizes) < LEAST_PER_GROUP:
-                    raise InputError(
-                        f"{matrix.origin}: '{contrast[0]}' against '{contrast[1]}' has {sizes[0]} and {sizes[1]} "
-                        f"patients, and a test needs {LEAST_PER_GROUP} of each; check the sample names, or remove "
-                        "the contrast."
-                    )
+    scored, features, molecules = Scored(pd.DataFrame(), pd.DataFrame(), pd.DataFrame()), [], []
+    with progress("Scoring features", len(prepared) * len(samples.contrasts)) as advance:
+        for name, omic in prepared.items():
+            require_mapped(omic.mapping, omic.matrix.origin, "features")
+            scale, tables = study.omics[name].scale, []
+            least = None if scale in ("log_ratio", "standardised") else _least_fold_change(study, name)
+            for contrast, design in omic.designs.items():
                 table = score_features(
-                    design.comparison,
+                    design,
                     study.importance,
-                    least_fold_change=_least_fold_change(study, name),
+                    least_fold_change=least,
+                    counts=scale == "counts",
                     random_seed=study.random_seed,
                 )
                 if table.empty:
-                    raise InputError(f"{matrix.origin}: every feature is {UNTESTABLE}; check the file and its scale.")
+                    raise InputError(
+                        f"{omic.matrix.origin}: no feature can be tested; there are too few samples for the design, "
+                        "or no values vary."
+                    )
                 tables.append(table.assign(contrast=" vs ".join(contrast)).rename_axis("position").reset_index())
-                compared.append(design)
                 advance()
             tested = pd.concat(tables)
-            untested = mapping["id"].notna() & ~mapping["position"].isin(tested["position"])
-            mapping.loc[untested, ["id", "reason"]] = [None, UNTESTABLE]
-            mapping = mapping.drop_duplicates()
-            mapped = mapping.dropna(subset="id")
-            for design in compared:
-                columns = mapped["position"].to_numpy()
-                parts = {
-                    "case": design.comparison.case[:, columns],
-                    "reference": design.comparison.reference[:, columns],
+            mapped = _mark_tested(omic.mapping, tested["position"])
+            for contrast, design in omic.designs.items():
+                comparison = design.comparison
+                values = comparison.values[:, mapped["position"].to_numpy()].astype(np.float32)
+                parts: dict[str, NDArray[Any]] = {
+                    "values": values,
+                    "group": comparison.group,
+                    "nuisance": comparison.nuisance,
+                    "units": design.units,
                 }
-                per_sample |= {f"{len(designs)}.{key}": part.astype(np.float32) for key, part in parts.items()}
-                per_sample[f"{len(designs)}.units"] = design.units
-                designs.append({"omic": name, **design.description, "samples_absent": matrix.samples_absent})
-            mappings.append(mapping.assign(omic=name))
-            named = tested.assign(omic=name, feature=np.array(matrix.features, object)[tested["position"]])
-            features.append(named[["omic", "contrast", "feature", *tested.columns.drop(["position", "contrast"])]])
-            molecules.append(_per_molecule(tested, mapped).assign(omic=name))
-    return Scored(pd.concat(mappings), pd.concat(features), pd.concat(molecules), designs, per_sample)
+                scored.per_sample |= {f"{len(scored.designs)}.{key}": part for key, part in parts.items()}
+                scored.designs.append(
+                    {"omic": name}
+                    | describe_design(design, contrast, sheet)
+                    | {"samples_absent": len(omic.matrix.absent)}
+                )
+            features.append(_named(tested, name, omic.matrix.features[LABEL].to_list()))
+            molecules.append(_per_molecule(tested, mapped, "t", "forest").assign(omic=name))
+            if flagged := omic.mapping.loc[omic.mapping["flag"].fillna(UNTESTABLE) != UNTESTABLE, "position"].nunique():
+                scored.caveats.append(
+                    f"{flagged:,} {name} features are missing mostly in one group, which their tests cannot weigh; "
+                    "mapping.tsv flags them."
+                )
+    mapping = pd.concat([omic.mapping for omic in prepared.values()])
+    return replace(scored, mapping=mapping, features=pd.concat(features), molecules=pd.concat(molecules))
 
 
-def _least_fold_change(study: Study, omic: str) -> float | None:
-    if study.omics[omic].scale in ("log_ratio", "standardised"):
-        return None
+def score_results(study: Study, resolver: Resolver) -> Scored:
+    """Importance from another tool's p-values and fold changes, as the mean of their percentiles."""
+    mappings, features, molecules, caveats = [], [], [], []
+    for name, settings in sorted(study.results.items()):
+        parts = {key: read_results(file, name, settings) for key, file in settings.file.items()}
+        # A feature is known by its label, and by which of its table's rows with that label it is.
+        keyed = {
+            key: part.features.with_columns(copy=pl.int_range(pl.len()).over(LABEL)) for key, part in parts.items()
+        }
+        every = (
+            pl.concat(keyed.values(), how="diagonal")
+            .unique([LABEL, "copy"], keep="first")
+            .sort(LABEL, "copy")
+            .with_row_index("position")
+        )
+        origin, tables = ", ".join(part.origin for part in parts.values()), []
+        for key, part in parts.items():
+            position = keyed[key].join(every, on=[LABEL, "copy"], maintain_order="left")["position"].to_numpy()
+            contrast = (
+                key if isinstance(key, str) else describe(settings.file[key])["name"] + (f" ({key + 1})" if key else "")
+            )
+            table = part.statistics.assign(position=position.astype(int), contrast=contrast).dropna(
+                subset=["log2_fold_change", "p_value"]
+            )
+            change, evidence = table["log2_fold_change"].to_numpy(), percentiles(-table["p_value"].to_numpy())
+            differential = (table["fdr"] < study.importance.fdr) & (np.abs(change) > _least_fold_change(study, name))
+            tables.append(
+                table.assign(
+                    importance=(evidence + percentiles(np.abs(change))) / 2,
+                    differential=differential,
+                    signed=np.sign(change) * evidence,
+                )
+            )
+            if part.filtered:
+                caveats.append(
+                    f"The {name} table '{contrast}' was filtered to significant rows ({part.filtered}). Molecules "
+                    "that were measured and did not change look unmeasured, so no hidden hub is named and the tests "
+                    "are weak. Give the whole table."
+                )
+        tested = pd.concat(tables)
+        mapping = identify(every.drop("position", "copy"), settings, FAMILY_OF_OMIC[name], resolver, origin).assign(
+            omic=name
+        )
+        mapped = _mark_tested(mapping, tested["position"])
+        require_mapped(mapping, origin, "features")
+        mappings.append(mapping)
+        features.append(_named(tested.drop(columns="signed"), name, every[LABEL].to_list()))
+        molecules.append(_per_molecule(tested, mapped, "signed", "importance").assign(omic=name))
+    return Scored(
+        pd.concat(mappings), pd.concat(features), pd.concat(molecules), caveats=caveats, filtered=bool(caveats)
+    )
+
+
+def _mark_tested(mapping: pd.DataFrame, tested: "pd.Series[int]") -> pd.DataFrame:
+    """Add the column `tested` to the mapping, and give the tested rows that have a molecule."""
+    mapping["tested"] = mapping["position"].isin(tested)
+    return mapping[mapping["tested"]].dropna(subset="id")
+
+
+def _named(tested: pd.DataFrame, omic: str, labels: list[str]) -> pd.DataFrame:
+    named = tested.assign(omic=omic, feature=np.array(labels, object)[tested["position"]])
+    return named[["omic", "contrast", "feature", *tested.columns.drop(["position", "contrast"])]]
+
+
+def _least_fold_change(study: Study, omic: str) -> float:
     return study.importance.metabolite_log2_fold_change if omic == "metabolite" else study.importance.log2_fold_change
 
 
-def _per_molecule(tested: pd.DataFrame, mapped: pd.DataFrame) -> pd.DataFrame:
-    """Importance is the mean over contrasts, and direction the t of the strongest, ranked from -1 to 1."""
+def _per_molecule(tested: pd.DataFrame, mapped: pd.DataFrame, signed: str, seed_rank: str) -> pd.DataFrame:
+    """Importance is the mean over contrasts, and direction the `signed` column of the strongest, ranked from -1 to
+    1."""
     tested = tested.reset_index(drop=True)
-    tested["forest"] = tested.groupby("contrast")["forest"].rank(pct=True, method="min")
-    tested["strength"] = tested["t"].abs()
+    tested["forest"] = tested.groupby("contrast")[seed_rank].rank(pct=True, method="min")
+    tested["strength"] = tested[signed].abs()
     per_feature = tested.groupby("position").agg(
         importance=("importance", "mean"),
         forest=("forest", "mean"),
         contrasts=("differential", "sum"),
         row=("strength", "idxmax"),
     )
-    t = tested["t"].to_numpy()[per_feature.pop("row")]
+    t = tested[signed].to_numpy()[per_feature.pop("row")]
     per_feature["direction"] = np.sign(t) * percentiles(np.abs(t))
     per_feature["importance"] = percentiles(per_feature["importance"].to_numpy())
     # The mean, because the best of a molecule's features would favour molecules that have many.
@@ -124,7 +184,7 @@ def _per_molecule(tested: pd.DataFrame, mapped: pd.DataFrame) -> pd.DataFrame:
 def score_precomputed(precomputed: Precomputed, resolver: Resolver) -> Scored:
     """Combine ready measures as the five of a study with samples are: as percentiles within a kind of molecule."""
     measures = read_features(precomputed.features)
-    mapping = map_features(resolver, list(measures.index), None).assign(omic="precomputed")
+    mapping = map_mixed(resolver, list(measures.index)).assign(omic="precomputed")
     require_mapped(mapping, describe(precomputed.features)["name"], "molecules")
     prefix = mapping.groupby("position")["id"].first().str.partition(":")[0].fillna("unmapped")
     family = prefix.where(prefix.isin(["hgnc", "mirbase", "ec", "unmapped"]), "metabolite").to_numpy()
@@ -133,8 +193,7 @@ def score_precomputed(precomputed: Precomputed, resolver: Resolver) -> Scored:
     importance = (
         combined.groupby(family).transform(lambda each: percentiles(np.asarray(each, float))).rename("importance")
     )
-    empty = mapping["id"].notna() & mapping["position"].map(importance).isna()
-    mapping.loc[empty, ["id", "reason"]] = [None, UNTESTABLE]
+    _mark_tested(mapping, importance.dropna().index.to_series())
     molecules = mapping.join(importance, on="position").groupby("id", as_index=False).agg({"importance": "mean"})
     given = measures.rename(columns=lambda name: f"given_{name}" if name in ("omic", "feature", "importance") else name)
     features = given.rename_axis("feature").reset_index().assign(importance=importance)

@@ -1,6 +1,6 @@
 """From a study's feature names to molecules of the graph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 import polars as pl
@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from moda_graph.stores.store import Store
 from moda_loaders.errors import InputError, some_of
-from moda_loaders.identifiers.resolver import UNKNOWN, Resolver
+from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.schema import FAMILY_OF_KIND, MOLECULES, Family, conform
 
 
@@ -25,9 +25,18 @@ def resolver_for(store: Store) -> Resolver:
     return Resolver(molecules)
 
 
-def map_features(resolver: Resolver, features: Sequence[str], family: Family | None) -> pd.DataFrame:
-    """A row per feature and molecule: `position`, `feature`, `id`, `reason` and `candidates`."""
-    answers = resolver.resolve(features, family, measured=True) if family else resolver.resolve_mixed(features)
+def connected_ids(resolver: Resolver, ids: Iterable[str]) -> set[str]:
+    """Those of the molecules that have a neighbour. Degree leaves miRNA targeting out, so a miRNA always counts."""
+    wanted = set(ids)
+    prefixes: dict[str, Family] = {"hgnc": "gene", "mirbase": "mirna", "ec": "enzyme"}
+    families = {prefixes.get(each.partition(":")[0], "metabolite") for each in wanted}
+    has_edges = (pl.col("degree") > 0) | (pl.col("kind") == "mirna")
+    return wanted & {each for family in families for each in resolver.molecules(family).filter(has_edges)["id"]}
+
+
+def map_mixed(resolver: Resolver, features: Sequence[str]) -> pd.DataFrame:
+    """As `identify`, for a list of any kinds of molecule."""
+    answers = resolver.resolve_mixed(features)
     rows = pl.DataFrame({"value": features}, {"value": pl.String}).with_row_index("position")
     rows = rows.join(answers, on="value", how="left").sort("position", "id")
     return rows.select(
@@ -42,11 +51,9 @@ def map_features(resolver: Resolver, features: Sequence[str], family: Family | N
 def require_mapped(mapping: pd.DataFrame, origin: str, what: str) -> None:
     """Refuse a table of which nothing reaches the graph."""
     if mapping["id"].isna().all():
-        unknown = mapping.loc[mapping["reason"] == UNKNOWN, "feature"]
-        cause = (
-            f"are in the graph ({some_of(unknown)})" if len(unknown) else f"can be used ({mapping['reason'].iloc[0]})"
-        )
+        reason = mapping["reason"].mode().iloc[0]
         raise InputError(
-            f"{origin}: none of its {what} {cause}. Check that the first column holds human identifiers of the right "
-            "kind, and that the graph has a source for that kind."
+            f"{origin}: none of its {what} can be used ({reason}: "
+            f"{some_of(mapping['feature'][mapping['reason'] == reason])}). Check the omic's kind, and that the graph "
+            "has a source for it; for probes or numbers, set `id_table` or `numbers_are`."
         )

@@ -1,18 +1,16 @@
 """The score stage: importance for every measured molecule, and the seeds."""
 
 import pandas as pd
-import polars as pl
 
-from moda_graph.pipeline.importance import Scored, score_precomputed, score_samples
-from moda_graph.pipeline.mapping import map_features, require_mapped, resolver_for
+from moda_graph.pipeline.importance import Scored, score_precomputed, score_results, score_samples
+from moda_graph.pipeline.mapping import connected_ids, map_mixed, require_mapped, resolver_for
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.omics.inputs import describe
 from moda_loaders.omics.precomputed import read_seeds
-from moda_loaders.omics.sources import describe
-from moda_loaders.omics.study_file import FAMILY_OF_OMIC
 from moda_models.errors import AnalysisError
 from moda_models.importance.seeds import choose_seeds
 
@@ -24,30 +22,35 @@ def score(run: RunFiles, study: Study, store: Store) -> None:
         scored = score_samples(study, study.samples, resolver)
         run.put_arrays("samples", scored.per_sample)
     else:
-        assert study.precomputed
-        scored = score_precomputed(study.precomputed, resolver)
+        scored = score_precomputed(study.precomputed, resolver) if study.precomputed else score_results(study, resolver)
 
     mapping = scored.mapping
-    if (given := _given_seeds(study, resolver)) is None:
+    if (given := given_seeds(study, resolver)) is None:
         seeds = _chosen_seeds(study, scored, resolver)
     else:
         seeds = list(given["id"].dropna().unique())
-        mapping = pd.concat([mapping, given.assign(omic="seeds")])
+        mapping = pd.concat([mapping, given.assign(omic="seeds", tested=False)])
 
     measured = scored.molecules.groupby("id")[["importance", "direction"]].mean()
-    measured = measured.reindex(measured.index.union(seeds)).rename_axis("id").reset_index()
-    run.put_table("mapping", mapping[["omic", "feature", "id", "reason", "candidates"]])
+    # A feature that was measured and could not be tested, such as a silent gene, must not pass for a hidden molecule.
+    measured = measured.reindex(sorted({*seeds, *scored.mapping["id"].dropna()})).rename_axis("id").reset_index()
+    run.put_table(
+        "mapping", mapping.reindex(columns=["omic", "feature", "id", "reason", "candidates", "tested", "flag"])
+    )
     run.put_table("importance", scored.features)
     run.put_table("measured", measured.assign(seed=measured["id"].isin(seeds)))
     reached = mapping.groupby(["omic", "position"])["id"].count().gt(0).groupby("omic")
     run.record["mapping"] = {omic: {"features": len(each), "mapped": int(each.sum())} for omic, each in reached}
     run.record["contrasts"] = scored.designs
+    run.record["filtered"] = scored.filtered
+    run.record["caveats"] = scored.caveats
     run.record["seeds"] = len(seeds)
 
 
-def _given_seeds(study: Study, resolver: Resolver) -> pd.DataFrame | None:
+def given_seeds(study: Study, resolver: Resolver) -> pd.DataFrame | None:
+    """The mapping of the seeds that the study names, if it does."""
     if study.seeds.molecules:
-        mapping = map_features(resolver, study.seeds.molecules, None)
+        mapping = map_mixed(resolver, study.seeds.molecules)
         if len(lost := mapping[mapping["id"].isna()]):
             feature, reason = lost.iloc[0][["feature", "reason"]]
             raise InputError(
@@ -58,7 +61,7 @@ def _given_seeds(study: Study, resolver: Resolver) -> pd.DataFrame | None:
         return None
     if study.precomputed.seeds is None:
         raise InputError("Precomputed features need seeds; set precomputed.seeds to a file, or list seeds.molecules.")
-    mapping = map_features(resolver, read_seeds(study.precomputed.seeds), None)
+    mapping = map_mixed(resolver, read_seeds(study.precomputed.seeds))
     require_mapped(mapping, describe(study.precomputed.seeds)["name"], "seeds")
     return mapping
 
@@ -69,9 +72,9 @@ def _chosen_seeds(study: Study, scored: Scored, resolver: Resolver) -> list[str]
             f"No feature of '{study.name}' is differential (FDR below {study.importance.fdr:g} with a large enough "
             "change), so there are no seeds and no result. Check the groups, or name seeds.molecules yourself."
         )
-    # Degree leaves miRNA targeting out, so it says nothing of a miRNA.
-    can_grow = ((pl.col("degree") > 0) | (pl.col("kind") == "mirna")) & ~pl.col("currency")
-    usable = {each for omic in study.omics for each in resolver.molecules(FAMILY_OF_OMIC[omic]).filter(can_grow)["id"]}
+    usable = connected_ids(resolver, scored.molecules["id"])
+    if "metabolite" in study.omics | study.results:
+        usable -= set(resolver.molecules("metabolite").filter("currency")["id"])
     if seeds := choose_seeds(scored.molecules[scored.molecules["id"].isin(usable)], study.seeds.limit):
         return seeds
     raise AnalysisError(

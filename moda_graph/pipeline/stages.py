@@ -16,7 +16,7 @@ from moda_graph.stores.store import Store
 from moda_graph.workspace.errors import FORMAT_VERSION, StoreError
 from moda_graph.workspace.run_files import RunFiles
 from moda_graph.workspace.workspace import now
-from moda_loaders.omics.sources import describe
+from moda_loaders.omics.inputs import describe
 from moda_loaders.settings import validate
 
 # Each stage's section of the settings, its files, and its keys in run.json.
@@ -31,19 +31,22 @@ LATER_STAGES = tuple(_STAGES)[1:]
 
 def new_run(study: Study, store: Store) -> RunFiles:
     """A run with its provenance and nothing else. It names no sample and no folder."""
-    tables = {name: omic.file for name, omic in study.omics.items()}
-    settings = {
-        key: getattr(study, key).model_dump(mode="json")
-        for key in AnalysisSettings.model_fields
-        if key != "random_seed"
+    # A file is recorded by name and checksum, and sample names could stand in `groups`.
+    private: Any = {"file": True, "id_table": True, "groups": True}
+    excluded: Any = {
+        "name": True,
+        "random_seed": True,
+        "precomputed": True,
+        "samples": private,
+        "omics": {"__all__": private},
+        "results": {"__all__": private},
     }
-    if study.samples:
-        tables["samples"] = study.samples.file
-        settings["samples"] = study.samples.model_dump(mode="json", exclude={"file"})
-        settings["omics"] = {name: omic.model_dump(mode="json", exclude={"file"}) for name, omic in study.omics.items()}
-    if study.precomputed:
-        tables |= {role: table for role, table in study.precomputed if table is not None}
-    inputs = {role: describe(table) for role, table in tables.items()}
+    settings = {
+        section: values for section, values in study.model_dump(mode="json", exclude=excluded).items() if values
+    }
+    for name, omic in study.omics.items():
+        settings["omics"][name]["normalise"] = omic.normalisation
+    inputs = {role: describe(source) for role, source in study.inputs().items()}
     manifest = store.manifest()
     return RunFiles(
         {

@@ -23,4 +23,7 @@ def train(run: RunFiles, settings: ModelSettings, random_seed: int) -> None:
     run.put_arrays("model", trained.weights)
     run.put_arrays("predictions", {"prediction": trained.prediction, "embedding": trained.embedding})
     run.put_table("losses", pd.DataFrame(trained.losses, columns=["epoch", "training", "validation"]))
-    run.record["training"] = {"epochs": trained.losses[-1][0], "best_epoch": trained.best_epoch}
+    run.record["training"] = {
+        "epochs": trained.losses[-1][0] if trained.losses else 0,
+        "best_epoch": trained.best_epoch,
+    }

@@ -1,20 +1,14 @@
 """`moda fetch` against a server on loopback that stands in for every publisher."""
 
-import gzip
 import json
-import threading
-import time
 import tomllib
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
-from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 from writing import CHEBI, HGNC, HUMAN_GEM, MIRBASE, packed, snapshot, tsv, zipped
 
 from moda_graph.cli import main
-from moda_loaders import fetch
 
 HURI = "ENSG00000000001\tENSG00000000002\n"
 MITAB = "#uidA uidB altA altB aliasA aliasB pmids taxa taxb sourcedb Negative edgetype\nuniprotkb:P00001 uniprotkb:P00002 - - - - - taxid:9606 taxid:9606 - false X\n"
@@ -58,40 +52,9 @@ LICENSED = {
 
 
 @pytest.fixture
-def site(tmp_path, monkeypatch):
-    """`faults` holds, by the end of an address, what to answer in turn before the real file."""
-    state = SimpleNamespace(calls=[], faults={})
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            path = self.path.partition("?")[0]
-            state.calls.append((path, time.monotonic(), self.rfile.read(int(self.headers.get("Content-Length", 0)))))
-            faults = next((each for end, each in state.faults.items() if path.endswith(end)), [])
-            answer = (
-                faults.pop(0)
-                if faults
-                else next((each for end, each in (OPEN | LICENSED).items() if path.endswith(end)), 404)
-            )
-            body = answer.encode() if isinstance(answer, str) else answer if isinstance(answer, bytes) else b""
-            body = gzip.compress(body) if path.endswith(".gz") and isinstance(answer, str) else body
-            self.send_response(answer if isinstance(answer, int) else 200)
-            self.send_header("Content-Length", str(len(body) + (100 if answer == "broken" else 0)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        do_POST = do_GET
-
-        def log_message(self, *_):
-            pass
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    monkeypatch.setenv("MODA_MIRROR", f"http://127.0.0.1:{server.server_port}")
-    monkeypatch.setattr(fetch, "RETRIES", 1)
+def site(serve, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    yield state
-    server.shutdown()
-    server.server_close()
+    return serve(lambda path, _: next((each for end, each in (OPEN | LICENSED).items() if path.endswith(end)), 404))
 
 
 def moda(*arguments, status=0):

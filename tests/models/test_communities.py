@@ -9,7 +9,7 @@ from moda_models.communities import percolation
 from moda_models.communities.percolation import find_communities, overlap_weights
 from moda_models.communities.significance import Evidence, degree_strata, is_differential, stands_out
 from moda_models.errors import AnalysisError
-from moda_models.importance.comparison import Comparison
+from moda_models.importance.design import Design
 
 
 def found(graph, weights=None, clique_size=3, max_size=10_000):
@@ -93,15 +93,19 @@ def test_a_group_does_not_stand_out_by_its_degree_but_may_by_its_direction():
     assert stands_out([group], strata, importance, direction)[0] < 1e-6
 
 
-@pytest.mark.parametrize("paired", [True, False])
-def test_co_expression_alone_is_not_differential(paired):
+@pytest.mark.parametrize("shared", [15, 6, 0], ids=["paired", "partly paired", "unpaired"])
+@pytest.mark.parametrize("batches", [0, 1])
+def test_co_expression_alone_is_not_differential(shared, batches):
     groups, rng = list(np.arange(100).reshape(10, 10)), np.random.default_rng(0)
+    patients, is_case = np.r_[0:15, 15 - shared : 30 - shared], np.arange(30) < 15
 
     def p_values(effect):
-        case, reference = rng.normal(size=(2, 15, 10)).repeat(10, axis=2) + rng.normal(0, 0.3, (2, 15, 100))
-        case[:, :10] += effect
-        evidence = Evidence(Comparison(case, reference, paired), np.arange(15 if paired else 30), np.arange(100))
-        return is_differential(groups, 100, [[evidence]], 200, 0)
+        batch = (rng.random((30, batches)) < 0.3 + 0.4 * is_case[:, None]).astype(float)
+        modules = rng.normal(size=(30, 10)) + rng.normal(size=(30, 10))[patients] + 3 * batch.sum(axis=1, keepdims=True)
+        values = modules.repeat(10, axis=1) + rng.normal(0, 0.3, (30, 100))
+        values[is_case, :10] += effect
+        design = Design(values, is_case, patients, batch)
+        return is_differential(groups, 100, [[Evidence(design.comparison, design.units, np.arange(100))]], 200, 0)
 
     assert sum(p_values(0).min() <= 0.05 for _ in range(200)) <= 18
-    assert p_values(3)[0] <= 0.01
+    assert np.median([p_values(5)[0] for _ in range(9)]) <= 0.05

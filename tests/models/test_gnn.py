@@ -6,7 +6,6 @@ import pytest
 import torch
 from scipy.stats import spearmanr
 
-from moda_models.errors import AnalysisError
 from moda_models.gnn.inputs import NetworkInputs
 from moda_models.gnn.model import AttentionNetwork
 from moda_models.gnn.settings import ModelSettings
@@ -50,6 +49,6 @@ def test_skipping_edges_does_not_change_a_prediction(network):
     )
 
 
-def test_too_few_measured_molecules_are_refused(network):
-    with pytest.raises(AnalysisError, match="3 measured molecules besides its seeds"):
-        train_network(replace(network[0], is_seed=np.arange(400) < 297), ModelSettings(), 0)
+def test_with_too_few_measured_molecules_nothing_is_trained(network):
+    trained = train_network(replace(network[0], is_seed=np.arange(400) < 297), ModelSettings(), 0)
+    assert not trained.losses and np.isfinite(trained.prediction).all()

@@ -1,16 +1,33 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.cross_decomposition import PLSRegression
 
-from moda_models.importance.comparison import Comparison
-from moda_models.importance.learners import vip_importance
-from moda_models.importance.scaling import to_log_scale
+from moda_models.importance.design import Design
+from moda_models.importance.learners import patient_folds, vip_importance
+from moda_models.importance.scaling import missing_mostly_in, to_log_scale
 from moda_models.importance.scoring import score_features
 from moda_models.importance.seeds import choose_seeds
 from moda_models.importance.settings import ImportanceSettings
 from moda_models.ranks import false_discovery_rates
+
+LIMMA = Path(__file__).parent / "limma"
+ANSWERS = pd.read_csv(LIMMA / "answers.csv")
+QUICK = ImportanceSettings(trees=20)
+
+
+def design_of(case, reference, paired, covariates=None):
+    size = len(case) + len(reference)
+    patients = np.arange(size) % (len(case) if paired else size)
+    return Design(
+        np.vstack([case, reference]),
+        np.arange(size) < len(case),
+        patients,
+        np.empty((size, 0)) if covariates is None else covariates,
+    )
 
 
 @pytest.fixture
@@ -22,24 +39,82 @@ def groups():
     return case, reference
 
 
-@pytest.mark.parametrize("paired", [True, False])
-def test_t_and_p_equal_scipys(groups, paired):
-    _, t, p = Comparison(*groups, paired).test()
-    expected = (
-        stats.ttest_rel(*groups, nan_policy="omit")
-        if paired
-        else stats.ttest_ind(*groups, equal_var=False, nan_policy="omit")
+@pytest.mark.parametrize("name", ANSWERS["design"].unique())
+def test_t_p_and_fdr_equal_limmas(name):
+    samples = pd.read_csv(LIMMA / "values.csv")
+    values = samples.iloc[:, 4:].to_numpy(copy=True)
+    if "gaps" in name:
+        values[tuple(pd.read_csv(LIMMA / "gaps.csv").to_numpy().T)] = np.nan
+    rows = np.setdiff1d(samples.index, [0, 1, 15, 16, 17] if "partly" in name else [])
+    patients = samples["patient"] if name.startswith(("paired", "partly")) else samples.index
+    covariates = samples[["dose"] if "partly" in name else ["dose", "batch"] if "covariates" in name else []]
+    design = Design(
+        values[rows], samples["case"].to_numpy(bool)[rows], patients.to_numpy()[rows], covariates.to_numpy(float)[rows]
     )
-    np.testing.assert_allclose([t, p], [expected.statistic, expected.pvalue], rtol=1e-9)
+    vars(design)["correlation"] = 0.4
+    found = score_features(design, QUICK, least_fold_change=1, counts="trend" in name, random_seed=0)
+    np.testing.assert_allclose(
+        found[["log2_fold_change", "t", "p_value", "fdr"]], ANSWERS[ANSWERS["design"] == name].iloc[:, 1:], rtol=1e-6
+    )
 
 
-def test_a_shuffled_labelling_equals_a_test_of_the_shuffled_samples(groups):
-    comparison = Comparison(groups[0][:12], groups[1], paired=False)
-    labels = comparison.shuffled_labels(np.random.default_rng(0).random((1, 32)))
-    values = np.vstack([comparison.case, comparison.reference])
-    expected = stats.ttest_ind(values[labels[0]], values[~labels[0]], equal_var=False, nan_policy="omit")
-    assert labels.sum() == 12
-    np.testing.assert_allclose(comparison.difference(labels).t[0], expected.statistic)
+@pytest.mark.parametrize("paired", [True, False])
+def test_the_ordinary_t_equals_scipys(groups, paired):
+    found = score_features(
+        design_of(*groups, paired), ImportanceSettings(trees=5, moderated=False), least_fold_change=1, random_seed=0
+    )
+    expected = (stats.ttest_rel if paired else stats.ttest_ind)(*groups, nan_policy="omit")
+    np.testing.assert_allclose(found[["t", "p_value"]].T, [expected.statistic, expected.pvalue], rtol=1e-8)
+
+
+def test_a_partly_paired_design_finds_its_correlation_and_keeps_its_error_rate():
+    rng = np.random.default_rng(0)
+    patients = np.r_[0:30, 20:36]
+    values = rng.normal(size=(36, 4000))[patients] + rng.normal(size=(46, 4000))
+    design = Design(values, np.arange(46) < 30, patients, np.empty((46, 0)))
+    assert design.kind == "partly paired" and design.correlation == pytest.approx(0.5, abs=0.05)
+    assert (
+        score_features(design, QUICK, least_fold_change=1, random_seed=0)["p_value"] < 0.05
+    ).mean() == pytest.approx(0.05, abs=0.01)
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_a_shuffled_labelling_equals_a_test_of_the_shuffled_samples(groups, paired):
+    design = design_of(np.nan_to_num(groups[0], nan=8), groups[1], paired)
+    comparison = design.comparison
+    labels = comparison.shuffled_groups(np.random.default_rng(0).random((1, len(comparison.values))))
+    chosen = labels[1] > 0
+    expected = (
+        stats.ttest_1samp(comparison.values * labels[1][:, None], 0)
+        if paired
+        else stats.ttest_ind(design.values[chosen], design.values[~chosen])
+    )
+    assert not np.array_equal(*labels)
+    np.testing.assert_allclose(comparison.t_statistics(labels)[1], expected.statistic)
+
+
+def test_the_learners_do_not_mistake_a_batch_for_the_group():
+    rng = np.random.default_rng(0)
+    values, batch = rng.normal(size=(60, 50)), np.r_[[1.0] * 24, [0] * 6, [1] * 6, [0] * 24][:, None]
+    values[:, :1] += 10 * batch
+    values[:30, 1] += 1.5
+    plain, adjusted = (
+        score_features(
+            design_of(values[:30], values[30:], False, covariates),
+            ImportanceSettings(),
+            least_fold_change=1,
+            random_seed=0,
+        )[["forest", "lasso", "vip"]].rank(ascending=False, method="max")
+        for covariates in (None, batch)
+    )
+    assert plain.loc[0].max() <= 2 and adjusted.loc[0].min() > 5 and adjusted.loc[1].max() == 1
+
+
+def test_folds_keep_a_patients_samples_together_and_share_out_a_rare_group():
+    patients, is_case = np.r_[0:45, 5:45], np.arange(85) < 5
+    folds = patient_folds(patients, is_case, 0)
+    assert (np.sum(folds, axis=0) == 1).all()
+    assert all(is_case[fold].sum() == 1 and not set(patients[fold]) & set(patients[~fold]) for fold in folds)
 
 
 def test_fdr_equals_scipys_and_ignores_untested_features():
@@ -61,18 +136,49 @@ def test_vip_equals_the_textbook_formula_on_scikit_learns_pls():
 def test_changed_features_lead_and_constant_ones_are_left_out(groups, least_fold_change):
     groups[0][:, 5] = groups[1][:, 5] = 0.1
     table = score_features(
-        Comparison(*groups, False), ImportanceSettings(), least_fold_change=least_fold_change, random_seed=0
+        design_of(*groups, False), ImportanceSettings(), least_fold_change=least_fold_change, random_seed=0
     )
     assert set(table.nlargest(3, "importance").index) == {0, 1, 2}
     assert table["differential"].iloc[:3].all() and table["differential"].sum() <= 4
     assert table.loc[1, "t"] < 0 and 5 not in table.index
 
 
+def logged(values, scale="linear", normalise="quotient", impute="none", standards=()):
+    standards = np.isin(np.arange(len(values[0])), standards)
+    return to_log_scale(
+        np.array(values, float),
+        scale=scale,
+        normalise=normalise,
+        impute=impute,
+        zero_is_missing=True,
+        standards=standards,
+    )[0]
+
+
 @pytest.mark.parametrize("scale", ["counts", "linear"])
 def test_depth_and_one_dominant_feature_do_not_shift_the_others(scale):
     values = np.outer([1, 2, 4, 8], np.linspace(1000, 9000, 21))
     values[0, 0] *= 1000
-    assert np.ptp(to_log_scale(values, scale)[:, 1:], axis=0).max() < 1e-9
+    assert np.ptp(logged(values, scale)[:, 1:], axis=0).max() < 1e-9
+    assert np.ptp(logged(values, scale, "total")[:, 1:], axis=0).min() > 1
+
+
+def test_an_internal_standard_scales_the_samples_and_is_left_out():
+    np.testing.assert_allclose(
+        logged([[1, 4, 8], [4, 4, 8]], normalise="standards", standards=[0]), [[np.nan, 3, 4], [np.nan, 1, 2]]
+    )
+
+
+@pytest.mark.parametrize(("impute", "expected"), [("none", np.nan), ("half_minimum", 1), ("median", 3)])
+def test_a_zero_intensity_is_missing_until_imputed(impute, expected):
+    np.testing.assert_allclose(
+        logged([[0], [4], [8], [64]], normalise="none", impute=impute).ravel(), [expected, 2, 3, 6]
+    )
+
+
+def test_a_feature_that_is_missing_mostly_in_one_group_is_flagged():
+    missing, group = np.array([[1, 1, 0], [1, 0, 0], [0, 1, 1], [0, 0, 1]], bool), np.arange(4) < 2
+    assert missing_mostly_in(missing, group, ~group).tolist() == [True, False, False]
 
 
 def test_a_small_omic_gets_its_share_of_seeds():

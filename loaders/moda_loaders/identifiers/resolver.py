@@ -6,6 +6,7 @@ from typing import Literal
 import polars as pl
 
 from moda_loaders.identifiers import spelling
+from moda_loaders.identifiers.reported_names import as_reported
 from moda_loaders.schema import Family
 
 UNKNOWN = "unknown identifier"
@@ -50,7 +51,8 @@ class Resolver:
         `candidates`.
 
         A measurement of a miRNA precursor speaks for all its mature forms, so with `measured` a precursor has a
-        row for each. An interaction belongs to one form only, so otherwise such a precursor is ambiguous.
+        row for each. An interaction belongs to one form only, so otherwise such a precursor is ambiguous. With
+        `measured`, a metabolite's name is also read as laboratories write it.
         """
         pending = pl.Series("value", values, pl.String).drop_nulls().unique(maintain_order=True).to_frame()
         dated = spelling.is_spreadsheet_date(_VALUE.str.strip_chars()) & (family == "gene")
@@ -71,7 +73,10 @@ class Resolver:
         schema = pl.Schema(
             {"value": pl.String(), "id": pl.String(), "reason": pl.String(), "candidates": pl.List(pl.String)}
         )
-        return pl.concat([pl.DataFrame(schema=schema), *answers], how="diagonal").sort("value", "id")
+        found = pl.concat([pl.DataFrame(schema=schema), *answers], how="diagonal")
+        if family == "metabolite" and measured and found.height:
+            found = as_reported(found, self.molecules(family), lambda names: self.resolve(names, family))
+        return found.sort("value", "id")
 
     def resolve_mixed(self, values: Iterable[str]) -> pl.DataFrame:
         """As `resolve`, for measurements of any family, each told by its form. A name is a gene's before it is a

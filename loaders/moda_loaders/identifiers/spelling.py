@@ -50,7 +50,7 @@ def compound_key(name: pl.Expr) -> pl.Expr:
         .str.replace_many(_GREEK | _PUNCTUATION)
         .str.replace(r"(ate) ?\(\d?-\)$| zwitterion$|\*+$", "${1}")
         .str.replace(r"(coa) ?\(\d-\)$", "${1}")
-        .str.replace_all(r"ic[ _]acid\b", "ate")
+        .str.replace_all(r"ic[ _]?acid\b", "ate")
         # Between digits, and as a final charge (O2- is not O2), a hyphen means something.
         .str.replace_all(r"(\d)-(\d)|-$", "${1}~${2}")
         .str.replace_all(r"[\s_-]", "")

@@ -55,19 +55,19 @@ def human_forms(names: Mapping[str, Sequence[str]], human_use: Mapping[str, floa
         use[joins.get(entry, entry)] += amount
 
     handed: dict[str, set[str]] = defaultdict(set)
-    generic: dict[str, str] = {}
+    generic: dict[str, list[str]] = {}
     for entry, entry_names in names.items():
         forms = [form for name in entry_names if (form := stereo_of(name))]
         first = stereo_of(entry_names[0])
         if first and first.hand == "DL":
-            generic[entry] = first.stem
+            generic[entry] = [first.stem]
         elif not any(_DESCRIPTOR.search(name) for name in entry_names):
-            generic[entry] = _stem(entry_names[0])
+            generic[entry] = [_stem(name) for name in entry_names]
         elif entry not in joins:
             for form in forms:
                 handed[form.stem].add(entry)
-    for entry, stem in generic.items():
-        ranked = sorted(handed.get(stem, ()), key=use.__getitem__, reverse=True)
+    for entry, stems in generic.items():
+        ranked = sorted(next((handed[stem] for stem in stems if stem in handed), ()), key=use.__getitem__, reverse=True)
         if ranked and use[ranked[0]] > (_CLEAR_LEAD * use[ranked[1]] if len(ranked) > 1 else 0):
             joins[entry] = ranked[0]
     return joins

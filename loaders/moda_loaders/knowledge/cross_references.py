@@ -6,10 +6,11 @@ from pathlib import Path
 import polars as pl
 
 from moda_loaders.errors import InputError
+from moda_loaders.grid import MISSING, fold
 from moda_loaders.identifiers.spelling import metabolite_curie
 from moda_loaders.knowledge.columns import NO_IDENTIFIER, curies, split
 from moda_loaders.knowledge.source import Catalogue, Source
-from moda_loaders.table import MISSING, fold, read_table
+from moda_loaders.table import read_table
 
 # Each database's name in a heading, and the prefix that its bare numbers need.
 _DATABASES = {"hmdb": "HMDB", "kegg": "", "chebi": "CHEBI:", "pubchem": "CID"}

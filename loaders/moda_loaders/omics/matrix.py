@@ -1,18 +1,31 @@
-"""One omic's measurements, found in its table by the names in the sample table."""
+"""One omic's measurements, found in its files by the names in the sample table."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import polars as pl
 from numpy.typing import NDArray
 
 from moda_loaders.errors import InputError, some_of
-from moda_loaders.omics.samples import SampleSheet
-from moda_loaders.omics.sources import open_table
-from moda_loaders.omics.study_file import Omic
-from moda_loaders.table import Table, fold
+from moda_loaders.grid import Grid, fold
+from moda_loaders.omics.features import LABEL, feature_columns, is_annotation_heading
+from moda_loaders.omics.formats import open_export
+from moda_loaders.omics.layout import locate_names, match_names, text_share
+from moda_loaders.omics.samples import SampleSheet, read_samples
+from moda_loaders.omics.scales import check_scale
+from moda_loaders.omics.study_file import Omic, Samples
+from moda_loaders.table import Table
 
-_LARGEST_LOGARITHM = 64
+_COLUMNS_SAMPLED = 24
+_TEXT_ROW = 0.2
+_NOT_A_FEATURE = re.compile(
+    r"(grand_)?totals?|sum|_(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)|n_(unmapped|multimapping|nofeature|ambiguous)"
+)
+# With samples in rows these are attributes, though some are also aliases of genes.
+_USUAL_ATTRIBUTES = {"age", "sex", "gender", "bmi", "batch", "weight", "height", "time", "stage", "grade"}
 
 
 @dataclass(frozen=True)
@@ -21,44 +34,135 @@ class Matrix:
 
     origin: str
     samples: pd.DataFrame  # the sample sheet's rows, in the order of `values`
-    features: list[str]
+    features: pl.DataFrame  # a label, and any other identifiers, for each column of `values`
     values: NDArray[np.float64]
-    samples_absent: int  # in a contrast's group, but not in this omic
+    absent: list[str]  # samples of a contrast that this omic lacks
+    ignored: list[str]  # the labels of rows that hold text, not measurements
 
 
-def read_matrix(name: str, omic: Omic, sheet: SampleSheet) -> Matrix:
-    """Read a table with features in its first column and a column per sample. Other columns are ignored."""
-    names = sheet.names(omic.sample_column)
-    table = open_table(omic.file, name, list(names))
-    headings = {fold(heading) for heading in table.header[1:]}
-    present = names[names.map(fold).isin(headings)]
-    if present.empty:
-        raise InputError(
-            f"{table.origin}: no column is headed by a sample of {sheet.table.origin}. The columns are "
-            f"{some_of(table.header[1:])}; the samples are {some_of(names)}. Put features in rows and samples in "
-            f"columns, or set omics.{name}.sample_column to the sample table's column with this file's names."
+def read_omics(samples: Samples, omics: Mapping[str, Omic]) -> tuple[SampleSheet, dict[str, Matrix]]:
+    """The sample table, and each omic's matrix for the samples in a contrast."""
+    own_table = samples.file is not None and getattr(samples.file, "suffix", "").lower() != ".cls"
+    sheet = read_samples(samples, {}) if own_table else None
+    grids = {
+        (name, key): open_export(
+            file, name, list(sheet.names(omic.sample_column) if sheet else samples.compared), omic.sheet, omic.values
         )
-    # Sorted, so that the order of rows and columns in the user's files cannot change a seeded result.
-    samples = sheet.samples.loc[present.index].sort_values("id", key=lambda ids: ids.map(fold))
-    values = table.numbers([table.position(present[row]) for row in samples.index])
-    features = table.cells.to_series(0).fill_null("")
-    order = features.str.to_lowercase().to_frame("name").with_row_index().sort("name", maintain_order=True)["index"]
-    _check_scale(table, name, omic.scale, values)
-    return Matrix(table.origin, samples, features[order].to_list(), values[order].T, len(sheet.samples) - len(samples))
+        for name, omic in sorted(omics.items())
+        for key, file in omic.file.items()
+    }
+    sheet = sheet or read_samples(samples, grids)
+    matrices = {}
+    for name in sorted(omics):
+        parts = [_read_part(name, omics[name], grid, sheet) for (owner, _), grid in grids.items() if owner == name]
+        matrices[name] = _join(parts, sheet)
+        check_scale(matrices[name].values, omics[name].scale, f"{matrices[name].origin}: omics.{name}.scale")
+    return sheet, matrices
 
 
-def _check_scale(table: Table, name: str, scale: str, values: NDArray[np.float64]) -> None:
-    if np.isnan(values).all():
-        raise InputError(f"{table.origin}: the samples' columns hold no numbers; check that this is the right file.")
-    least, most = np.nanmin(values), np.nanmax(values)
-    if scale in ("counts", "linear") and least < 0:
-        cause, likely = f"it has negative values ({least:g})", "log2"
-    elif scale == "counts" and most < _LARGEST_LOGARITHM:
-        cause, likely = f"its largest value is only {most:g}", "log2"
-    elif scale not in ("counts", "linear") and most > _LARGEST_LOGARITHM:
-        cause, likely = f"its values reach {most:g}", "counts' or 'linear"
-    else:
-        return
-    raise InputError(
-        f"{table.origin}: omics.{name}.scale is '{scale}', but {cause}; set the true scale, such as '{likely}'."
+def _read_part(name: str, omic: Omic, grid: Grid, sheet: SampleSheet) -> Matrix:
+    names = sheet.names(omic.sample_column)
+    turned_grid, header, found, turned = locate_names(grid, list(names))
+    if not found and not omic.sample_column and sheet.table.find("File ID") is not None:
+        return _read_part(name, omic.model_copy(update={"sample_column": "File ID"}), grid, sheet)
+    if not found:
+        raise _no_samples(name, grid, sheet, list(names))
+    headings = [cell or "" for cell in turned_grid.cells.row(header)]
+    # Several vials of one TCGA sample have headings of their own, and the first is used.
+    if repeated := [
+        sample for sample, columns in found.items() if len({fold(headings[each]) for each in columns}) < len(columns)
+    ]:
+        raise InputError(
+            f"{grid.origin}: {len(found[repeated[0]])} columns or rows stand for the sample '{repeated[0]}'; keep "
+            "one, or give each its own name."
+        )
+    present = names[names.isin(list(found))]
+    columns = [min(found[sample], key=headings.__getitem__) for sample in present]
+    body = turned_grid.cells.slice(header + 1)
+    sampled = columns[:: -(-len(columns) // _COLUMNS_SAMPLED)]
+    # One bad cell never makes a row of text.
+    share, most_text = text_share(body[:, sampled]), max(_TEXT_ROW, 1.5 / len(sampled))
+
+    others = [column for column in range(body.width) if column not in set(columns)]
+    if not others:
+        raise InputError(
+            f"{grid.origin}: every column is a sample, so the features have no names; add a column of them."
+        )
+    # Where attributes are stacked above the values, the annotations have their headings in a later row.
+    if not headings[others[0]] and len(named := body.to_series(others[0]).is_not_null().arg_true()):
+        row = [cell or "" for cell in body.row(named[0])]
+        if any(is_annotation_heading(row[column]) for column in others):
+            headings, body, share = row, body.slice(named[0] + 1), share.slice(named[0] + 1)
+    features = feature_columns(Table(grid.origin, [headings[column] for column in others], body[:, others]), omic)
+
+    # Above the first name a row describes the samples; below it, it is a peak that nobody has identified.
+    is_unnamed = (features[LABEL].is_not_null().cum_sum() > 0) & (share == 0).fill_null(True)
+    features = features.with_columns(pl.coalesce(LABEL, pl.when(is_unnamed).then(pl.lit("(unnamed)"))))
+    labels = features[LABEL].fill_null("")
+    reserved = {fold(heading) for heading in sheet.table.header} | (_USUAL_ATTRIBUTES if turned else set())
+    is_feature = np.array(
+        [
+            bool(label)
+            and not _NOT_A_FEATURE.fullmatch(key := fold(label))
+            and (key not in reserved or label.isupper())
+            for label in labels
+        ],
+        bool,
     )
+    has_numbers = np.flatnonzero(is_feature & (share <= most_text).fill_null(False).to_numpy())
+    if not len(has_numbers):
+        raise InputError(f"{grid.origin}: the samples' columns hold no numbers; check that this is the right file.")
+    # Text at the top or the bottom describes the samples. Between measurements it is an error, which `numbers` reports.
+    at_edge = (np.arange(len(labels)) < has_numbers[0]) | (np.arange(len(labels)) > has_numbers[-1])
+    is_text = at_edge & (share > most_text).fill_null(False).to_numpy()
+    kept = pl.Series(is_feature & ~is_text & ~labels.str.starts_with("```").to_numpy())
+    table = Table(grid.origin, ["", *present], pl.DataFrame([labels, *body[:, columns]]).filter(kept), grid.separator)
+    values = table.numbers(range(1, len(table.header))).T
+    return Matrix(
+        grid.origin,
+        sheet.samples.loc[present.index],
+        features.filter(kept),
+        values,
+        [],
+        labels.filter(pl.Series(is_feature & is_text)).to_list(),
+    )
+
+
+def _no_samples(name: str, grid: Grid, sheet: SampleSheet, names: list[str]) -> InputError:
+    headings = [cell for cell in max(grid.cells.head(5).rows(), key=lambda row: sum(map(bool, row))) if cell]
+    fitting = [
+        heading
+        for heading, column in zip(sheet.table.header, sheet.table.cells.iter_columns(), strict=True)
+        if len(match_names(column.drop_nulls().to_list(), headings)) > 1
+    ]
+    remedy = f'add sample_column = "{fitting[0]}" to [omics.{name}]' if fitting else "make the names agree"
+    return InputError(
+        f"{grid.origin}: no row or column is headed by a sample of {sheet.table.origin}. The file has "
+        f"{some_of(headings)}, and the samples are {some_of(names)}; {remedy}."
+    )
+
+
+def _join(parts: list[Matrix], sheet: SampleSheet) -> Matrix:
+    """Files side by side, matched by feature. Sorted, so that the order in users' files cannot change a seeded
+    result."""
+    origin, samples = ", ".join(part.origin for part in parts), pd.concat([part.samples for part in parts])
+    if len(repeated := samples["id"][samples.index.duplicated()]):
+        raise InputError(f"{origin}: {some_of(repeated)} is in more than one file; give each sample its own name.")
+    key = pl.col(LABEL).str.to_lowercase()
+    keyed = [part.features.with_columns(key=key, copy=pl.int_range(pl.len()).over(key)) for part in parts]
+    features = (
+        pl.concat(keyed, how="diagonal")
+        .unique(["key", "copy"], keep="first")
+        .sort("key", "copy")
+        .with_row_index("column")
+    )
+    values, row = np.full((len(samples), features.height), np.nan), 0
+    for part, own in zip(parts, keyed, strict=True):
+        values[
+            row : (row := row + len(part.samples)),
+            own.join(features, on=["key", "copy"], maintain_order="left")["column"],
+        ] = part.values
+    order = np.argsort(samples["id"].map(fold).to_numpy(), kind="stable")
+    absent = sorted(set(sheet.samples["id"]) - set(samples["id"]))
+    ignored = [label for part in parts for label in part.ignored]
+    return Matrix(origin, samples.iloc[order], features.drop("key", "copy", "column"), values[order], absent, ignored)

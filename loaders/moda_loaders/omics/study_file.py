@@ -1,6 +1,7 @@
 """The part of a study file that says where the data are and what they mean."""
 
 import re
+from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
 import pandas as pd
@@ -15,10 +16,17 @@ from pydantic import (
 )
 
 from moda_loaders.errors import suggest
+from moda_loaders.grid import fold
 from moda_loaders.schema import Family
 from moda_loaders.settings import RelativePath, Settings
 
 FAMILY_OF_OMIC: dict[str, Family] = {"mrna": "gene", "protein": "gene", "mirna": "mirna", "metabolite": "metabolite"}
+# Why each is refused, by how an omic's name may start.
+OUT_OF_SCOPE = {
+    "methyl": "methylation is not supported, since a probe does not measure a gene's activity",
+    "phospho": "phosphosites are not supported, since a site is not its protein's amount",
+    "rppa": "antibody names are not supported, since one may stand for several proteins or for a modified form",
+}
 
 
 def check_run_name(name: str) -> str:
@@ -31,59 +39,137 @@ def check_run_name(name: str) -> str:
     return name
 
 
-def _frame_or_path(value: Any, as_path: ValidatorFunctionWrapHandler, _: ValidationInfo) -> Any:
-    return value if isinstance(value, pd.DataFrame) else as_path(value)
+def _object_or_path(value: Any, as_path: ValidatorFunctionWrapHandler, _: ValidationInfo) -> Any:
+    return value if isinstance(value, pd.DataFrame) or hasattr(value, "obs_names") else as_path(value)
 
 
-def _known_omics(omics: dict[str, "Omic"]) -> dict[str, "Omic"]:
+def _known_omics(omics: Any) -> Any:
+    if not isinstance(omics, dict):
+        return omics
     for name in omics:
-        if name not in FAMILY_OF_OMIC:
+        if why := next((why for start, why in OUT_OF_SCOPE.items() if name.lower().startswith(start)), None):
+            raise ValueError(f"{why}; remove '{name}'.")
+        if name.lower() not in FAMILY_OF_OMIC:
             raise ValueError(f"'{name}' is not an omic that MODA reads; {suggest(name, FAMILY_OF_OMIC)}")
-    return omics
+    return {name.lower(): omic for name, omic in omics.items()}
 
 
-# From Python, a DataFrame may stand wherever a study file has a path.
-TableSource = Annotated[RelativePath, WrapValidator(_frame_or_path)]
+def _keyed(files: Any) -> Any:
+    """Files by group, or by position where they are not one per group."""
+    if isinstance(files, dict):
+        return files
+    return dict(enumerate(files if isinstance(files, list | tuple) else [files]))
+
+
+# From Python, a DataFrame or AnnData may stand wherever a study file has a path.
+Input = Annotated[RelativePath, WrapValidator(_object_or_path)]
+Inputs = Annotated[dict[int | str, Input], BeforeValidator(_keyed), Field(min_length=1)]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
+_AnyCase = BeforeValidator(lambda text: text.lower().replace("ize", "ise") if isinstance(text, str) else text)
 
 
 class Samples(Settings):
-    """The sample table, and the groups to compare, each as [case, reference]."""
+    """The samples' groups, and which to compare, each as [case, reference]. Without a `file`, the omics' files say."""
 
-    file: TableSource
-    id: str = "sample"
-    group: str = "group"
+    file: Input | None = None
+    sheet: str | None = None
+    id: str | None = None
+    group: str | None = None
+    groups: dict[str, Names] = {}
     pair: str | None = None
+    pair_pattern: re.Pattern[str] | None = None
+    batch: str | None = None
+    covariates: Names = ()
     contrasts: Annotated[tuple[tuple[str, str], ...], Field(min_length=1)]
 
+    @model_validator(mode="after")
+    def _compares_each_pair_once(self) -> Self:
+        pairs = {frozenset(map(fold, contrast)) for contrast in self.contrasts}
+        if len(pairs) < len(self.contrasts) or any(len(pair) < 2 for pair in pairs):
+            raise ValueError("in contrasts, a group is compared with itself, or two groups twice; list each pair once.")
+        return self
 
-class Omic(Settings):
-    """One matrix of measurements."""
+    @property
+    def compared(self) -> dict[str, str]:
+        """Each group of a contrast, by its folded name."""
+        return {fold(group): group for contrast in self.contrasts for group in contrast}
 
-    file: TableSource
-    scale: Annotated[
-        Literal["counts", "linear", "log2", "log_ratio", "standardised"],
-        BeforeValidator(lambda text: str(text).lower()),
-    ]
+    def group_of(self, label: str) -> str | None:
+        """The compared group that a sample with this label is in."""
+        for group, patterns in self.groups.items():
+            if any(fnmatchcase(fold(label), fold(pattern)) for pattern in patterns):
+                return self.compared.get(fold(group))
+        return self.compared.get(fold(label))
+
+
+class Identifiers(Settings):
+    """How a table's features are to be identified."""
+
+    sheet: str | None = None
+    features: str | None = None
+    numbers_are: Annotated[Literal["entrez", "chebi", "pubchem"] | None, _AnyCase] = None
+    id_table: Input | None = None
+    map: dict[str, str] = {}
+
+
+class Omic(Identifiers):
+    """One matrix of measurements, in one file or several."""
+
+    file: Inputs
+    scale: Annotated[Literal["counts", "linear", "log2", "log_ratio", "standardised"], _AnyCase]
     sample_column: str | None = None
+    values: str | None = None
+    normalise: Annotated[Literal["quotient", "median", "total", "standards", "none"] | None, _AnyCase] = None
+    impute: Annotated[Literal["none", "half_minimum", "median"], _AnyCase] = "none"
+    internal_standards: Names = ()
+
+    @model_validator(mode="after")
+    def _has_what_its_normalisation_needs(self) -> Self:
+        if self.normalise == "standards" and not self.internal_standards:
+            raise ValueError("normalising by standards needs them named; add internal_standards.")
+        return self
+
+    @property
+    def normalisation(self) -> str:
+        """Values that are already on a log scale are taken to be normalised."""
+        return self.normalise or ("quotient" if self.scale in ("counts", "linear") else "none")
+
+
+class Results(Identifiers):
+    """Tables from DESeq2, limma or edgeR, one per contrast."""
+
+    file: Inputs
 
 
 class Precomputed(Settings):
     """Importance measures and seeds that were made elsewhere."""
 
-    features: TableSource
-    seeds: TableSource | None = None
+    features: Input
+    seeds: Input | None = None
 
 
 class StudyData(Settings):
-    """Either samples with their omics, or precomputed features."""
+    """Samples with their omics, or tables of results, or precomputed features."""
 
     name: Annotated[str, AfterValidator(check_run_name)]
     samples: Samples | None = None
-    omics: Annotated[dict[str, Omic], AfterValidator(_known_omics)] = {}
+    omics: Annotated[dict[str, Omic], BeforeValidator(_known_omics)] = {}
+    results: Annotated[dict[str, Results], BeforeValidator(_known_omics)] = {}
     precomputed: Precomputed | None = None
 
     @model_validator(mode="after")
     def _has_one_kind_of_data(self) -> Self:
-        if (self.samples or self.omics) if self.precomputed else not (self.samples and self.omics):
-            raise ValueError("a study needs [samples] and at least one [omics.NAME], or else [precomputed] alone.")
+        if bool(self.samples) != bool(self.omics) or sum(map(bool, (self.omics, self.results, self.precomputed))) != 1:
+            raise ValueError(
+                "a study needs [samples] with [omics.NAME], or else [results.NAME] or [precomputed] alone."
+            )
         return self
+
+    def inputs(self) -> dict[str, Any]:
+        """Every file or object that the study reads, by its role."""
+        found: dict[str, Any] = dict(self.precomputed or ())
+        found["samples"] = self.samples and self.samples.file
+        for name, omic in (self.omics | self.results).items():
+            found |= {name if key == 0 else f"{name}.{key}": file for key, file in omic.file.items()}
+            found[f"{name}.id_table"] = omic.id_table
+        return {role: source for role, source in found.items() if source is not None}

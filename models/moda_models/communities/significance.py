@@ -24,7 +24,7 @@ class Evidence:
     """One omic's samples in one contrast, for the features that reach the network."""
 
     comparison: Comparison
-    units: Integers  # per pair or sample, a number that it has in every omic of the contrast
+    units: Integers  # per row of the comparison, a number that it has in every omic of the contrast
     molecules: Integers  # per feature, its molecule
 
 
@@ -89,10 +89,10 @@ def is_differential(
         for omic in omics:
             # Features of one molecule share its vote.
             votes = membership[:, omic.molecules] * (1 / np.bincount(omic.molecules)[omic.molecules])
-            labels = np.vstack([omic.comparison.true_labels(), omic.comparison.shuffled_labels(draws[:, omic.units])])
+            labels = omic.comparison.shuffled_groups(draws[:, omic.units])
             for first in range(0, len(labels), _SHUFFLES_AT_ONCE):
                 batch = slice(first, first + _SHUFFLES_AT_ONCE)
-                totals[batch] += (votes @ np.nan_to_num(np.abs(omic.comparison.difference(labels[batch]).t)).T).T
+                totals[batch] += (votes @ np.abs(omic.comparison.t_statistics(labels[batch])).T).T
         standardised = (totals - totals.mean(axis=0)) / np.maximum(totals.std(axis=0), 1e-9)
         reached = (standardised.max(axis=1)[:, None] >= standardised[0] - 1e-9).mean(axis=0)
         p_values = np.minimum(p_values, reached * len(contrasts))

@@ -36,14 +36,17 @@ def train_network(
 
     Seeds are fitted too: without them, the neighbours of high values would seem to be the molecules that fell short.
     They never decide when to stop, since the network was grown around them and its shape gives them away.
+    With too few measured molecules to learn from, the prediction is the neighbours' mean and there are no losses.
     """
     rng = np.random.default_rng(random_seed)
     targets = rng.permutation(np.flatnonzero(inputs.has_values & ~inputs.is_seed))
+    if not inputs.has_values.any():
+        raise AnalysisError("No molecule of the disease network has data; choose seeds nearer to what was measured.")
     if len(targets) < LEAST_TARGETS:
-        raise AnalysisError(
-            f"The disease network has {len(targets)} measured molecules besides its seeds, and training needs "
-            f"{LEAST_TARGETS}. Add an omic that covers more of the graph, lower seeds.limit or raise network.hops."
+        untrained = inputs.features(inputs.has_values)[:, 0] * np.nanstd(inputs.values[:, 0]) + np.nanmean(
+            inputs.values[:, 0]
         )
+        return Trained(untrained.astype(float), np.zeros((len(untrained), 0), np.float32), {}, [], 0)
     split = int(np.clip(round(settings.validation_share * len(targets)), 1, len(targets) - 2))
     validation = _mask(inputs, targets[:split])
     training = np.flatnonzero(inputs.has_values & ~validation)

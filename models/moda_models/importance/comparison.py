@@ -1,81 +1,108 @@
-"""Two groups of samples, and the t-test between them under true or shuffled labels."""
+"""A contrast as a linear model, and the test of its effect under true or shuffled labels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
 
-from moda_models.arrays import Flags, Floats
+from moda_models.arrays import Floats
 
-LEAST_PER_GROUP = 3
+_NEGLIGIBLE = 1e-9
 
 
-class Difference(NamedTuple):
-    """Case minus reference, per labelling and feature. NaN where a feature cannot be tested."""
+class Fit(NamedTuple):
+    """Per feature: the effect, its variance in units of the residual variance, that variance, and its degrees of
+    freedom."""
 
-    mean: Floats
-    t: Floats
+    effect: Floats
+    unscaled: Floats
+    variance: Floats
     freedom: Floats
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Samples x features for a case and a reference group, NaN where missing. If paired, their rows match."""
+    """Independent rows x features, NaN where missing, to be explained by `group` once `nuisance` is allowed for.
 
-    case: Floats
-    reference: Floats
-    paired: bool
+    Without pairs a row is a patient. With pairs, rows are differences and sums within patients, and swapping a
+    patient's labels changes a row's sign.
+    """
 
-    def true_labels(self) -> Flags:
-        """One labelling. Paired, a label says that a pair is the right way round; unpaired, that a sample is a case."""
-        units = len(self.case) + (0 if self.paired else len(self.reference))
-        return (np.arange(units) < len(self.case))[None, :]
+    values: Floats
+    group: Floats
+    nuisance: Floats
+    has_pairs: bool
 
-    def shuffled_labels(self, draws: Floats) -> Flags:
-        """A labelling for each row of uniform random numbers, which has one per pair or sample."""
-        if self.paired:
-            return draws < 0.5
-        labels: Flags = draws.argsort(axis=1).argsort(axis=1) < len(self.case)
-        return labels
+    def is_confounded(self) -> bool:
+        """Whether the nuisance terms alone tell the groups apart."""
+        return bool(np.square(self._adjusted(self.group)).sum() < _NEGLIGIBLE * np.square(self.group).sum())
 
-    def difference(self, labels: Flags) -> Difference:
-        """The paired t-test, or Welch's, for each labelling."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            if self.paired:
-                gaps = self.case - self.reference
-                count = np.count_nonzero(~np.isnan(gaps), axis=0).astype(float)
-                gaps = np.nan_to_num(gaps)
-                mean, error = _mean_and_error(count, (2.0 * labels - 1) @ gaps, np.square(gaps).sum(axis=0))
-                freedom = np.broadcast_to(count - 1, mean.shape)
-            else:
-                values = np.vstack([self.case, self.reference])
-                present = ~np.isnan(values)
-                values = np.nan_to_num(values - np.nansum(values, axis=0) / present.sum(axis=0))
-                powers = (present.astype(float), values, np.square(values))
-                case = [labels.astype(float) @ power for power in powers]
-                reference = [power.sum(axis=0) - part for power, part in zip(powers, case, strict=True)]
-                (first, first_error), (second, second_error) = _mean_and_error(*case), _mean_and_error(*reference)
-                mean, error = first - second, first_error + second_error
-                freedom = error**2 / (first_error**2 / (case[0] - 1) + second_error**2 / (reference[0] - 1))
-            t = np.where(error > 1e-12 * (1 + mean**2), mean / np.sqrt(error), np.nan)
-        return Difference(mean, t, freedom)
+    def fit(self) -> Fit:
+        """Least squares on each feature's own rows. NaN where too few are left to estimate the effect."""
+        present = ~np.isnan(self.values)
+        _, first, pattern = np.unique(np.packbits(present, axis=0), axis=1, return_index=True, return_inverse=True)
+        weights, pattern = present[:, first].T.astype(float), pattern.ravel()
+        basis, terms = self._basis, self._basis.shape[1]
+        values = np.where(present, self.values, 0)
 
-    def test(self) -> tuple[Floats, Floats, Floats]:
-        """Each feature's mean difference, t and two-sided p."""
-        mean, t, freedom = (row[0] for row in self.difference(self.true_labels()))
-        return mean, t, 2 * stdtr(freedom, -np.abs(t))
+        gram = (weights @ (basis[:, :, None] * basis[:, None, :]).reshape(len(basis), -1)).reshape(
+            len(weights), terms, terms
+        )
+        sizes, axes = np.linalg.eigh(gram)
+        usable = sizes > _NEGLIGIBLE
+        inverse = (axes * (usable / np.where(usable, sizes, 1))[:, None, :]) @ axes.transpose(0, 2, 1)
+        group = (self.group - np.einsum("pij,pj->pi", inverse, (weights * self.group) @ basis) @ basis.T) * weights
+        information = np.square(group).sum(axis=1)
+        freedom = (weights.sum(axis=1) - usable.sum(axis=1) - 1)[pattern]
+        information = np.where((information[pattern] > _NEGLIGIBLE) & (freedom > 0), information[pattern], np.nan)
 
-    def pooled_deviation(self) -> Floats:
-        """Each feature's standard deviation within the groups."""
-        variances = [
-            np.ma.masked_invalid(group).var(axis=0, ddof=1).filled(np.nan) for group in (self.case, self.reference)
-        ]
-        deviation: Floats = np.sqrt(np.mean(variances, axis=0))
-        return deviation
+        residuals = (values - basis @ np.einsum("fij,jf->if", inverse[pattern], basis.T @ values)) * present
+        group_of_feature = group[pattern].T if len(weights) > 1 else group.T
+        effect = (group_of_feature * residuals).sum(axis=0) / information
+        squares = np.square(residuals - group_of_feature * effect).sum(axis=0)
+        return Fit(effect, 1 / information, squares / np.maximum(freedom, 1), freedom)
 
+    def shuffled_groups(self, draws: Floats) -> Floats:
+        """The true `group`, then a shuffled one for each row of uniform random numbers, which has one per row here."""
+        group = self._adjusted(self.group)
+        shuffled = (
+            np.where(draws < 0.5, group, -group)
+            if self.has_pairs
+            else np.sort(group)[draws.argsort(axis=1).argsort(axis=1)]
+        )
+        return np.vstack([group, shuffled])
 
-def _mean_and_error(count: Floats, total: Floats, squares: Floats) -> tuple[Floats, Floats]:
-    """The mean and its variance."""
-    mean = total / np.where(count >= LEAST_PER_GROUP, count, np.nan)
-    return mean, np.maximum(squares - count * mean**2, 0) / (count - 1) / count
+    def t_statistics(self, groups: Floats) -> Floats:
+        """Ordinary t for each labelling and feature. A missing value counts as an average one, in every labelling
+        alike."""
+        groups = self._adjusted(groups.T).T
+        correlation = (
+            groups @ self._unit_residuals / np.maximum(np.linalg.norm(groups, axis=1, keepdims=True), _NEGLIGIBLE)
+        )
+        freedom = max(len(self.values) - self._basis.shape[1] - 1, 1)
+        t: Floats = correlation * np.sqrt(freedom / np.maximum(1 - correlation**2, 1e-4))
+        return t
+
+    @cached_property
+    def _basis(self) -> Floats:
+        """Orthonormal columns that span the nuisance terms."""
+        if not self.nuisance.size:
+            return np.zeros((len(self.values), 0))
+        vectors, sizes, _ = np.linalg.svd(self.nuisance, full_matrices=False)
+        return vectors[:, sizes > _NEGLIGIBLE * max(sizes.max(), 1)]
+
+    def _adjusted(self, columns: Floats) -> Floats:
+        return columns - self._basis @ (self._basis.T @ columns)
+
+    @cached_property
+    def _unit_residuals(self) -> Floats:
+        present = ~np.isnan(self.values)
+        filled = np.where(present, self.values, 0)
+        for _ in range(1 if present.all() else 20):
+            # Each round brings the missing cells closer to what the nuisance terms predict for them.
+            residuals = self._adjusted(filled)
+            filled = np.where(present, filled, filled - residuals)
+        residuals *= present
+        unit: Floats = residuals / np.maximum(np.linalg.norm(residuals, axis=0), _NEGLIGIBLE)
+        return unit

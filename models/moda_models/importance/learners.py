@@ -1,27 +1,59 @@
 """The three multivariate measures of importance."""
 
+import warnings
+
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import Lasso
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import lasso_path
 
-from moda_models.arrays import Flags, Floats
+from moda_models.arrays import Flags, Floats, Integers
+
+_FOLDS = 5
+_SCREENED = 1000
 
 
 def forest_importance(features: Floats, is_case: Flags, trees: int, random_seed: int) -> Floats:
     """Mean decrease in Gini impurity, with the groups weighted equally."""
-    forest = RandomForestClassifier(trees, class_weight="balanced", random_state=random_seed)
-    importance: Floats = forest.fit(features, is_case).feature_importances_
+    forest = RandomForestClassifier(trees, class_weight="balanced", random_state=random_seed, n_jobs=-1)
+    importance: Floats = forest.fit(np.asfortranarray(features, np.float32), is_case).feature_importances_
     return importance
 
 
-def lasso_importance(features: Floats, is_case: Flags, penalty: float) -> Floats:
-    """Absolute coefficients, at this share of the penalty that would select nothing."""
+def lasso_importance(features: Floats, is_case: Flags, patients: Integers, random_seed: int) -> Floats:
+    """Absolute coefficients, at the penalty that best predicts patients who were held out whole."""
     response = is_case - is_case.mean()
-    strongest = np.abs(response @ features).max() / len(response)
-    if strongest == 0:
-        return np.zeros(features.shape[1])
-    importance: Floats = np.abs(Lasso(penalty * strongest, max_iter=20_000, tol=1e-3).fit(features, response).coef_)
+    penalties = np.abs(response @ features).max() / len(response) * np.geomspace(1, 0.03, 12)
+    importance = np.zeros(features.shape[1])
+    if not penalties[0]:
+        return importance
+    errors = np.zeros(len(penalties))
+    for held_out in patient_folds(patients, is_case, random_seed):
+        known = features[~held_out]
+        centre, mean = known.mean(axis=0), response[~held_out].mean()
+        chosen, path = _screened_path(known - centre, response[~held_out] - mean, penalties)
+        predictions = (features[np.ix_(held_out, chosen)] - centre[chosen]) @ path + mean
+        errors += np.square(predictions - response[held_out, None]).sum(axis=0)
+    chosen, path = _screened_path(features, response, penalties[: errors.argmin() + 1])
+    importance[chosen] = np.abs(path[:, -1])
     return importance
+
+
+def patient_folds(patients: Integers, is_case: Flags, random_seed: int) -> list[Flags]:
+    """Masks of the samples to hold out. Patients are dealt out in turn by group, so each fold has its share of each."""
+    distinct, rows = np.unique(patients, return_inverse=True)
+    share_of_cases = np.bincount(rows, is_case) / np.bincount(rows)
+    turn = np.lexsort([np.random.default_rng(random_seed).random(len(distinct)), share_of_cases]).argsort()
+    folds = min(_FOLDS, len(distinct))
+    return [turn[rows] % folds == fold for fold in range(folds)]
+
+
+def _screened_path(features: Floats, response: Floats, penalties: Floats) -> tuple[Integers, Floats]:
+    """LASSO keeps fewer features than there are samples, so it is fitted on those most correlated with the response."""
+    chosen = np.argsort(-np.abs(response @ features), kind="stable")[:_SCREENED]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # only the coefficients' order is used
+        return chosen, lasso_path(features[:, chosen], response, alphas=penalties, tol=1e-3)[1]
 
 
 def vip_importance(features: Floats, is_case: Flags, components: int = 2) -> Floats:

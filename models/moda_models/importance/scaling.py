@@ -1,33 +1,66 @@
 """Measurements onto a log scale on which samples are comparable."""
 
+import warnings
+
 import numpy as np
 
-from moda_models.arrays import Floats
+from moda_models.arrays import Flags, Floats
 
 _LEAST_COUNT = 10
-_LEAST_SAMPLES = 3
+_LEAST_SAMPLES = 2
 
 
-def to_log_scale(values: Floats, scale: str) -> Floats:
-    """Samples x features on a log2 scale; values that already are on one, or are standardised, stay as they are.
+def to_log_scale(
+    values: Floats, *, scale: str, normalise: str, impute: str, zero_is_missing: bool, standards: Flags
+) -> tuple[Floats, Flags]:
+    """Samples x features, normalised, on a log2 scale or the standardised one that they came in; and which were
+    missing.
 
-    Counts and linear values are divided by each sample's median ratio to a typical sample, which one dominant
-    feature cannot move. A gene that reaches 10 counts in fewer than 3 samples is not measured, and becomes NaN.
+    Internal standards, and genes that reach 10 counts in fewer than 2 samples, become NaN.
     """
-    if scale not in ("counts", "linear"):
-        return values
-    if scale == "counts":
-        values = np.where((values >= _LEAST_COUNT).sum(axis=0) >= _LEAST_SAMPLES, values, np.nan)
-    positive = np.ma.masked_where(~(values > 0), values)
-    if not positive.count():
-        return np.full_like(values, np.nan)
-    logs = np.ma.log2(positive)
-    common = logs[:, logs.count(axis=0) >= np.median(logs.count(axis=0))]
-    sizes = np.exp2(np.ma.median(common - common.mean(axis=0), axis=1).filled(0))  # type: ignore[no-untyped-call]
-    normalised: Floats = values / sizes[:, None]
-    if scale == "counts":
-        return np.log2(normalised + 1)
-    # A zero is below detection: half of the feature's least detected value stands in for it.
-    floor = (positive / sizes[:, None]).min(axis=0).filled(np.nan) / 2
-    logarithms: Floats = np.log2(np.maximum(normalised, floor))
-    return logarithms
+    is_linear = scale in ("counts", "linear")
+    unused = standards | (scale == "counts" and (values >= _LEAST_COUNT).sum(axis=0) < _LEAST_SAMPLES)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # a feature may have no value at all
+        logs = np.log2(np.where(values > 0, values, np.nan)) if is_linear else values.copy()
+        offsets = _offsets(logs[:, standards if normalise == "standards" else ~unused], normalise)[:, None]
+        logs -= offsets
+        if scale == "counts":
+            logs = np.log2(values / np.exp2(offsets) + 1)
+        elif is_linear and not zero_is_missing:
+            # A zero is below detection: half of the feature's least detected value stands in for it.
+            logs = np.where(values <= 0, np.nanmin(logs, axis=0) - 1, logs)
+        logs[:, unused] = np.nan
+        missing = np.isnan(logs)
+        if impute != "none":
+            logs = np.where(
+                missing, np.nanmedian(logs, axis=0) if impute == "median" else np.nanmin(logs, axis=0) - 1, logs
+            )
+    return logs, missing
+
+
+def _offsets(logs: Floats, normalise: str) -> Floats:
+    """What to take off each sample's log values."""
+    if normalise == "none" or not logs.size:
+        return np.zeros(len(logs))
+    if normalise == "total":
+        offsets = np.log2(np.nansum(np.exp2(logs), axis=1))
+    elif normalise == "median":
+        offsets = np.nanmedian(logs, axis=1)
+    else:
+        # The typical ratio to a typical sample, which one dominant feature cannot move. Features that are often
+        # missing are left out, since they are seen only where they are high.
+        seen = np.count_nonzero(~np.isnan(logs), axis=0)
+        common = logs[:, seen >= np.median(seen)]
+        offsets = np.nanmedian(common - np.nanmean(common, axis=0), axis=1)
+    centred: Floats = np.nan_to_num(offsets - np.nanmean(np.where(np.isfinite(offsets), offsets, np.nan)), neginf=0)
+    return centred
+
+
+def missing_mostly_in(missing: Flags, group: Flags, other: Flags) -> Flags:
+    """The features whose missing share is at least a half higher in `group` than in `other`.
+
+    That may be the strongest change of all, yet a test of the values that are there cannot see it.
+    """
+    lopsided: Flags = missing[group].mean(axis=0) - missing[other].mean(axis=0) >= 0.5
+    return lopsided

@@ -3,50 +3,55 @@
 import numpy as np
 import pandas as pd
 
-from moda_models.importance.comparison import Comparison
+from moda_models.importance.comparison import Fit
+from moda_models.importance.design import Design
 from moda_models.importance.learners import forest_importance, lasso_importance, vip_importance
+from moda_models.importance.moderation import t_test
 from moda_models.importance.settings import ImportanceSettings
 from moda_models.ranks import false_discovery_rates, percentiles
 
 
 def score_features(
-    comparison: Comparison, settings: ImportanceSettings, *, least_fold_change: float | None, random_seed: int
+    design: Design,
+    settings: ImportanceSettings,
+    *,
+    least_fold_change: float | None,
+    counts: bool = False,
+    random_seed: int,
 ) -> pd.DataFrame:
     """A row for each feature that can be tested, indexed by its position.
 
     `importance` is the mean of the five measures' percentiles, so no measure wins by its units and no omic by its
     size. With no `least_fold_change`, differences are not log2 fold changes and are judged in standard deviations.
     """
-    mean, t, p_value = comparison.test()
-    tested = np.flatnonzero(~np.isnan(t))
+    fit = design.comparison.fit()
+    tested = np.flatnonzero(design.testable() & ~np.isnan(fit.effect))
     if not len(tested):
         return pd.DataFrame()
-    with np.errstate(divide="ignore", invalid="ignore"):
-        effect_size = mean / comparison.pooled_deviation()
-    change, least = (effect_size, settings.effect_size) if least_fold_change is None else (mean, least_fold_change)
+    fit, values = Fit(*(part[tested] for part in fit)), design.values[:, tested]
+    t, p_value = t_test(fit, moderated=settings.moderated, abundance=np.nanmean(values, axis=0) if counts else None)
+    within = np.mean([np.nanvar(values[group], axis=0, ddof=1) for group in (design.is_case, ~design.is_case)], axis=0)
+    effect_size = fit.effect / np.sqrt(np.maximum(within, 1e-12))
+    change, least = (
+        (effect_size, settings.effect_size) if least_fold_change is None else (fit.effect, least_fold_change)
+    )
 
-    case, reference = comparison.case[:, tested], comparison.reference[:, tested]
-    if comparison.paired:
-        case = (case - reference) / 2
-        reference = -case
-    features = np.vstack([case, reference])
-    features = np.nan_to_num((features - np.nanmean(features, axis=0)) / np.nanstd(features, axis=0))
-    is_case = np.arange(len(features)) < len(case)
-
+    features = design.adjusted(tested)
+    features /= np.maximum(features.std(axis=0), 1e-9)
     table = pd.DataFrame(
         {
-            "log2_fold_change": np.nan if least_fold_change is None else mean[tested],
-            "effect_size": effect_size[tested],
-            "t": t[tested],
-            "p_value": p_value[tested],
-            "fdr": false_discovery_rates(p_value[tested]),
-            "forest": forest_importance(features, is_case, settings.trees, random_seed),
-            "lasso": lasso_importance(features, is_case, settings.lasso_penalty),
-            "vip": vip_importance(features, is_case),
+            "log2_fold_change": np.nan if least_fold_change is None else fit.effect,
+            "effect_size": effect_size,
+            "t": t,
+            "p_value": p_value,
+            "fdr": false_discovery_rates(p_value),
+            "forest": forest_importance(features, design.is_case, settings.trees, random_seed),
+            "lasso": lasso_importance(features, design.is_case, design.patients, random_seed),
+            "vip": vip_importance(features, design.is_case),
         },
         index=tested,
     )
-    measures = [-p_value[tested], np.abs(change[tested]), *table[["forest", "lasso", "vip"]].to_numpy().T]
+    measures = [-p_value, np.abs(change), *table[["forest", "lasso", "vip"]].to_numpy().T]
     table["importance"] = np.mean([percentiles(measure) for measure in measures], axis=0)
-    table["differential"] = (table["fdr"] < settings.fdr) & (np.abs(change[tested]) > least)
+    table["differential"] = (table["fdr"] < settings.fdr) & (np.abs(change) > least)
     return table

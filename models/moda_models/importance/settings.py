@@ -11,7 +11,7 @@ class ImportanceSettings(BaseModel, frozen=True, extra="forbid"):
     metabolite_log2_fold_change: float = Field(0.26, ge=0)
     effect_size: float = Field(0.8, ge=0)
     trees: int = Field(200, ge=1)
-    lasso_penalty: float = Field(0.1, gt=0, lt=1)
+    moderated: bool = True
 
 
 class SeedSettings(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):

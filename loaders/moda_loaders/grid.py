@@ -1,0 +1,156 @@
+"""The one reader of users' tables: delimited text or a workbook, as a grid of cells with no header assumed."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+import clevercsv
+import polars as pl
+import python_calamine
+
+from moda_loaders.errors import InputError, some_of, suggest
+from moda_loaders.text import decode, read_bytes
+
+MISSING = ("", "na", "n/a", "nan", "null", "none", "#n/a", "-", ".", "'--", "nd", "n.d.", "<lod", "bdl", "filtered")
+_LINES_SNIFFED = 60
+_LINES_MEASURED = 300
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(name: str) -> str:
+    """A heading or label without its letter case, spacing and final full stop."""
+    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", name).strip().casefold().removesuffix("."))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Cells as trimmed text, with null for an empty one. Empty rows and columns are gone."""
+
+    origin: str
+    cells: pl.DataFrame
+    separator: str = "\t"
+
+    def with_cells(self, cells: pl.DataFrame) -> "Grid":
+        return grid_of(self.origin, cells, self.separator)
+
+    def turned(self) -> "Grid":
+        """Rows for columns."""
+        return replace(self, cells=self.cells.transpose())
+
+
+def grid_of(origin: str, columns: Iterable[pl.Series], separator: str = "\t") -> Grid:
+    """A grid of these columns of text."""
+    filled = [column for column in columns if column.null_count() < len(column)]
+    cells = pl.DataFrame([column.alias(str(position)) for position, column in enumerate(filled)])
+    if cells.width and cells.to_series(0).has_nulls():
+        cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
+    if cells.height < 2:
+        raise InputError(f"{origin}: it has no rows; give a table with a header and at least one row.")
+    return Grid(origin, cells, separator)
+
+
+def read_grid(path: Path, expected: Collection[str] = (), sheet: str | None = None) -> Grid:
+    """Read a file, compressed or not. `expected` headings help to settle the separator, and the sheet."""
+    content = read_bytes(path)
+    if content.startswith(_WORKBOOK):
+        return _read_workbook(content, path, expected, sheet)
+    return parse_grid(decode(content, path), str(path), expected)
+
+
+def parse_grid(text: str, origin: str, expected: Collection[str] = (), separator: str | None = None) -> Grid:
+    """Parse delimited text."""
+    lines = list(islice((line for line in io.StringIO(text) if line.strip(" \t\n,;")), _LINES_MEASURED))
+    if not lines:
+        return grid_of(origin, [])
+    if re.match(r"\s*<(!doctype|html)", lines[0], re.IGNORECASE):
+        raise InputError(f"{origin}: this is a web page, not a table; download the table itself.")
+    try:
+        wanted = {fold(name) for name in expected}
+        separator = separator or _separator(lines, wanted)
+        widths = list(map(len, csv.reader(lines, delimiter=separator)))
+        # R writes no heading over the row names, so its header is one cell short.
+        usual = Counter(widths[1:] or widths).most_common(1)[0][0]
+        first = next(row for row, width in enumerate(widths) if width >= usual - 1)
+        if widths[first] == usual - 1 > 1 or (
+            widths[first] == 1 == usual - 1 and fold(lines[first].strip('"\n')) in wanted
+        ):
+            text = text.replace(lines[first], separator + lines[first], 1)
+        ruler = separator * max(widths) + "\n"
+        cells = pl.read_csv((ruler + text).encode(), has_header=False, separator=separator, infer_schema=False)
+    except (pl.exceptions.PolarsError, csv.Error) as error:
+        raise InputError(
+            f"{origin}: a row has too many cells or an unclosed quote ({str(error).splitlines()[0][:120]}); "
+            "save the table again from a spreadsheet."
+        ) from error
+    return grid_of(origin, cells.slice(1).select(pl.all().str.strip_chars().replace("", None)), separator)
+
+
+def _separator(lines: list[str], expected: set[str]) -> str:
+    # Cells may hold other separators (lists of synonyms, decimal commas); a known heading settles which is meant.
+    hits = {
+        mark: max(
+            len(expected.intersection(map(fold, row))) for row in csv.reader(lines[:_LINES_SNIFFED], delimiter=mark)
+        )
+        for mark in "\t,;|"
+    }
+    candidates = [mark for mark, count in hits.items() if count == max(hits.values())]
+    if len(candidates) == 1 or (candidates[0] == "\t" and sum("\t" in line for line in lines) > len(lines) / 2):
+        return candidates[0]
+    dialect = clevercsv.Detector().detect(
+        "".join(line[:5000].rstrip("\n") + "\n" for line in lines[:_LINES_SNIFFED]), delimiters=candidates
+    )
+    return dialect.delimiter if dialect and dialect.delimiter else "\t"
+
+
+def _read_workbook(content: bytes, path: Path, expected: Collection[str], sheet: str | None) -> Grid:
+    try:
+        workbook = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = [name for name in workbook.sheet_names if sheet is None or fold(name) == fold(sheet)]
+        sheets = {
+            name: rows
+            for name in names
+            if (rows := workbook.get_sheet_by_name(name, load_merged_cells=False).to_python())
+        }
+    except python_calamine.CalamineError as error:
+        raise InputError(
+            f"{path}: not a workbook that can be read ({error}); unpack it, or save it again as .xlsx."
+        ) from error
+    if not sheets:
+        raise InputError(
+            f"{path}: there is no sheet '{sheet or ''}' with cells; {suggest(sheet or '', workbook.sheet_names)}"
+        )
+    grids = {
+        name: [[_cell(value) for value in column] for column in zip(*rows, strict=True)]
+        for name, rows in sheets.items()
+    }
+    wanted = {fold(name) for name in expected}
+    hits = {
+        name: len(
+            wanted
+            & {
+                fold(cell)
+                for position, column in enumerate(columns)
+                for cell in (column if position < 5 else column[:_LINES_SNIFFED])
+                if cell
+            }
+        )
+        for name, columns in grids.items()
+    }
+    fitting = [name for name, count in hits.items() if count == max(hits.values())]
+    if len(fitting) > 1:
+        raise InputError(f"{path}: the sheets {some_of(fitting, 8)} could each be meant; name one with `sheet`.")
+    origin = f"{path} (sheet '{fitting[0]}')" if len(workbook.sheet_names) > 1 else str(path)
+    return grid_of(origin, (pl.Series(column, dtype=pl.String) for column in grids[fitting[0]]))
+
+
+def _cell(value: object) -> str | None:
+    """A workbook keeps every number as a float, identifiers included."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip() or None

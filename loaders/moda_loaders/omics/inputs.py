@@ -1,0 +1,78 @@
+"""A study's tables, from files or from objects in memory."""
+
+import hashlib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from moda_loaders.errors import InputError
+from moda_loaders.grid import Grid, parse_grid, read_grid
+from moda_loaders.table import Table, find_table
+from moda_loaders.text import checksum, require_file
+
+
+def open_grid(
+    source: Any, role: str, expected: Collection[str] = (), sheet: str | None = None, layer: str | None = None
+) -> Grid:
+    """The cells of a file, DataFrame or AnnData. `role` names an object in messages."""
+    if isinstance(source, Path) and source.suffix.lower() != ".h5ad":
+        return read_grid(source, expected, sheet)
+    origin = str(source) if isinstance(source, Path) else f"The {role} table"
+    return parse_grid(
+        _as_text(_read_h5ad(source) if isinstance(source, Path) else source, origin, layer), origin, separator="\t"
+    )
+
+
+def open_table(source: Any, role: str, expected: Collection[str] = (), sheet: str | None = None) -> Table:
+    """As `open_grid`, with its header found."""
+    return find_table(open_grid(source, role, expected, sheet), expected)
+
+
+def describe(source: Any) -> dict[str, str]:
+    """An input's name and checksum, without its folder."""
+    if not isinstance(source, Path):
+        return {
+            "name": type(source).__name__,
+            "sha256": hashlib.sha256(_as_text(source, "", None).encode()).hexdigest(),
+        }
+    if source.is_dir():
+        sums = sorted(checksum(path) for path in source.rglob("*") if path.is_file())
+        return {"name": source.name, "sha256": hashlib.sha256("".join(sums).encode()).hexdigest()}
+    require_file(source)
+    return {"name": source.name, "sha256": checksum(source)}
+
+
+def _read_h5ad(path: Path) -> Any:
+    require_file(path)
+    try:
+        import anndata
+    except ImportError:
+        raise InputError(
+            f'{path}: reading AnnData needs an extra; run `pip install ".[anndata]"` in MODA\'s folder.'
+        ) from None
+    try:
+        return anndata.read_h5ad(path)
+    except (OSError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: not an AnnData file that can be read ({error}); write it again.") from error
+
+
+def _as_text(source: Any, origin: str, layer: str | None) -> str:
+    if not isinstance(source, pd.DataFrame):
+        if layer is not None and layer not in source.layers:
+            raise InputError(
+                f"{origin}: there is no layer '{layer}'; remove `values`, or name one of {list(source.layers)}."
+            )
+        # Sample attributes are stacked above the values, with their labels in a column of their own.
+        attributes = source.obs.astype(object).T.rename_axis("sample").reset_index()
+        values = source.to_df(layer).T.rename_axis("feature").reset_index()
+        columns = ["feature", "sample", *source.obs_names]
+        head, body = attributes.reindex(columns=columns), values.reindex(columns=columns)
+        return str(head.to_csv(sep="\t", index=False) + body.to_csv(sep="\t", index=False, header=False))
+    only_counts_rows = source.index.name is None and pd.api.types.is_integer_dtype(source.index)
+    has_own_labels = source.shape[1] > 0 and not pd.api.types.is_numeric_dtype(source.dtypes.iloc[0])
+    keep_index = not (only_counts_rows and (has_own_labels or isinstance(source.index, pd.RangeIndex)))
+    return source.to_csv(
+        sep="\t", index=keep_index, index_label=str(source.index.name or "sample"), lineterminator="\n"
+    )

@@ -1,0 +1,157 @@
+"""Finding the samples in a grid, whichever way round it is and whatever stands beside or above the values."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from moda_loaders.grid import MISSING, Grid, fold
+
+_ROWS_SEARCHED = 200
+_COLUMNS_SEARCHED = 40
+_NUMBER = r"^[+\-\u2212]?[\d.,' \u00a0\u202f]*\d([eE][+-]?\d+)?$"
+# Columns of numbers that describe a feature, and are no sample.
+_ANNOTATION = re.compile(
+    r".*(entrez|gene_?id|pubchem|chebi|comp_id|metabolon_id).*|id|id_ref|chr(om)?|start|end|length|mass|ri|rt|m/?z|taxid"
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A grid turned so that samples are columns, with the row that names them and their columns by name."""
+
+    grid: Grid
+    header: int
+    columns: dict[str, int]
+    turned: bool = False
+
+    def attributes(self) -> dict[str, int]:
+        """The row of each label: the last cell before the samples. Only the top and the bottom can describe samples."""
+        first, height = min(self.columns.values()), self.grid.cells.height
+        rows = (
+            range(height)
+            if self.turned
+            else sorted({*range(height)[:_ROWS_SEARCHED], *range(height)[-_COLUMNS_SEARCHED:]})
+        )
+        labels = self.grid.cells[list(rows), :first].rows() if first else []
+        return {
+            fold(next(filter(None, reversed(cells)), "")): row
+            for row, cells in reversed(list(zip(rows, labels, strict=False)))
+        }
+
+    def row(self, row: int) -> list[str | None]:
+        """The samples' cells in one row."""
+        cells = self.grid.cells.row(row)
+        return [cells[column] for column in self.columns.values()]
+
+
+def text_share(cells: pl.DataFrame) -> pl.Series:
+    """For each row, the share of its filled cells that are not numbers; null if none is filled."""
+    filled = ~pl.all().str.to_lowercase().is_in(MISSING)
+    return cells.select(
+        (pl.sum_horizontal(filled & ~pl.all().str.contains(_NUMBER)) / pl.sum_horizontal(filled)).fill_nan(None)
+    ).to_series()
+
+
+def edge_lines(grid: Grid) -> list[tuple[bool, int, list[str]]]:
+    """The rows and columns near the edges, where names and groups can be: whether a column, position, and cells."""
+    cells = grid.cells
+    rows = sorted({*range(cells.height)[:_ROWS_SEARCHED], *range(cells.height)[-5:]})
+    columns = sorted({*range(cells.width)[:_COLUMNS_SEARCHED], *range(cells.width)[-10:]})
+    lines = [(False, row, list(line)) for row, line in zip(rows, cells[rows].rows(), strict=True)]
+    for column in columns:
+        line = cells.to_series(column)
+        # Measurements are passed over quickly: few names and no group have a fraction.
+        if cells.height < 2000 or line.str.contains(r"^-?\d+([.,]\d+)?$").mean() < 0.9:  # type: ignore[operator]
+            lines.append((True, column, line.to_list()))
+    return [(is_column, position, [cell or "" for cell in line]) for is_column, position, line in lines]
+
+
+def match_names(names: Sequence[str], headings: Sequence[str]) -> dict[str, list[int]]:
+    """The headings that stand for each name. The closest spelling that finds the most names is used."""
+
+    def loose(name: str) -> str:
+        # R puts an X before a digit and dots for hyphens; featureCounts gives a BAM file's path.
+        name = re.sub(r"^.*[/\\](?=.*\.[sb]am$)|(\.sorted)?\.[sb]am$|^x(?=\d)", "", fold(name))
+        return re.sub(r"[\W_]+", "-", name)
+
+    lengths = {len(loose(name)) for name in names if loose(name).startswith("tcga-")}
+
+    def barcode(name: str) -> str:
+        # A sample's barcode starts its aliquots'. A patient's, at 12 characters, would fit tumour and normal alike.
+        return loose(name)[: min(lengths)] if lengths and min(lengths) >= 15 else loose(name)
+
+    best: dict[str, list[int]] = {}
+    spellings: tuple[Callable[[str], str], ...] = (str, fold, loose, barcode)
+    for spelled in spellings:
+        places, keys = defaultdict(list), Counter(map(spelled, set(names)))
+        for position, heading in enumerate(headings):
+            places[spelled(heading)].append(position)
+        found = {name: places[key] for name in names if (key := spelled(name)) in places and keys[key] == 1}
+        best = found if len(found) > len(best) else best
+        if len(best) == len(names):
+            break
+    return best
+
+
+def locate_names(grid: Grid, names: Sequence[str]) -> tuple[Grid, int, dict[str, list[int]], bool]:
+    """The grid with samples in columns, the row with the most of these names, each name's columns, and whether it
+    was turned."""
+    gist = {_gist(name) for name in names}
+    # On a tie, a row wins over a column and an earlier line over a later one.
+    is_column, position, cells = max(edge_lines(grid), key=lambda line: len(gist & set(map(_gist, line[2]))))
+    return (grid.turned() if is_column else grid), position, match_names(names, cells), is_column
+
+
+def _gist(name: str) -> str:
+    """Enough of a name to tell which line holds the samples, however it is spelled."""
+    bare = re.sub(r"^.*[/\\]|(\.sorted)?\.[sb]am$|^x(?=\d)|[\W_]", "", name.lower())
+    return bare[:12] if bare.startswith("tcga") else bare
+
+
+def locate_groups(grid: Grid, group_of: Callable[[str], str | None], label: str | None) -> tuple[Layout, int] | None:
+    """The layout, and the row that gives the groups: the one with this `label`, or else the one that is most made
+    of them."""
+    candidates = []
+    for is_column, position, cells in edge_lines(grid):
+        groups = {cell: group_of(cell) for cell in set(cells) if cell}
+        matched = [place for place, cell in enumerate(cells) if groups.get(cell)]
+        if matched and (label is None or fold(label) in map(fold, cells[: matched[0]])):
+            strength = len(set(groups.values()) - {None}), len(matched) / sum(map(bool, cells))
+            candidates.append((strength, is_column, position, matched))
+    if not candidates:
+        return None
+    _, is_column, position, matched = max(candidates, key=lambda each: each[0])
+    grid = grid.turned() if is_column else grid
+    for header, row in enumerate(grid.cells.head(_ROWS_SEARCHED).rows()):
+        names = [row[column] for column in matched]
+        if all(names) and len(set(names)) == len(names):
+            first = next((column for column in range(1, matched[0]) if _is_sample(grid, header, column)), matched[0])
+            columns = {
+                row[column]: column
+                for column in range(first, grid.cells.width)
+                if column in matched or _is_sample(grid, header, column)
+            }
+            return Layout(grid, header, columns, is_column), position
+    return None
+
+
+def locate_numbers(grid: Grid) -> Layout:
+    """With no names to go by: the header is the first full row, and every column of numbers under it is a sample."""
+    filled = [sum(map(bool, row)) for row in grid.cells.head(_ROWS_SEARCHED).rows()]
+    header = next(row for row, count in enumerate(filled) if count >= 0.8 * max(filled))
+    names = grid.cells.row(header)
+    return Layout(
+        grid,
+        header,
+        {names[column]: column for column in range(1, grid.cells.width) if _is_sample(grid, header, column)},
+    )
+
+
+def _is_sample(grid: Grid, header: int, column: int) -> bool:
+    name, below = grid.cells[header, column], grid.cells.to_series(column)[header + 1 :].tail(200).drop_nulls()
+    if not name or _ANNOTATION.fullmatch(fold(name)) or not len(below):
+        return False
+    return bool((below.str.contains(_NUMBER) | below.str.to_lowercase().is_in(MISSING)).sum() > len(below) / 2)

@@ -1,0 +1,156 @@
+"""A TCGA project from the GDC API, as matrices, a sample table and a study file."""
+
+import gzip
+import json
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from moda_loaders.download import Downloader
+from moda_loaders.errors import InputError
+from moda_loaders.omics.formats import gdc_files
+from moda_loaders.omics.writing import write_study
+from moda_loaders.text import checksum
+
+_API = "https://api.gdc.cancer.gov"
+_PAGE = 500
+_GROUPS = {"01A": "tumour", "11A": "normal"}
+_LEAST_PER_GROUP = 3
+_FILTERS = {
+    "mrna": {"data_type": "Gene Expression Quantification", "analysis.workflow_type": "STAR - Counts"},
+    "mirna": {"data_type": "miRNA Expression Quantification"},
+}
+_MATRICES = {
+    "mrna": {"mrna_counts": "unstranded", "mrna_tpm": "tpm_unstranded"},
+    "mirna": {"mirna_counts": "read_count"},
+}
+
+
+def project_id(name: str) -> str:
+    """TCGA-PRAD, from that or from prad."""
+    if not (found := re.fullmatch(r"(?:TCGA-)?([A-Z]{2,4})", name.upper())):
+        raise InputError(f"'{name}' is not a TCGA project; give its code, such as PRAD or TCGA-LUAD.")
+    return f"TCGA-{found[1]}"
+
+
+def fetch_tcga(project: str, folder: Path, mirror: str | None, on_file: Callable[[str, int, int], None]) -> Path:
+    """Download what `folder` still lacks, and give the study file. One that is already there is kept."""
+    downloader, samples = Downloader(mirror), {}
+    for omic, matrices in _MATRICES.items():
+        chosen = _choose_files(downloader, project, omic)
+        if not chosen and omic == "mrna":
+            raise InputError(
+                f"The GDC has no open mRNA files of 01A or 11A samples in {project}; check the project's code."
+            )
+        paths = {}
+        for done, (sample, hit) in enumerate(chosen.items()):
+            on_file(f"{project} {omic}", done, len(chosen))
+            # Names come from the server, so they are kept from leaving the folder.
+            paths[sample] = folder / "files" / omic / (re.sub(r"[^\w-]", "_", hit["file_id"]) + ".tsv")
+            if not paths[sample].exists() or checksum(paths[sample], "md5") != hit["md5sum"]:
+                downloader.get(f"{_API}/data/{hit['file_id']}", paths[sample], md5=hit["md5sum"])
+        for name, quantity in matrices.items() if paths else ():
+            text = gdc_files(paths, quantity, str(folder)).cells.write_csv(separator="\t", include_header=False)
+            (staged := folder / f".{name}.new").write_bytes(gzip.compress(text.encode(), compresslevel=3, mtime=0))
+            staged.replace(folder / f"{name}.tsv.gz")
+        samples[omic] = list(chosen)
+
+    stages = _stages(downloader, project)
+    rows = []
+    for sample in sorted({each for listed in samples.values() for each in listed}):
+        group = _GROUPS[sample[13:]]
+        stage = stages.get(sample[:12]) if group == "tumour" else None
+        merged = re.match(r"T[1-4]", stage or "")
+        rows.append((sample, sample[:12], group, stage, "normal" if group == "normal" else merged and merged[0]))
+    table = pl.DataFrame(
+        rows, dict.fromkeys(("sample", "patient", "group", "pathologic_t", "stage_group"), pl.String), orient="row"
+    )
+    # The sample table is rewritten only while nobody can have added to it.
+    if not (study := folder / "study.toml").exists():
+        table.write_csv(folder / "samples.tsv", separator="\t")
+        _write_study(study, project, table, samples)
+    return study
+
+
+def _search(downloader: Downloader, endpoint: str, filters: dict[str, str], **options: str) -> Iterator[dict[str, Any]]:
+    content = [{"op": "in", "content": {"field": field, "value": [value]}} for field, value in filters.items()]
+    start, total = 0, 1
+    with tempfile.TemporaryDirectory() as scratch:
+        while start < total:
+            query = {"filters": {"op": "and", "content": content}, "size": _PAGE, "from": start, **options}
+            downloader.get(f"{_API}/{endpoint}", page := Path(scratch, "page.json"), json=query)
+            try:
+                data = json.loads(page.read_bytes())["data"]
+                hits, total = data["hits"], data["pagination"]["total"]
+            except (ValueError, KeyError, TypeError) as error:
+                raise InputError(f"{_API}/{endpoint}: the answer is not a list of results; try again later.") from error
+            if not hits and start < total:
+                raise InputError(f"{_API}/{endpoint}: only {start} of {total} results came; try again later.")
+            start += len(hits)
+            yield from hits
+
+
+def _choose_files(downloader: Downloader, project: str, omic: str) -> dict[str, dict[str, Any]]:
+    """One file per sample: of several, that of the last aliquot, which is the repeat of any that failed."""
+    filters = {"cases.project.project_id": project, "access": "open", **_FILTERS[omic]}
+    fields = "file_id,md5sum,cases.samples.submitter_id,associated_entities.entity_submitter_id"
+    hits = []
+    for hit in _search(downloader, "files", filters, fields=fields, sort="file_id:asc"):
+        barcodes = [each["entity_submitter_id"] for each in hit.get("associated_entities", ())]
+        barcodes += [sample["submitter_id"] for case in hit.get("cases", ()) for sample in case.get("samples", ())]
+        if barcodes and barcodes[0][13:16] in _GROUPS:
+            hits.append((barcodes[0], hit["file_id"], hit))
+    return {barcode[:16]: hit for barcode, _, hit in sorted(hits, key=lambda each: each[:2])}
+
+
+def _stages(downloader: Downloader, project: str) -> dict[str, str | None]:
+    """Each patient's pathologic T stage, from the diagnosis of the primary disease."""
+    stages = {}
+    for case in _search(downloader, "cases", {"project.project_id": project}, expand="diagnoses", sort="case_id:asc"):
+        diagnoses = case.get("diagnoses", [])
+        primary = [
+            each
+            for each in diagnoses
+            if str(each.get("diagnosis_is_primary_disease", len(diagnoses) == 1)).lower() == "true"
+        ]
+        stages[case["submitter_id"]] = primary[0].get("ajcc_pathologic_t") if primary else None
+    return stages
+
+
+def _write_study(path: Path, project: str, table: pl.DataFrame, samples: dict[str, list[str]]) -> None:
+    """As in the paper: the two commonest stages against normal tissue and each other. With no stages, tumour
+    against normal."""
+
+    def sizes(omic: str, column: str) -> Counter[str]:
+        counts = Counter(table.filter(pl.col("sample").is_in(samples[omic]))[column].drop_nulls())
+        return Counter({group: count for group, count in counts.items() if count >= _LEAST_PER_GROUP})
+
+    staged = sizes("mrna", "stage_group")
+    stages = sorted([group for group, _ in staged.most_common() if group != "normal"][:2])
+    column, contrasts = "group", [["tumour", "normal"]]
+    if len(stages) == 2:
+        column, contrasts = (
+            "stage_group",
+            [[stage, "normal"] for stage in stages if "normal" in staged] + [stages[::-1]],
+        )
+    groups = {group for contrast in contrasts for group in contrast}
+    sections: dict[str, dict[str, Any]] = {
+        "samples": {
+            "file": path.with_name("samples.tsv"),
+            "id": "sample",
+            "group": column,
+            "pair": "patient",
+            "contrasts": contrasts,
+        }
+    }
+    for omic, listed in samples.items():
+        if listed and (omic == "mrna" or groups <= set(sizes(omic, column))):
+            sections[f"omics.{omic}"] = {"file": path.with_name(f"{omic}_counts.tsv.gz"), "scale": "counts"}
+    remark = 'For every tumour against normal, set group = "group" and contrasts = [["tumour", "normal"]].'
+    remark += "\nmrna_tpm.tsv.gz has the same samples in TPM."
+    write_study(path, project.lower(), sections, remark)

@@ -1,0 +1,65 @@
+"""Commands that prepare a study."""
+
+from pathlib import Path
+
+import click
+
+import moda_graph
+from moda_graph.cli.context import format_option, mirror_option, project, say
+from moda_graph.cli.output import show
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    default="study.toml",
+    show_default=True,
+    help="The file to write.",
+)
+@click.option("--name", help="The study's name.  [default: that of the output's folder]")
+@click.option("--sheet", help="The sheet to read in a workbook.")
+def init(files: tuple[Path, ...], output: Path, name: str | None, sheet: str | None) -> None:
+    """Write a commented study file for your tables.
+
+    Give matrices and any sample table, or tables of results. The file holds guesses, so read it.
+    """
+    moda_graph.init_study(*files, output=output, name=name, sheet=sheet)
+    say(f"Wrote {output}. Check its guesses, above all `scale` and `contrasts`; then run `moda check {output}`.")
+
+
+@click.command()
+@click.argument("study_file", type=click.Path(path_type=Path), default="study.toml")
+@click.option(
+    "--table",
+    "which",
+    type=click.Choice(["omics", "contrasts", "mapping"]),
+    help="Print this table alone; `mapping` has every feature.",
+)
+@format_option
+def check(study_file: Path, which: str | None, form: str) -> None:
+    """Show what a run would use: samples, designs, scales, missing values and what mapped."""
+    found = project().check(study_file)
+    show(getattr(found, which or "omics"), form)
+    if form == "table" and not which and len(found.contrasts):
+        click.echo()
+        show(found.contrasts.drop(columns="paired"), form)
+    for note in found.notes:
+        say(note)
+
+
+@click.command()
+@click.argument("code", metavar="PROJECT")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="The folder to fill.  [default: TCGA-PROJECT]")
+@mirror_option
+def tcga(code: str, output: Path | None, mirror: str | None) -> None:
+    """Fetch a TCGA project's mRNA, miRNA and stages, and write its study file.
+
+    PROJECT is a code such as PRAD. Run it again to resume.
+    """
+    say(f"Ready: `moda run {moda_graph.fetch_tcga(code, output, mirror=mirror)}`.")
+
+
+COMMANDS = (init, check, tcga)

@@ -1,0 +1,114 @@
+"""What a run of a study would use, found without any statistics."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from moda_graph.pipeline.design import describe_design
+from moda_graph.pipeline.importance import score_precomputed, score_results
+from moda_graph.pipeline.mapping import connected_ids
+from moda_graph.pipeline.prepare import PreparedOmic, prepare
+from moda_graph.pipeline.score import given_seeds
+from moda_graph.pipeline.study import Study
+from moda_loaders.errors import some_of
+from moda_loaders.identifiers.resolver import AMBIGUOUS, UNKNOWN, Resolver
+from moda_loaders.omics.features import BARE_NUMBER
+
+
+@dataclass
+class Check:
+    """A row per omic, per contrast of each omic, and per feature; and `notes` on whatever deserves a look."""
+
+    omics: pd.DataFrame
+    contrasts: pd.DataFrame
+    mapping: pd.DataFrame
+    notes: list[str] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        tables = (table.to_string(index=False) for table in (self.omics, self.contrasts) if len(table))
+        return "\n\n".join([*tables, "\n".join(self.notes)])
+
+
+def check_study(study: Study, resolver: Resolver | None) -> Check:
+    """Read and map the study as a run would. Without a resolver, only its samples are checked."""
+    facts: dict[str, dict[str, Any]] = {}
+    contrasts, notes = [], []
+    if study.samples:
+        sheet, prepared = prepare(study, study.samples, resolver)
+        if sheet.other_groups:
+            notes.append(
+                "In no contrast: "
+                + ", ".join(f"{count} '{label}'" for label, count in list(sheet.other_groups.items())[:10])
+                + "."
+            )
+        for name, omic in prepared.items():
+            facts[name] = {
+                "samples": len(omic.matrix.samples),
+                "groups": {
+                    str(group): count
+                    for group, count in omic.matrix.samples["group"].value_counts().sort_index().items()
+                },
+                "scale": study.omics[name].scale,
+                "normalise": study.omics[name].normalisation,
+                "missing": round(omic.missing_share, 4),
+            }
+            contrasts += [
+                {"omic": name} | describe_design(design, contrast, sheet) for contrast, design in omic.designs.items()
+            ]
+            notes += _matrix_notes(name, omic)
+        mapping = pd.concat([omic.mapping for omic in prepared.values()])
+    else:
+        assert resolver
+        scored = score_precomputed(study.precomputed, resolver) if study.precomputed else score_results(study, resolver)
+        mapping = scored.mapping
+        notes += scored.caveats
+    if resolver and (seeds := given_seeds(study, resolver)) is not None:
+        mapping = pd.concat([mapping, seeds.assign(omic="seeds")])
+
+    connected = connected_ids(resolver, mapping["id"].dropna()) if resolver else set()
+    mapping = mapping.assign(connected=mapping["id"].isin(connected))
+    rows = []
+    for omic_name, own in mapping.groupby("omic", sort=False):
+        features = own.groupby("position").agg(
+            feature=("feature", "first"), reason=("reason", "first"), connected=("connected", "any")
+        )
+        lost = features.dropna(subset="reason")
+        counts = {"features": len(features)}
+        if resolver:
+            ambiguous = int((lost["reason"] == AMBIGUOUS).sum())
+            counts |= {
+                "mapped": len(features) - len(lost),
+                "connected": int(features["connected"].sum()),
+                "ambiguous": ambiguous,
+                "lost": len(lost) - ambiguous,
+            }
+            if not counts["mapped"]:
+                notes.append(f"{omic_name}: nothing maps, so a run would stop.")
+        rows.append({"omic": omic_name} | facts.get(str(omic_name), {}) | counts)
+        for reason, each in lost.groupby("reason"):
+            remedy = _REMEDIES.get(str(reason), "")
+            notes.append(f"{omic_name}: {len(each):,} {reason}: {some_of(each['feature'], 5)}.{remedy}")
+    if not resolver:
+        notes.append("There is no graph yet, so features were not mapped; run `moda build` first.")
+    columns = ["omic", "feature", "id", "connected", "reason", "candidates", "flag"]
+    return Check(
+        pd.DataFrame(rows), pd.DataFrame(contrasts), mapping.reindex(columns=columns).reset_index(drop=True), notes
+    )
+
+
+_REMEDIES = {
+    AMBIGUOUS: " Settle them with `map`.",
+    UNKNOWN: " An `id_table` or `map` can place them.",
+    BARE_NUMBER: " Set `numbers_are`, or give an `id_table`.",
+}
+
+
+def _matrix_notes(name: str, omic: PreparedOmic) -> list[str]:
+    flagged = omic.mapping.dropna(subset="flag").drop_duplicates("position")
+    listed = [
+        ("samples are not in the file", omic.matrix.absent),
+        ("rows or columns hold text, and are not features", omic.matrix.ignored),
+        *((f"features are {flag}", list(each["feature"])) for flag, each in flagged.groupby("flag")),
+    ]
+    return [f"{name}: {len(names):,} {what}: {some_of(names, 5)}." for what, names in listed if names]

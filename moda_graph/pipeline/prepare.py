@@ -1,0 +1,96 @@
+"""A study's omics as a run uses them: read, mapped, normalised, and with a design for each contrast."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from moda_graph.pipeline.design import design_contrast
+from moda_graph.pipeline.study import Study
+from moda_loaders.errors import InputError, suggest
+from moda_loaders.grid import fold
+from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.omics.features import LABEL, identify
+from moda_loaders.omics.matrix import Matrix, read_omics
+from moda_loaders.omics.samples import SampleSheet
+from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Omic, Samples
+from moda_models.arrays import Flags
+from moda_models.importance.design import Design
+from moda_models.importance.scaling import missing_mostly_in, to_log_scale
+
+UNTESTABLE = "constant, or too few values"
+
+
+@dataclass(frozen=True)
+class PreparedOmic:
+    """`mapping` has a row per feature and molecule, with the `reason` for no molecule and any `flag`."""
+
+    matrix: Matrix
+    mapping: pd.DataFrame
+    missing_share: float
+    designs: dict[tuple[str, str], Design]
+
+
+def prepare(study: Study, samples: Samples, resolver: Resolver | None) -> tuple[SampleSheet, dict[str, PreparedOmic]]:
+    """Everything short of statistics. Without a resolver, features are not mapped."""
+    sheet, matrices = read_omics(samples, study.omics)
+    contrasts = [
+        (samples.compared[fold(case)], samples.compared[fold(reference)]) for case, reference in samples.contrasts
+    ]
+    prepared = {}
+    for name, matrix in matrices.items():
+        omic = study.omics[name]
+        standards = _standards(omic, matrix)
+        values, missing = to_log_scale(
+            matrix.values,
+            scale=omic.scale,
+            normalise=omic.normalisation,
+            impute=omic.impute,
+            # A sequencer can count zero reads; a mass spectrometer's zero means that it saw nothing.
+            zero_is_missing=name in ("protein", "metabolite"),
+            standards=standards,
+        )
+        repeats = _repeats(matrix)
+        values[:, repeats] = np.nan
+        designs = {contrast: design_contrast(values, matrix, sheet, contrast) for contrast in contrasts}
+
+        if resolver:
+            mapping = identify(matrix.features, omic, FAMILY_OF_OMIC[name], resolver, matrix.origin)
+        else:
+            labels = matrix.features[LABEL].to_list()
+            mapping = pd.DataFrame(
+                {"position": range(len(labels)), "feature": labels, "id": None, "reason": None, "candidates": None}
+            )
+        position = mapping["position"].to_numpy()
+        untestable = ~np.any([design.testable() for design in designs.values()], axis=0)
+        for lost, reason in ((standards, "internal standard"), (repeats, "repeats an earlier row")):
+            mapping.loc[lost[position], ["id", "reason"]] = [None, reason]
+        flags = pd.Series(UNTESTABLE, range(len(standards))).where(untestable & ~standards & ~repeats)
+        for pair in contrasts:
+            for group, other in (pair, pair[::-1]):
+                in_group, in_other = ((matrix.samples["group"] == each).to_numpy() for each in (group, other))
+                flags[missing_mostly_in(missing, in_group, in_other)] = f"missing mostly in {group}"
+        mapping = mapping.assign(omic=name, flag=mapping["position"].map(flags)).drop_duplicates()
+        seen = ~missing.all(axis=0)
+        prepared[name] = PreparedOmic(matrix, mapping, float(missing[:, seen].mean()) if seen.any() else 1.0, designs)
+    return sheet, prepared
+
+
+def _standards(omic: Omic, matrix: Matrix) -> Flags:
+    labels = matrix.features[LABEL].to_list()
+    wanted, folded = set(map(fold, omic.internal_standards)), list(map(fold, labels))
+    for standard in omic.internal_standards:
+        if fold(standard) not in folded:
+            raise InputError(
+                f"{matrix.origin}: the internal standard '{standard}' is not a feature; {suggest(standard, labels)}"
+            )
+    return np.array([label in wanted for label in folded], bool)
+
+
+def _repeats(matrix: Matrix) -> Flags:
+    """Rows that were pasted twice. Others that share a name are separate measurements of one molecule."""
+    labels = matrix.features[LABEL].to_numpy()
+    repeats = np.zeros(len(labels), bool)
+    for column in np.flatnonzero(labels[1:] == labels[:-1]) + 1:
+        repeats[column] = np.array_equal(matrix.values[:, column], matrix.values[:, column - 1], equal_nan=True)
+    return repeats
