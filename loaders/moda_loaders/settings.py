@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
 
@@ -40,7 +40,9 @@ def read_toml(path: Path) -> dict[str, Any]:
 def validate(model: type[Model], values: Mapping[str, Any], origin: Path | str, section: str = "") -> Model:
     """Check `values` against `model`. Paths are taken relative to `origin`, where that is a file."""
     try:
-        return model.model_validate(values, context={"folder": origin.parent if isinstance(origin, Path) else Path()})
+        return model.model_validate(
+            _in_lower_case(model, values), context={"folder": origin.parent if isinstance(origin, Path) else Path()}
+        )
     except ValidationError as error:
         # A misspelt name also leaves the right one missing, and is the more useful of the two to report.
         problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
@@ -55,6 +57,25 @@ def validate(model: type[Model], values: Mapping[str, Any], origin: Path | str, 
         else:
             cause = f"'{name}' cannot be {problem['input']!r}. {problem['msg']}."
         raise InputError(f"{origin}: {cause}") from None
+
+
+def _in_lower_case(model: type[BaseModel], values: Any) -> Any:
+    """Settings' names in any letter case. Keys that are the user's own text stay as they are."""
+    if not isinstance(values, Mapping):
+        return values
+    lowered: dict[str, Any] = {}
+    for key, value in values.items():
+        name = key.lower() if str(key).lower() in model.model_fields.keys() - values.keys() - lowered.keys() else key
+        field = model.model_fields.get(name)
+        if field and isinstance(value, Mapping) and (inner := next(_models_in(field.annotation), None)):
+            is_keyed = get_origin(field.annotation) is dict
+            value = (
+                {own: _in_lower_case(inner, each) for own, each in value.items()}
+                if is_keyed
+                else _in_lower_case(inner, value)
+            )
+        lowered[name] = value
+    return lowered
 
 
 def _names_at(model: type[BaseModel], location: list[str]) -> list[str]:

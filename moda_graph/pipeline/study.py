@@ -31,4 +31,5 @@ class Study(StudyData, AnalysisSettings):
     def from_file(cls, path: Path | str) -> Self:
         """Read a study.toml. Without a `name`, the study is called after the file."""
         path = Path(path)
-        return validate(cls, {"name": path.stem} | read_toml(path), path)
+        values = read_toml(path)
+        return validate(cls, values if "name" in map(str.lower, values) else values | {"name": path.stem}, path)

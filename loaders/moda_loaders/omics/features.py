@@ -23,7 +23,9 @@ EXCLUDED = "left out by the study file"
 _ID_HEADING = re.compile(
     r"entrez|ensembl|uniprot|protein_ids|kegg|hmdb|metabolome_database|chebi|pubchem|database_identifier|^gene_?id$"
 )
-_NAME_HEADING = re.compile(r"symbol|^gene(_?names?)?$|^(metabolite|compound|biochemical)(_name|_identification)?$")
+_NAME_HEADING = re.compile(
+    r"symbol|^feature$|^gene(_?names?)?$|^(metabolite|compound|biochemical)(_name|_identification)?$"
+)
 _NUMBER_PREFIX = {
     "entrez": "ncbigene:",
     "geneid": "ncbigene:",

@@ -54,7 +54,7 @@ def guess_study(paths: Sequence[Path], sheet: str | None = None) -> dict[str, di
         raise InputError(
             f"{tables[0]} looks like a sample table; give one such at most, and at least one table of measurements."
         )
-    table = find_table(grids.pop(tables[0])) if tables else None
+    table = _without_comments(grids.pop(tables[0])) if tables else None
     found = {path: _by_table(grid, table) if table else _by_itself(grid) for path, grid in grids.items()}
     by_kind = _by_kind({path: _kind(layout.grid, path) for path, (layout, _) in found.items()})
 
@@ -91,6 +91,10 @@ def guess_study(paths: Sequence[Path], sheet: str | None = None) -> dict[str, di
             "sample_column": column if table and column != samples["id"] else None,
         }
     return sections
+
+
+def _without_comments(grid: Grid) -> Table:
+    return find_table(grid.with_cells(grid.cells.filter(~pl.first().str.starts_with("#").fill_null(False))))
 
 
 def _by_kind(kinds: dict[Path, str]) -> dict[str, list[Path]]:

@@ -125,16 +125,24 @@ def locate_groups(grid: Grid, group_of: Callable[[str], str | None], label: str 
         return None
     _, is_column, position, matched = max(candidates, key=lambda each: each[0])
     grid = grid.turned() if is_column else grid
-    for header, row in enumerate(grid.cells.head(_ROWS_SEARCHED).rows()):
+    rows = list(enumerate(grid.cells.head(_ROWS_SEARCHED).rows()))
+    if is_column:
+        # Any column may come first, and one of measurements has no two cells alike either.
+        rows.sort(
+            key=lambda each: (
+                bool(re.match(_NUMBER, each[1][matched[0]] or "")) * (1 + ("." in (each[1][matched[0]] or "")))
+            )
+        )
+    for header, row in rows:
         names = [row[column] for column in matched]
         if all(names) and len(set(names)) == len(names):
-            first = next((column for column in range(1, matched[0]) if _is_sample(grid, header, column)), matched[0])
-            columns = {
-                row[column]: column
-                for column in range(first, grid.cells.width)
-                if column in matched or _is_sample(grid, header, column)
-            }
-            return Layout(grid, header, columns, is_column), position
+            is_sample = [
+                column in matched or (column > 0 and _is_sample(grid, header, column))
+                for column in range(grid.cells.width)
+            ]
+            return Layout(
+                grid, header, {row[column]: column for column, yes in enumerate(is_sample) if yes}, is_column
+            ), position
     return None
 
 

@@ -22,10 +22,10 @@ from moda_loaders.table import Table
 _COLUMNS_SAMPLED = 24
 _TEXT_ROW = 0.2
 _NOT_A_FEATURE = re.compile(
-    r"(grand_)?totals?|sum|_(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)|n_(unmapped|multimapping|nofeature|ambiguous)"
+    r"```.*|(grand_)?totals?|sum|_(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)|n_(unmapped|multimapping|nofeature|ambiguous)"
 )
 # With samples in rows these are attributes, though some are also aliases of genes.
-_USUAL_ATTRIBUTES = {"age", "sex", "gender", "bmi", "batch", "weight", "height", "time", "stage", "grade"}
+_USUAL_ATTRIBUTES = frozenset(("age", "sex", "gender", "bmi", "batch", "weight", "height", "time", "stage", "grade"))
 
 
 @dataclass(frozen=True)
@@ -62,70 +62,77 @@ def read_omics(samples: Samples, omics: Mapping[str, Omic]) -> tuple[SampleSheet
 
 def _read_part(name: str, omic: Omic, grid: Grid, sheet: SampleSheet) -> Matrix:
     names = sheet.names(omic.sample_column)
-    turned_grid, header, found, turned = locate_names(grid, list(names))
+    upright, header, found, turned = locate_names(grid, list(names))
     if not found and not omic.sample_column and sheet.table.find("File ID") is not None:
         return _read_part(name, omic.model_copy(update={"sample_column": "File ID"}), grid, sheet)
     if not found:
         raise _no_samples(name, grid, sheet, list(names))
-    headings = [cell or "" for cell in turned_grid.cells.row(header)]
-    # Several vials of one TCGA sample have headings of their own, and the first is used.
-    if repeated := [
-        sample for sample, columns in found.items() if len({fold(headings[each]) for each in columns}) < len(columns)
-    ]:
-        raise InputError(
-            f"{grid.origin}: {len(found[repeated[0]])} columns or rows stand for the sample '{repeated[0]}'; keep "
-            "one, or give each its own name."
-        )
+    headings = [cell or "" for cell in upright.cells.row(header)]
+    for sample, places in found.items():
+        if len({fold(headings[each]) for each in places}) < len(places):
+            raise InputError(
+                f"{grid.origin}: {len(places)} columns or rows stand for the sample '{sample}'; keep one, or give "
+                "each its own name."
+            )
     present = names[names.isin(list(found))]
+    # Several vials of one TCGA sample have headings of their own, and the first is used.
     columns = [min(found[sample], key=headings.__getitem__) for sample in present]
-    body = turned_grid.cells.slice(header + 1)
-    sampled = columns[:: -(-len(columns) // _COLUMNS_SAMPLED)]
-    # One bad cell never makes a row of text.
-    share, most_text = text_share(body[:, sampled]), max(_TEXT_ROW, 1.5 / len(sampled))
+    # With samples in rows, the column of their names need not be the first.
+    body = pl.concat([upright.cells.head(header * turned), upright.cells.slice(header + 1)])
+    annotations, body = _annotations(grid.origin, headings, body, set(columns))
+    features = feature_columns(annotations, omic)
 
-    others = [column for column in range(body.width) if column not in set(columns)]
-    if not others:
+    sampled = body[:, columns[:: -(-len(columns) // _COLUMNS_SAMPLED)]]
+    attributes = sheet.attributes_in_files | (_USUAL_ATTRIBUTES if turned else frozenset())
+    labels, is_feature, is_text = _sort_rows(features[LABEL], sampled, attributes, turned)
+    if not (kept := is_feature & ~is_text).any():
         raise InputError(
-            f"{grid.origin}: every column is a sample, so the features have no names; add a column of them."
+            f"{grid.origin}: no named feature has numbers for the samples; check that this is the right file."
         )
+    table = Table(grid.origin, ["", *present], pl.DataFrame([labels, *body[:, columns]]).filter(kept), grid.separator)
+    values = table.numbers(range(1, len(table.header))).T
+    ignored = labels.filter(is_feature & is_text).to_list()
+    return Matrix(
+        grid.origin, sheet.samples.loc[present.index], features.with_columns(labels).filter(kept), values, [], ignored
+    )
+
+
+def _annotations(origin: str, headings: list[str], body: pl.DataFrame, samples: set[int]) -> tuple[Table, pl.DataFrame]:
+    """The columns that may name the features, and the body from where they start."""
+    filled = {column: body.to_series(column).count() for column in range(body.width) if column not in samples}
+    if not filled:
+        raise InputError(f"{origin}: every column is a sample, so the features have no names; add a column of them.")
+    # A title or remark fills a few cells of a line; a line of names fills most.
+    others = [
+        each
+        for each, count in filled.items()
+        if 2 * count >= max(filled.values()) or is_annotation_heading(headings[each])
+    ]
     # Where attributes are stacked above the values, the annotations have their headings in a later row.
     if not headings[others[0]] and len(named := body.to_series(others[0]).is_not_null().arg_true()):
         row = [cell or "" for cell in body.row(named[0])]
         if any(is_annotation_heading(row[column]) for column in others):
-            headings, body, share = row, body.slice(named[0] + 1), share.slice(named[0] + 1)
-    features = feature_columns(Table(grid.origin, [headings[column] for column in others], body[:, others]), omic)
+            headings, body = row, body.slice(named[0] + 1)
+    return Table(origin, [headings[column] for column in others], body[:, others]), body
 
+
+def _sort_rows(
+    labels: pl.Series, cells: pl.DataFrame, attributes: frozenset[str], turned: bool
+) -> tuple[pl.Series, pl.Series, pl.Series]:
+    """Each row's label, whether that may be a feature's, and whether the row is text that describes the samples."""
+    share = text_share(cells)
     # Above the first name a row describes the samples; below it, it is a peak that nobody has identified.
-    is_unnamed = (features[LABEL].is_not_null().cum_sum() > 0) & (share == 0).fill_null(True)
-    features = features.with_columns(pl.coalesce(LABEL, pl.when(is_unnamed).then(pl.lit("(unnamed)"))))
-    labels = features[LABEL].fill_null("")
-    reserved = {fold(heading) for heading in sheet.table.header} | (_USUAL_ATTRIBUTES if turned else set())
-    is_feature = np.array(
-        [
-            bool(label)
-            and not _NOT_A_FEATURE.fullmatch(key := fold(label))
-            and (key not in reserved or label.isupper())
-            for label in labels
-        ],
-        bool,
+    is_unnamed = labels.is_null() & (labels.is_not_null().cum_sum() > 0) & (share == 0).fill_null(True)
+    labels = labels.set(is_unnamed, "(unnamed)").fill_null("")
+    is_feature = pl.Series(
+        [bool(key) and key not in attributes and not _NOT_A_FEATURE.fullmatch(key) for key in map(fold, labels)],
+        dtype=pl.Boolean,
     )
-    has_numbers = np.flatnonzero(is_feature & (share <= most_text).fill_null(False).to_numpy())
-    if not len(has_numbers):
-        raise InputError(f"{grid.origin}: the samples' columns hold no numbers; check that this is the right file.")
-    # Text at the top or the bottom describes the samples. Between measurements it is an error, which `numbers` reports.
-    at_edge = (np.arange(len(labels)) < has_numbers[0]) | (np.arange(len(labels)) > has_numbers[-1])
-    is_text = at_edge & (share > most_text).fill_null(False).to_numpy()
-    kept = pl.Series(is_feature & ~is_text & ~labels.str.starts_with("```").to_numpy())
-    table = Table(grid.origin, ["", *present], pl.DataFrame([labels, *body[:, columns]]).filter(kept), grid.separator)
-    values = table.numbers(range(1, len(table.header))).T
-    return Matrix(
-        grid.origin,
-        sheet.samples.loc[present.index],
-        features.filter(kept),
-        values,
-        [],
-        labels.filter(pl.Series(is_feature & is_text)).to_list(),
-    )
+    # One bad cell never makes a row of text; and text between measurements is an error, which `numbers` reports.
+    has_text = (share > max(_TEXT_ROW, 1.5 / cells.width)).fill_null(False)
+    has_numbers = is_feature & ~has_text & share.is_not_null()
+    at_edge = (has_numbers.cum_sum() == 0) | (has_numbers.cum_sum(reverse=True) == 0)
+    return labels, is_feature & has_numbers.any(), has_text & (at_edge | turned)
 
 
 def _no_samples(name: str, grid: Grid, sheet: SampleSheet, names: list[str]) -> InputError:

@@ -29,6 +29,7 @@ class SampleSheet:
     samples: pd.DataFrame  # id, group and patient
     covariates: dict[str, pd.DataFrame]  # each as numeric columns
     other_groups: dict[str, int]  # how many samples have each label that no contrast names
+    attributes_in_files: frozenset[str]  # the labels of rows in the omics' files that are no features
 
     def names(self, column: str | None) -> "pd.Series[str]":
         """What a matrix calls each sample that it may have. A sample may be listed again, but not differently."""
@@ -47,7 +48,9 @@ class SampleSheet:
 
 def read_samples(settings: Samples, grids: Mapping[tuple[str, int | str], Grid]) -> SampleSheet:
     """Read the sample table; or with none, take it from the omics' `grids`, which are keyed by omic and file."""
+    in_files: frozenset[str] = frozenset()
     if settings.file is None or _is_cls(settings.file):
+        in_files = frozenset(map(fold, [settings.group or "group", *_attributes(settings)]))
         table, id_column, group_column = _from_grids(settings, grids), "sample", "group"
     else:
         group_column = settings.group or "group"
@@ -77,7 +80,7 @@ def read_samples(settings: Samples, grids: Mapping[tuple[str, int | str], Grid])
         if labels.equals(ids)
         else _text(table, group_column)[groups.isna()].fillna("(none)").value_counts().to_dict()
     )
-    return SampleSheet(table, samples, covariates, {str(label): count for label, count in others.items()})
+    return SampleSheet(table, samples, covariates, {str(label): count for label, count in others.items()}, in_files)
 
 
 def _attributes(settings: Samples) -> list[str]:

@@ -13,7 +13,7 @@ def guess_scale(values: NDArray[np.float64]) -> str:
     """The likeliest scale of samples x features."""
     known = values[~np.isnan(values)]
     if known.max() > _LARGEST_LOGARITHM:
-        return "counts" if known.min() == 0 and np.mean(known % 0.5 == 0) > 0.7 else "linear"
+        return "counts" if known.min() >= 0 and np.mean(known % 0.5 == 0) > 0.7 else "linear"
     if _is_z_scored(values):
         return "standardised"
     if known.min() < 0:

@@ -1,11 +1,13 @@
 import hashlib
 import json
+import re
 import tomllib
 
 import pandas as pd
 import pytest
 from writing import snapshot, tsv
 
+from moda_graph import Study
 from moda_loaders.omics import tcga
 
 
@@ -139,3 +141,11 @@ def test_tcga_writes_a_study_and_resumes_after_a_failure(moda, gdc, tmp_path):
 @pytest.mark.parametrize(("code", "message"), [("LUDA", "no open mRNA files"), ("../x", "not a TCGA project")])
 def test_tcga_names_an_unknown_project(moda, gdc, code, message):
     assert message in moda("tcga", code, status=1).stderr
+
+
+def test_a_study_file_as_windows_or_a_person_saves_it_is_the_clean_one(project):
+    path = project.path / "simulated/study.toml"
+    clean = Study.from_file(path)
+    text = re.sub(r"^(\w+ =|\[.*\])", lambda found: found[0].upper(), path.read_text(), flags=re.MULTILINE)
+    path.write_bytes(text.replace("log2", "Log2").replace("\n", "\r\n\r\n").encode("utf-8-sig"))
+    assert Study.from_file(path) == clean

@@ -20,7 +20,7 @@ VALUES = pd.DataFrame(
 )
 CLEAN = VALUES.to_csv()
 SHEET = "Sample,Group,Patient,alias\n2-b,Tumour ,P1,y\n1-a,TUMOUR,P2,x\n3-c,normal,p1,z\n4-d,normal,,w\n5-e,other,,v\n"
-ROWS = list(VALUES.astype(object).fillna("").itertuples())
+ROWS = [line.split(",") for line in CLEAN.splitlines()[1:]]
 
 
 def read(tmp_path, files, samples=None, **omic):
@@ -48,7 +48,9 @@ def assert_clean(matrix):
         gzip.compress(CLEAN.encode()),
         ("Table 1;;\n\n" + CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r\n\r\n")).encode("utf-8-sig"),
         VALUES.T.to_csv(),
-        VALUES.T.assign(Age=[50, 60, 70, 80], note="fine").to_csv(),
+        "Table 1\nMade by,the lab\n" + VALUES.T.to_csv(),
+        VALUES.T.reset_index().iloc[:, [1, 0, 2, 3]].to_csv(index=False),
+        VALUES.T.assign(AGE=[50, 60, 70, 80], note="fine").to_csv(),
         VALUES.iloc[::-1, ::-1].to_csv(),
         VALUES.reset_index().iloc[:, ::-1].to_csv(index=False),
         VALUES.reset_index().to_csv(),
@@ -63,7 +65,7 @@ def assert_clean(matrix):
             *((gene, 101, *cells) for gene, *cells in ROWS),
         ),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_with_a_sample_table(tmp_path, content):
     assert_clean(read(tmp_path, {"m": content}))
@@ -76,13 +78,14 @@ def test_with_a_sample_table(tmp_path, content):
         (tsv(("gene", *NAMES), *ROWS, ("Class", *GROUPS)), {"group": "class"}),
         (VALUES.T.assign(Group=GROUPS).to_csv(), {}),
         (VALUES.T.assign(Group=GROUPS).iloc[:, ::-1].to_csv(), {"group": "Group"}),
+        ("Title\n" + VALUES.T.assign(Group=GROUPS).reset_index().iloc[:, [3, 4, 1, 0, 2]].to_csv(index=False), {}),
         (CLEAN, {"groups": {"tumour": "[12]*", "normal": ["3-c", "4-d"]}}),
         (tsv(("Title",), ("", "", "ID", *NAMES), ("", "", "AGE", 5, 6, 7, 8), ("", "", "TISSUE", *GROUPS), ("BIOCHEMICAL", "MASS", "KEGG", 1, 2, 3, 4), *((gene, 9.5, "", *cells) for gene, *cells in ROWS)), {"covariates": "age"}),
         (tsv(("!Series_title", '"A, b"'), ("!Sample_characteristics_ch1", '"age: 5"', *(f'"tissue: {group}"' for group in GROUPS[1:])), ("!Sample_characteristics_ch1", '"tissue: tumour"', *['"age: 6"'] * 3), ("!series_matrix_table_begin",), ('"ID_REF"', *NAMES), *ROWS, ("!series_matrix_table_end",)), {"group": "tissue"}),
         (tsv(("#METABOLOMICS WORKBENCH",), ("MS_METABOLITE_DATA_START",), ("Samples", *NAMES), ("Factors", *(f"Sex:F | Tissue:{group}" for group in GROUPS)), *ROWS, ("MS_METABOLITE_DATA_END",)), {}),
         (CLEAN, {"file": "groups.cls"}),
     ],
-    ids=range(9),
+    ids=range(10),
 )  # fmt: skip
 def test_without_a_sample_table(tmp_path, content, samples):
     assert_clean(read(tmp_path, {"m": content, "groups.cls": "4 2 1\n# normal tumour\n1 1 0 0\n"}, samples))
