@@ -10,12 +10,19 @@ from sklearn.linear_model import lasso_path
 from moda_models.arrays import Flags, Floats, Integers
 
 _FOLDS = 5
+_SAMPLES_PER_TREE = 1000  # a tree's cost grows faster than its samples
 _SCREENED = 1000
 
 
 def forest_importance(features: Floats, is_case: Flags, trees: int, random_seed: int) -> Floats:
     """Mean decrease in Gini impurity, with the groups weighted equally."""
-    forest = RandomForestClassifier(trees, class_weight="balanced", random_state=random_seed, n_jobs=-1)
+    forest = RandomForestClassifier(
+        trees,
+        class_weight="balanced",
+        max_samples=min(len(features), _SAMPLES_PER_TREE),
+        random_state=random_seed,
+        n_jobs=-1,
+    )
     importance: Floats = forest.fit(np.asfortranarray(features, np.float32), is_case).feature_importances_
     return importance
 
