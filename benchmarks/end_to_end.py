@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from harness import MODA, example, measure, report, scratch
+from harness import MODA, example, measure, report, scratch, timed
 
 from moda_graph import Project
 
@@ -28,6 +28,9 @@ def main(graph="graph"):
         try:
             uri = server.start().uri
             rows += time_commands(remote, uri, graph)
+            password = server.password_for(uri)
+            with Project(Path(folder, "colleague"), neo4j=uri, password=password) as colleague:
+                print(f"A run read into an empty workspace: {timed(lambda: colleague.get_run().hubs)[1]:.2f} s")
             with Project(embedded, neo4j="") as first, Project(remote, neo4j=uri) as second:
                 assert first.query(HUBS).equals(second.query(HUBS))
                 print(f"{sum(first.manifest()['relationships'].values()):,} relationships")

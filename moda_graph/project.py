@@ -259,13 +259,17 @@ class Project:
 
     def _draft(self, name: str | None) -> RunFiles:
         """The named draft or the latest one, or else a copy of the named or active run."""
-        drafts = self._workspace.records("drafts")
-        if name is None and drafts:
-            name = max(drafts, key=lambda each: max(stage["finished_at"] for stage in drafts[each]["stages"].values()))
+        published, drafts = self.store.records(), {}
+        for each, record in self._workspace.records("drafts").items():
+            # A draft that a later run of its name has overtaken must not come back in that run's place.
+            changed = max(stage["finished_at"] for stage in record["stages"].values())
+            if changed > published.get(each, {}).get("published_at", ""):
+                drafts[each] = changed
+        name = name or max(drafts, key=drafts.__getitem__, default=None)
         name = name or self._active_run()
         if name in drafts:
             return self._workspace.load_run(name, "drafts")
-        only_local = name in self._workspace.records() and name not in self.store.records()
+        only_local = name in self._workspace.records() and name not in published
         return self._workspace.load_run(name) if only_local else self.store.read_run(name)
 
     def _stage(self, stage: str, name: str | None, settings: dict[str, Any]) -> RunFiles:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import polars as pl
 from numpy.typing import NDArray
 
 from moda_graph.pipeline.design import describe_design
@@ -15,7 +14,8 @@ from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
 from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.omics.features import LABEL, identify
+from moda_loaders.omics.annotations import LABEL, align_features
+from moda_loaders.omics.features import identify
 from moda_loaders.omics.inputs import describe
 from moda_loaders.omics.precomputed import read_features
 from moda_loaders.omics.results import read_results
@@ -98,23 +98,13 @@ def score_results(study: Study, resolver: Resolver) -> Scored:
     mappings, features, molecules, caveats = [], [], [], []
     for name, settings in sorted(study.results.items()):
         parts = {key: read_results(file, name, settings) for key, file in settings.file.items()}
-        # A feature is known by its label, and by which of its table's rows with that label it is.
-        keyed = {
-            key: part.features.with_columns(copy=pl.int_range(pl.len()).over(LABEL)) for key, part in parts.items()
-        }
-        every = (
-            pl.concat(keyed.values(), how="diagonal")
-            .unique([LABEL, "copy"], keep="first")
-            .sort(LABEL, "copy")
-            .with_row_index("position")
-        )
+        every, places = align_features([part.features for part in parts.values()])
         origin, tables = ", ".join(part.origin for part in parts.values()), []
-        for key, part in parts.items():
-            position = keyed[key].join(every, on=[LABEL, "copy"], maintain_order="left")["position"].to_numpy()
+        for (key, part), place in zip(parts.items(), places, strict=True):
             contrast = (
                 key if isinstance(key, str) else describe(settings.file[key])["name"] + (f" ({key + 1})" if key else "")
             )
-            table = part.statistics.assign(position=position.astype(int), contrast=contrast).dropna(
+            table = part.statistics.assign(position=place.to_numpy(), contrast=contrast).dropna(
                 subset=["log2_fold_change", "p_value"]
             )
             change, evidence = table["log2_fold_change"].to_numpy(), percentiles(-table["p_value"].to_numpy())
@@ -133,9 +123,7 @@ def score_results(study: Study, resolver: Resolver) -> Scored:
                     "are weak. Give the whole table."
                 )
         tested = pd.concat(tables)
-        mapping = identify(every.drop("position", "copy"), settings, FAMILY_OF_OMIC[name], resolver, origin).assign(
-            omic=name
-        )
+        mapping = identify(every, settings, FAMILY_OF_OMIC[name], resolver, origin).assign(omic=name)
         mapped = _mark_tested(mapping, tested["position"])
         require_mapped(mapping, origin, "features")
         mappings.append(mapping)
@@ -162,8 +150,7 @@ def _least_fold_change(study: Study, omic: str) -> float:
 
 
 def _per_molecule(tested: pd.DataFrame, mapped: pd.DataFrame, signed: str, seed_rank: str) -> pd.DataFrame:
-    """Importance is the mean over contrasts, and direction the `signed` column of the strongest, ranked from -1 to
-    1."""
+    """Importance is the mean over contrasts; direction is the strongest one's `signed` column, ranked from -1 to 1."""
     tested = tested.reset_index(drop=True)
     tested["forest"] = tested.groupby("contrast")[seed_rank].rank(pct=True, method="min")
     tested["strength"] = tested[signed].abs()

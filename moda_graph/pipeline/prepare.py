@@ -10,7 +10,8 @@ from moda_graph.pipeline.study import Study
 from moda_loaders.errors import InputError, suggest
 from moda_loaders.grid import fold
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.omics.features import LABEL, identify
+from moda_loaders.omics.annotations import LABEL
+from moda_loaders.omics.features import identify
 from moda_loaders.omics.matrix import Matrix, read_omics
 from moda_loaders.omics.samples import SampleSheet
 from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Omic, Samples

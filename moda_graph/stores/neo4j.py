@@ -77,9 +77,10 @@ class Neo4jStore(Store):
 
     def read_run(self, name: str) -> RunFiles:
         self.require_run(name)
+        if self._has_local_copy(self.records()[name]):
+            return self.workspace.load_run(name)
         rows = self._connection.read(lambda transaction, _: run(transaction, "run_files", name=name))
-        stored = RunFiles.unpack({row["name"]: row["content"] for row in rows}, f"The run '{name}' in {self.place}")
-        return self.workspace.load_run(name) if self._has_local_copy(stored.record) else stored
+        return RunFiles.unpack({row["name"]: row["content"] for row in rows}, f"The run '{name}' in {self.place}")
 
     def write_run(self, run_files: RunFiles, /, *, replace: bool) -> None:
         name = run_files.name

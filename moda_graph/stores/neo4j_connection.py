@@ -23,7 +23,11 @@ _READ_ATTEMPTS = 20
 
 def run(transaction: Transaction, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
     """Run each statement of a file in `neo4j/`, and give the rows of the last."""
-    return [transaction.run(statement, parameters).data() for statement in moda_cypher.statements(f"neo4j/{name}")][-1]
+    rows = []
+    for statement in moda_cypher.statements(f"neo4j/{name}"):
+        # Not Result.data(), which walks through a file's content byte by byte.
+        rows = [dict(record) for record in transaction.run(statement, parameters)]
+    return rows
 
 
 class Connection:

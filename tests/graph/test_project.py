@@ -97,3 +97,9 @@ def test_the_network_is_exported_for_pyg(demo):
     assert {data.id[row] for row in data.y.isnan().nonzero().ravel()} == set(
         demo.run.scores.query("not measured")["id"]
     )
+
+
+def test_an_abandoned_draft_does_not_displace_a_later_run(project, demo):
+    project.train(epochs=2)
+    project.run(demo.simulation.study_file, replace=True)
+    assert project.detect().scores.equals(demo.run.scores)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.grid import Grid, fold
-from moda_loaders.omics.features import LABEL, feature_columns, is_annotation_heading
+from moda_loaders.omics.annotations import LABEL, align_features, feature_columns, is_annotation_heading
 from moda_loaders.omics.formats import open_export
 from moda_loaders.omics.layout import locate_names, match_names, text_share
 from moda_loaders.omics.samples import SampleSheet, read_samples
@@ -155,21 +155,11 @@ def _join(parts: list[Matrix], sheet: SampleSheet) -> Matrix:
     origin, samples = ", ".join(part.origin for part in parts), pd.concat([part.samples for part in parts])
     if len(repeated := samples["id"][samples.index.duplicated()]):
         raise InputError(f"{origin}: {some_of(repeated)} is in more than one file; give each sample its own name.")
-    key = pl.col(LABEL).str.to_lowercase()
-    keyed = [part.features.with_columns(key=key, copy=pl.int_range(pl.len()).over(key)) for part in parts]
-    features = (
-        pl.concat(keyed, how="diagonal")
-        .unique(["key", "copy"], keep="first")
-        .sort("key", "copy")
-        .with_row_index("column")
-    )
+    features, places = align_features([part.features for part in parts])
     values, row = np.full((len(samples), features.height), np.nan), 0
-    for part, own in zip(parts, keyed, strict=True):
-        values[
-            row : (row := row + len(part.samples)),
-            own.join(features, on=["key", "copy"], maintain_order="left")["column"],
-        ] = part.values
+    for part, own in zip(parts, places, strict=True):
+        values[row : (row := row + len(part.samples)), own] = part.values
     order = np.argsort(samples["id"].map(fold).to_numpy(), kind="stable")
     absent = sorted(set(sheet.samples["id"]) - set(samples["id"]))
     ignored = [label for part in parts for label in part.ignored]
-    return Matrix(origin, samples.iloc[order], features.drop("key", "copy", "column"), values[order], absent, ignored)
+    return Matrix(origin, samples.iloc[order], features, values[order], absent, ignored)

@@ -9,7 +9,7 @@ import polars as pl
 
 from moda_loaders.errors import InputError
 from moda_loaders.grid import fold
-from moda_loaders.omics.features import LABEL, feature_columns
+from moda_loaders.omics.annotations import LABEL, feature_columns
 from moda_loaders.omics.inputs import open_table
 from moda_loaders.omics.study_file import Results
 from moda_loaders.table import Table

@@ -3,7 +3,8 @@ import pytest
 from writing import EDGE_HEADER, build, resolver_of, tsv
 
 from moda_loaders.errors import InputError
-from moda_loaders.omics.features import feature_columns, identify
+from moda_loaders.omics.annotations import feature_columns
+from moda_loaders.omics.features import identify
 from moda_loaders.omics.inputs import open_table
 from moda_loaders.omics.results import read_results
 from moda_loaders.omics.study_file import Identifiers, Results
@@ -40,6 +41,15 @@ def test_ids_outrank_names_and_other_numbers_are_never_taken_for_ids(resolver):
     columns = {"Hugo_Symbol": ["SHARED", "CCC", "NONE1"], "Length": [101, 101, 101], "Entrez_Gene_Id": [102, 0, 0]}
     assert found(resolver, columns) == ["hgnc:2", "hgnc:3", "unknown identifier"]
     assert found(resolver, columns, features="Hugo_Symbol")[0] == "ambiguous"
+
+
+def test_a_name_that_starts_like_a_decimal_is_still_a_name(resolver):
+    assert (
+        found(
+            resolver, {"peak": ["1,5-anhydroglucitol", "L-Threonine"], "class": ["sugar", "amino acid"]}, "metabolite"
+        )[1]
+        == L_THREONINE
+    )
 
 
 def test_a_list_of_ids_counts_only_if_they_agree(resolver):
