@@ -100,8 +100,16 @@ def locate_names(grid: Grid, names: Sequence[str]) -> tuple[Grid, int, dict[str,
     """The grid with samples in columns, the row with the most of these names, each name's columns, and whether it
     was turned."""
     gist = {_gist(name) for name in names}
+    # Most cells are numbers, which need no closer look unless a name is one.
+    may_be_numbers = any(each.isdigit() for each in gist)
+
+    def matches(cells: list[str]) -> int:
+        return len(
+            gist.intersection(_gist(cell) for cell in set(cells) if may_be_numbers or cell.strip("0123456789.,-"))
+        )
+
     # On a tie, a row wins over a column and an earlier line over a later one.
-    is_column, position, cells = max(edge_lines(grid), key=lambda line: len(gist & set(map(_gist, line[2]))))
+    is_column, position, cells = max(edge_lines(grid), key=lambda line: matches(line[2]))
     return (grid.turned() if is_column else grid), position, match_names(names, cells), is_column
 
 
