@@ -104,7 +104,7 @@ class Project:
                 sources,
                 accepted=accept_licences,
                 update=update,
-                mirror=mirror or os.environ.get("MODA_MIRROR"),
+                mirror=mirror,
                 on_bytes=on_bytes,
             )
             fetch.list_in_graph_file(
@@ -265,8 +265,7 @@ class Project:
             changed = max(stage["finished_at"] for stage in record["stages"].values())
             if changed > published.get(each, {}).get("published_at", ""):
                 drafts[each] = changed
-        name = name or max(drafts, key=drafts.__getitem__, default=None)
-        name = name or self._active_run()
+        name = name or max(drafts, key=drafts.__getitem__, default=None) or self._active_run()
         if name in drafts:
             return self._workspace.load_run(name, "drafts")
         only_local = name in self._workspace.records() and name not in published

@@ -1,6 +1,5 @@
 """Making study files, which needs no workspace."""
 
-import os
 from pathlib import Path
 
 from moda_graph.progress import progress
@@ -26,7 +25,7 @@ def fetch_tcga(project: str, folder: Path | str | None = None, *, mirror: str | 
     project = tcga.project_id(project)
     try:
         with progress(f"Searching {project}") as on_file:
-            return tcga.fetch_tcga(project, Path(folder or project), mirror or os.environ.get("MODA_MIRROR"), on_file)
+            return tcga.fetch_tcga(project, Path(folder or project), mirror, on_file)
     except OSError as error:
         raise InputError(
             f"{error.filename or folder}: cannot be written ({error.strerror}); choose another folder."

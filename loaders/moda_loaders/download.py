@@ -1,5 +1,6 @@
 """Downloads that are retried, throttled and checked, and that appear whole or not at all."""
 
+import os
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -19,12 +20,13 @@ OnBytes = Callable[[str, int, int | None], None]
 
 
 class Downloader:
-    """Gets files from one site, or from a `mirror` that has https://HOST/PATH at /HOST/PATH."""
+    """Gets files from one site, or from a `mirror` (else MODA_MIRROR) that has https://HOST/PATH at /HOST/PATH."""
 
     def __init__(
         self, mirror: str | None, on_bytes: OnBytes = lambda *_: None, seconds_between_calls: float = 0
     ) -> None:
-        self._mirror, self._on_bytes, self._pause = mirror, on_bytes, seconds_between_calls
+        self._mirror = mirror or os.environ.get("MODA_MIRROR")
+        self._on_bytes, self._pause = on_bytes, seconds_between_calls
         self._next_call = 0.0
         pooch.get_logger().setLevel("ERROR")
 

@@ -72,6 +72,12 @@ class KnowledgeGraph:
     manifest: dict[str, Any]
 
 
+def family_of_id(molecule: str) -> Family:
+    """The family that a molecule's id belongs to. Metabolites have ids of several databases."""
+    families: dict[str, Family] = {"hgnc": "gene", "mirbase": "mirna", "ec": "enzyme"}
+    return families.get(molecule.partition(":")[0], "metabolite")
+
+
 def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     """Give `frame` exactly the schema's columns; absent lists are empty and absent flags false."""
     columns = []

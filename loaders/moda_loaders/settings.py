@@ -1,5 +1,6 @@
 """TOML files into frozen settings, with errors that say what to change."""
 
+import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -25,6 +26,11 @@ def _beside_settings_file(path: Path, info: ValidationInfo) -> Path:
 
 
 RelativePath = Annotated[Path, AfterValidator(_beside_settings_file)]
+
+
+def relative_to_settings_file(path: Path, settings_file: Path) -> str:
+    """How a settings file writes `path`, so that `RelativePath` reads it back."""
+    return Path(os.path.relpath(path.resolve(), settings_file.resolve().parent)).as_posix()
 
 
 def read_toml(path: Path) -> dict[str, Any]:

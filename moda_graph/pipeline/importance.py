@@ -16,10 +16,11 @@ from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.annotations import LABEL, align_features
 from moda_loaders.omics.features import identify
-from moda_loaders.omics.inputs import describe
+from moda_loaders.omics.inputs import name_of
 from moda_loaders.omics.precomputed import read_features
 from moda_loaders.omics.results import read_results
 from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Precomputed, Samples
+from moda_loaders.schema import family_of_id
 from moda_models.ranks import percentiles
 
 
@@ -101,9 +102,7 @@ def score_results(study: Study, resolver: Resolver) -> Scored:
         every, places = align_features([part.features for part in parts.values()])
         origin, tables = ", ".join(part.origin for part in parts.values()), []
         for (key, part), place in zip(parts.items(), places, strict=True):
-            contrast = (
-                key if isinstance(key, str) else describe(settings.file[key])["name"] + (f" ({key + 1})" if key else "")
-            )
+            contrast = key if isinstance(key, str) else name_of(settings.file[key]) + (f" ({key + 1})" if key else "")
             table = part.statistics.assign(position=place.to_numpy(), contrast=contrast).dropna(
                 subset=["log2_fold_change", "p_value"]
             )
@@ -172,9 +171,10 @@ def score_precomputed(precomputed: Precomputed, resolver: Resolver) -> Scored:
     """Combine ready measures as the five of a study with samples are: as percentiles within a kind of molecule."""
     measures = read_features(precomputed.features)
     mapping = map_mixed(resolver, list(measures.index)).assign(omic="precomputed")
-    require_mapped(mapping, describe(precomputed.features)["name"], "molecules")
-    prefix = mapping.groupby("position")["id"].first().str.partition(":")[0].fillna("unmapped")
-    family = prefix.where(prefix.isin(["hgnc", "mirbase", "ec", "unmapped"]), "metabolite").to_numpy()
+    require_mapped(mapping, name_of(precomputed.features), "molecules")
+    family = (
+        mapping.groupby("position")["id"].first().map(family_of_id, na_action="ignore").fillna("unmapped").to_numpy()
+    )
 
     combined = measures.abs().reset_index(drop=True).groupby(family).rank(pct=True).mean(axis=1)
     importance = (

@@ -9,7 +9,7 @@ import pyarrow as pa
 from moda_graph.stores.store import Store
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.schema import FAMILY_OF_KIND, MOLECULES, Family, conform
+from moda_loaders.schema import FAMILY_OF_KIND, MOLECULES, Family, conform, family_of_id
 
 
 def resolver_for(store: Store) -> Resolver:
@@ -28,8 +28,7 @@ def resolver_for(store: Store) -> Resolver:
 def connected_ids(resolver: Resolver, ids: Iterable[str]) -> set[str]:
     """Those of the molecules that have a neighbour. Degree leaves miRNA targeting out, so a miRNA always counts."""
     wanted = set(ids)
-    prefixes: dict[str, Family] = {"hgnc": "gene", "mirbase": "mirna", "ec": "enzyme"}
-    families = {prefixes.get(each.partition(":")[0], "metabolite") for each in wanted}
+    families = set(map(family_of_id, wanted))
     has_edges = (pl.col("degree") > 0) | (pl.col("kind") == "mirna")
     return wanted & {each for family in families for each in resolver.molecules(family).filter(has_edges)["id"]}
 

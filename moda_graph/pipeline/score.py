@@ -9,7 +9,7 @@ from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.omics.inputs import describe
+from moda_loaders.omics.inputs import name_of
 from moda_loaders.omics.precomputed import read_seeds
 from moda_models.errors import AnalysisError
 from moda_models.importance.seeds import choose_seeds
@@ -62,7 +62,7 @@ def given_seeds(study: Study, resolver: Resolver) -> pd.DataFrame | None:
     if study.precomputed.seeds is None:
         raise InputError("Precomputed features need seeds; set precomputed.seeds to a file, or list seeds.molecules.")
     mapping = map_mixed(resolver, read_seeds(study.precomputed.seeds))
-    require_mapped(mapping, describe(study.precomputed.seeds)["name"], "seeds")
+    require_mapped(mapping, name_of(study.precomputed.seeds), "seeds")
     return mapping
 
 

@@ -76,8 +76,7 @@ class Neo4jStore(Store):
         return self._connection.read(lambda _, state: state.get("active_run"))
 
     def read_run(self, name: str) -> RunFiles:
-        self.require_run(name)
-        if self._has_local_copy(self.records()[name]):
+        if self._has_local_copy(self.require_run(name)):
             return self.workspace.load_run(name)
         rows = self._connection.read(lambda transaction, _: run(transaction, "run_files", name=name))
         return RunFiles.unpack({row["name"]: row["content"] for row in rows}, f"The run '{name}' in {self.place}")
@@ -117,8 +116,7 @@ class Neo4jStore(Store):
             run(transaction, "delete_run", name=name)
             run(transaction, "activate", name=None)
 
-        self.require_run(name)
-        is_also_local = self._has_local_copy(self.records()[name])
+        is_also_local = self._has_local_copy(self.require_run(name))
         self._write(drop)
         if is_also_local:
             self.workspace.remove_run(name)

@@ -91,10 +91,12 @@ class Store(ABC):
         """Run one of the queries that both stores understand."""
         return self.query(moda_cypher.load(f"read/{name}"), parameters)
 
-    def require_run(self, name: str) -> None:
-        if name not in (names := list(self.records())):
-            remedy = suggest(name, names) if names else "make one with `moda run STUDY.toml`."
+    def require_run(self, name: str) -> dict[str, Any]:
+        """The record of a run that must be there."""
+        if name not in (records := self.records()):
+            remedy = suggest(name, records) if records else "make one with `moda run STUDY.toml`."
             raise StoreError(f"{self.place} has no run named '{name}'; {remedy}")
+        return records[name]
 
     def require_free_name(self, record: dict[str, Any]) -> None:
         """Refuse a name in use. The workspace's own copy of the very same analysis is no obstacle."""

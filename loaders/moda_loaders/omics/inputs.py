@@ -30,18 +30,23 @@ def open_table(source: Any, role: str, expected: Collection[str] = (), sheet: st
     return find_table(open_grid(source, role, expected, sheet), expected)
 
 
+def name_of(source: Any) -> str:
+    """An input's name, without its folder."""
+    return source.name if isinstance(source, Path) else type(source).__name__
+
+
 def describe(source: Any) -> dict[str, str]:
-    """An input's name and checksum, without its folder."""
+    """An input's name and checksum."""
     if not isinstance(source, Path):
         return {
-            "name": type(source).__name__,
+            "name": name_of(source),
             "sha256": hashlib.sha256(_as_text(source, "", None).encode()).hexdigest(),
         }
     if source.is_dir():
         sums = sorted(checksum(path) for path in source.rglob("*") if path.is_file())
-        return {"name": source.name, "sha256": hashlib.sha256("".join(sums).encode()).hexdigest()}
+        return {"name": name_of(source), "sha256": hashlib.sha256("".join(sums).encode()).hexdigest()}
     require_file(source)
-    return {"name": source.name, "sha256": checksum(source)}
+    return {"name": name_of(source), "sha256": checksum(source)}
 
 
 def _read_h5ad(path: Path) -> Any:

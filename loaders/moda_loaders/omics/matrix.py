@@ -42,8 +42,7 @@ class Matrix:
 
 def read_omics(samples: Samples, omics: Mapping[str, Omic]) -> tuple[SampleSheet, dict[str, Matrix]]:
     """The sample table, and each omic's matrix for the samples in a contrast."""
-    own_table = samples.file is not None and getattr(samples.file, "suffix", "").lower() != ".cls"
-    sheet = read_samples(samples, {}) if own_table else None
+    sheet = read_samples(samples, {}) if samples.has_table else None
     grids = {
         (name, key): open_export(
             file, name, list(sheet.names(omic.sample_column) if sheet else samples.compared), omic.sheet, omic.values

@@ -49,7 +49,7 @@ class SampleSheet:
 def read_samples(settings: Samples, grids: Mapping[tuple[str, int | str], Grid]) -> SampleSheet:
     """Read the sample table; or with none, take it from the omics' `grids`, which are keyed by omic and file."""
     in_files: frozenset[str] = frozenset()
-    if settings.file is None or _is_cls(settings.file):
+    if not settings.has_table:
         in_files = frozenset(map(fold, [settings.group or "group", *_attributes(settings)]))
         table, id_column, group_column = _from_grids(settings, grids), "sample", "group"
     else:
@@ -85,10 +85,6 @@ def read_samples(settings: Samples, grids: Mapping[tuple[str, int | str], Grid])
 
 def _attributes(settings: Samples) -> list[str]:
     return [name for name in (settings.pair, settings.batch, *settings.covariates) if name]
-
-
-def _is_cls(source: object) -> bool:
-    return isinstance(source, Path) and source.suffix.lower() == ".cls"
 
 
 def _patients(settings: Samples, table: Table, ids: "pd.Series[str]") -> "pd.Series[str]":

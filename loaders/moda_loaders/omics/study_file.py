@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import pandas as pd
@@ -88,6 +89,11 @@ class Samples(Settings):
         if len(pairs) < len(self.contrasts) or any(len(pair) < 2 for pair in pairs):
             raise ValueError("in contrasts, a group is compared with itself, or two groups twice; list each pair once.")
         return self
+
+    @property
+    def has_table(self) -> bool:
+        """Whether `file` is a sample table. A CLS file is not: it names no samples."""
+        return self.file is not None and not (isinstance(self.file, Path) and self.file.suffix.lower() == ".cls")
 
     @property
     def compared(self) -> dict[str, str]:

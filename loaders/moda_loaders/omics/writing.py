@@ -1,6 +1,5 @@
 """Writing a study file, with comments that say what each line is for."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import tomlkit
 
 from moda_loaders.errors import InputError
+from moda_loaders.settings import relative_to_settings_file
 
 _HELP = {
     "group": "the column or row that gives each sample's group",
@@ -46,7 +46,7 @@ def write_study(path: Path, name: str, sections: Mapping[str, Mapping[str, Any]]
 
     def written(value: Any) -> str:
         if isinstance(value, Path):
-            value = Path(os.path.relpath(value.resolve(), path.resolve().parent)).as_posix()
+            value = relative_to_settings_file(value, path)
         if isinstance(value, dict):
             return (
                 "{ "
