@@ -1,5 +1,7 @@
 """The stages in order: what each needs, what it leaves, and the record that they keep in run.json."""
 
+import hashlib
+import json
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -44,6 +46,9 @@ def new_run(study: Study, store: Store) -> RunFiles:
     settings = {
         section: values for section, values in study.model_dump(mode="json", exclude=excluded).items() if values
     }
+    if study.samples and study.samples.groups:
+        # Still, runs that differ only in their groups must not pass for the same analysis.
+        settings["samples"]["groups_sha256"] = hashlib.sha256(json.dumps(study.samples.groups).encode()).hexdigest()
     for name, omic in study.omics.items():
         settings["omics"][name]["normalise"] = omic.normalisation
     inputs = {role: describe(source) for role, source in study.inputs().items()}

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from writing import graph_file, snapshot
 
-from moda_graph import Project, StoreError
+from moda_graph import Project, StoreError, Study
 from moda_graph.stores import neo4j_load
 from moda_graph.stores.local_server import LocalServer
 
@@ -154,3 +154,16 @@ def test_without_java_the_package_to_install_is_named(tmp_path, monkeypatch):
     monkeypatch.delenv("JAVA_HOME", raising=False)
     with pytest.raises(StoreError, match="openjdk-17"):
         LocalServer(tmp_path / "server").start()
+
+
+def test_a_local_run_that_differs_only_in_its_groups_is_not_replaced_unasked(published, server, demo):
+    def study(**groups):
+        plain = Study.from_file(demo.simulation.study_file)
+        return plain.model_copy(
+            update={"name": "local", "samples": plain.samples.model_copy(update={"groups": groups})}
+        )
+
+    with Project(published.path, neo4j="") as local:
+        local.run(study())
+    with pytest.raises(StoreError, match="--replace"):
+        published.run(study(disease=("healthy",), healthy=("disease",)))
