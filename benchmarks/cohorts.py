@@ -1,14 +1,22 @@
-"""Every real cohort, from its study file alone."""
+"""The real cohorts as studies, whole and with genes deleted."""
 
+import re
+import zlib
 from pathlib import Path
 
 import pandas as pd
-from harness import data_folder, example, real_project, report, scratch, timed
+from harness import data_folder, example
+from xopen import xopen
 
-from moda_graph import AnalysisError, InputError, Study
+from moda_graph import Study
+from moda_graph.pipeline.study import as_study
 from moda_loaders.settings import read_toml, validate
 
 STUDIES = data_folder() / "studies"
+BROAD = ("paper", "tcga-kich", "tcga-prad-10k", "kidney")
+PAN_CANCER = ("BRCA", "COAD", "KIRC", "LIHC", "LUAD", "THCA")
+# The model and its defaults were chosen on these alone.
+DEVELOPMENT = ("paper", "tcga-kich", "prostate-kunderfranco", "prad", "LUAD", "BRCA")
 
 
 def rosmap():
@@ -26,7 +34,7 @@ def rosmap():
 
 
 def studies():
-    yield from (Study.from_file(example(name)) for name in ("prad", "kidney"))
+    yield from (Study.from_file(example(name)) for name in ("paper", "prad", "kidney"))
     for matrix in sorted(STUDIES.glob("tcga-pancancer/*_mrna.tsv.gz")):
         name = matrix.name.partition("_")[0]
         samples = {
@@ -41,16 +49,29 @@ def studies():
     yield rosmap()
 
 
-def outcome(project, study):
-    try:
-        _, checking = timed(project.check, study)
-        run, running = timed(project.run, study)
-    except (AnalysisError, InputError) as error:
-        return {"study": study.name, "stopped": str(error)[:80]}
-    counts = {key: run.record["results"][key] for key in ("disease_related", "hubs", "hidden_hubs")}
-    return {"study": study.name, "check_s": checking, "run_s": running, **counts}
+def named(*names):
+    """These studies, in this order."""
+    known = {study.name: study for study in studies()}
+    return [known[name] for name in names]
 
 
-if __name__ == "__main__":
-    with scratch() as scratch_folder, real_project(scratch_folder) as opened:
-        report(outcome(opened, each) for each in studies())
+def without_a_fifth(study, folder):
+    """The study with about a fifth of the rows deleted from its gene or feature files."""
+
+    def thinned(path):
+        with xopen(path) as file:
+            header, *lines = file
+        kept = [line for line in lines if zlib.crc32(re.split("[,\t]", line)[0].encode()) % 5]
+        (copy := Path(folder, f"{study.name}-{path.name.removesuffix('.gz')}")).write_text("".join([header, *kept]))
+        return copy
+
+    if study.precomputed:
+        return as_study(study, precomputed=dict(study.precomputed) | {"features": thinned(study.precomputed.features)})
+    mrna = dict(study.omics["mrna"]) | {"file": {key: thinned(path) for key, path in study.omics["mrna"].file.items()}}
+    return as_study(study, omics=study.omics | {"mrna": mrna})
+
+
+def deleted(whole, thinned):
+    """The scores of the hidden genes that only the whole study measured, with their true importance."""
+    truth = whole.table("measured").set_index("id")["importance"].dropna().rename("truth")
+    return thinned.table("scores").query("not measured and kind == 'protein'").join(truth, on="id", how="inner")

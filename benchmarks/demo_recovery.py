@@ -19,6 +19,7 @@ def trial(project, seed):
         "planted_found": f"{len(demo.found & planted)}/{len(planted)}",
         "hidden_found": f"{len(demo.found & hidden)}/{len(hidden)}",
         "hidden_hubs": len(hidden & set(demo.run.hubs["symbol"])),
+        "candidates": len(hidden & set(demo.run.candidates["symbol"])),
         "others_found": len(demo.found - planted),
         "found_without_signal": len(silent.found),
         "found_with_scattered_signal": len(control.found),

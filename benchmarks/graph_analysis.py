@@ -8,7 +8,8 @@ from harness import example, real_project, report, scratch, timed
 from scipy.stats import spearmanr
 
 from moda_graph.pipeline.extract import induced_edges, reach
-from moda_models.communities.percolation import find_communities, overlap_weights
+from moda_models.communities.percolation import find_communities
+from moda_models.communities.weights import overlap_weights
 from moda_models.network.settings import NetworkSettings
 from moda_models.network.topology import centralities
 

@@ -5,11 +5,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from copy import deepcopy
 from pathlib import Path
 
 import pandas as pd
+from joblib import Parallel, delayed
 
 from moda_graph import Project
+from moda_graph.pipeline import stages
 
 MODA = [str(Path(sys.executable).with_name("moda"))]
 
@@ -57,3 +60,29 @@ def scratch() -> tempfile.TemporaryDirectory:
 
 def report(rows) -> None:
     print(pd.DataFrame(rows).to_string(index=False, float_format=lambda value: f"{value:.3g}"), end="\n\n", flush=True)
+
+
+def in_parallel(function, folder, items) -> list:
+    """`function(store, item)` for each item, a process per core, each with the workspace's graph open."""
+
+    def work(item):
+        with Project(folder, neo4j="") as project:
+            return function(project.store, item)
+
+    return Parallel(n_jobs=-1)(delayed(work)(item) for item in items)
+
+
+def analyse(study, store, last="detect"):
+    """A study's files after this stage, published nowhere."""
+    run = stages.new_run(study, store)
+    stages.run_score(run, study, store)
+    for stage in stages.LATER_STAGES[: stages.LATER_STAGES.index(last) + 1] if last != "score" else ():
+        stages.run_stage(run, stage, store)
+    return run
+
+
+def again(run, store, stage, **changes):
+    """A copy of the run, with one stage done again."""
+    run = deepcopy(run)
+    stages.run_stage(run, stage, store, changes)
+    return run

@@ -1,13 +1,15 @@
-"""How often the prostate study reports a hub once each patient's two labels are swapped at random."""
+"""How often anything is found once each patient's two labels are swapped at random."""
 
-import sys
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pandas as pd
-from harness import example, real_project, report, scratch
+from cohorts import named
+from harness import analyse, in_parallel, real_project, report, scratch
 
-from moda_graph import AnalysisError, Study
+from moda_graph import AnalysisError
+from moda_graph.pipeline.study import as_study
 
 
 def shuffled(study, seed):
@@ -18,20 +20,23 @@ def shuffled(study, seed):
     return study.model_copy(update={"samples": study.samples.model_copy(update={"file": samples})})
 
 
-def outcome(project, study):
+def outcome(store, trial):
+    # Under overlap weights the model has no part in a q-value, so the least one will do.
+    study = as_study(shuffled(*trial), model={"ensemble": 1, "epochs": 1})
     try:
-        return "hubs" if len(project.run(study, replace=True).hubs) else "seeds, but no hub"
+        return "a finding" if analyse(study, store).record["results"]["disease_related"] else "no finding"
     except AnalysisError:
         return "no seeds"
 
 
+def with_real_seeds(store, study):
+    return as_study(
+        study, seeds={"molecules": list(analyse(study, store, "score").table("measured").query("seed")["id"])}
+    )
+
+
 if __name__ == "__main__":
-    prad = Study.from_file(example("prad"))
-    with scratch() as folder, real_project(folder) as opened:
-        report(
-            [
-                Counter(
-                    outcome(opened, shuffled(prad, seed)) for seed in range(int(sys.argv[1]) if sys.argv[1:] else 100)
-                )
-            ]
-        )
+    with scratch() as folder, real_project(folder):
+        for study in in_parallel(with_real_seeds, folder, named("prad", "LUAD", "kidney")):
+            report([{"real seeds": study.name, **Counter(in_parallel(outcome, folder, product([study], range(10))))}])
+        report([{"own seeds": "prad", **Counter(in_parallel(outcome, folder, product(named("prad"), range(100))))}])

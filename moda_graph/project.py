@@ -138,8 +138,9 @@ class Project:
         """What a run would use: samples, designs, scales, missing values, and what mapped. It writes nothing."""
         from moda_graph.pipeline.check import check_study
         from moda_graph.pipeline.mapping import resolver_for
+        from moda_graph.pipeline.study import as_study
 
-        study = _as_study(study)
+        study = as_study(study)
         with progress("Reading the study"):
             return check_study(study, resolver_for(self.store) if self.store.has_graph() or not study.samples else None)
 
@@ -150,11 +151,14 @@ class Project:
         replace: bool = False,
         random_seed: int | None = None,
         name: str | None = None,
+        device: str | None = None,
     ) -> Run:
         """Take a study through every stage, and publish it as the active run. On failure nothing is written."""
         from moda_graph.pipeline import stages
+        from moda_graph.pipeline.study import as_study
 
-        study = _as_study(study, name=name, random_seed=random_seed)
+        study = as_study(study, name=name, random_seed=random_seed)
+        study = as_study(study, model=dict(study.model) | {"device": device} if device else None)
         files = stages.new_run(study, self.store)
         if not replace:
             self.store.require_free_name(files.record)
@@ -168,8 +172,9 @@ class Project:
     ) -> pd.DataFrame:
         """Start a draft with importances and seeds. Gives the measured molecules."""
         from moda_graph.pipeline import stages
+        from moda_graph.pipeline.study import as_study
 
-        study = _as_study(study, name=name, random_seed=random_seed)
+        study = as_study(study, name=name, random_seed=random_seed)
         files = stages.new_run(study, self.store)
         stages.run_score(files, study, self.store)
         self._workspace.save_run(files, "drafts")
@@ -177,7 +182,7 @@ class Project:
 
     def extract(self, run: str | None = None, **settings: Any) -> pd.DataFrame:
         """Extract a draft's disease network, with any changes to [network]. Gives its size at 1 to 5 hops."""
-        return Run(self._stage("extract", run, settings)).hops
+        return Run(self._stage("extract", run, settings), self.store).hops
 
     def train(self, run: str | None = None, **settings: Any) -> pd.DataFrame:
         """Train on a draft's exported tensors, with any changes to [model]. Gives the losses."""
@@ -185,7 +190,7 @@ class Project:
 
     def detect(self, run: str | None = None, **settings: Any) -> Run:
         """Find a draft's communities and hubs, with any changes to [communities]."""
-        return Run(self._stage("detect", run, settings))
+        return Run(self._stage("detect", run, settings), self.store)
 
     def publish(self, run: str | None = None, *, replace: bool = False, name: str | None = None) -> Run:
         """Write a finished draft to the store as the active run, under another `name` if one is given."""
@@ -218,7 +223,7 @@ class Project:
 
     def get_run(self, name: str | None = None) -> Run:
         """A published run; by default the active one."""
-        return Run(self.store.read_run(name or self._active_run()))
+        return Run(self.store.read_run(name or self._active_run()), self.store)
 
     def use(self, name: str) -> None:
         """Make a run active, so that the molecules' properties are its results."""
@@ -283,17 +288,7 @@ class Project:
         files.record["published_at"] = now()
         with progress("Writing results"):
             self.store.write_run(files, replace=replace)
-        return Run(files)
-
-
-def _as_study(study: "Study | Path | str", **changes: Any) -> "Study":
-    from moda_graph.pipeline.study import Study
-    from moda_loaders.settings import validate
-
-    study = study if isinstance(study, Study) else Study.from_file(study)
-    return validate(
-        Study, dict(study) | {key: value for key, value in changes.items() if value is not None}, "The study"
-    )
+        return Run(files, self.store)
 
 
 def _native(value: Any) -> Any:

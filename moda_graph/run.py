@@ -1,23 +1,36 @@
 """A finished run, as pandas tables."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from moda_graph import wording
+from moda_graph.stores.store import Store
+from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.run_files import RunFiles
+from moda_loaders.errors import InputError, suggest
+from moda_models.communities.leading import leading
+from moda_models.skill.states import UNTESTABLE
 
 if TYPE_CHECKING:
+    from moda_graph.pipeline.explain import Explanation
+    from moda_graph.pipeline.study import Study
     from moda_models.gnn.model import Data
 
-_ALWAYS_LISTED = 10
+_SKILL_COLUMNS = [
+    *("kind", "borrowed", "state", "molecules", "model", "low", "high"),
+    *("ridge", "random_walk", "neighbour_mean", "degree"),
+]
 
 
 class Run:
-    """The results of one study. Everything here is read from the run's files."""
+    """The results of one study, read from the run's files, and the analyses that follow them up."""
 
-    def __init__(self, files: RunFiles) -> None:
+    def __init__(self, files: RunFiles, store: Store) -> None:
         self._files = files
+        self._store = store
 
     @property
     def name(self) -> str:
@@ -36,8 +49,28 @@ class Run:
     @property
     def hubs(self) -> pd.DataFrame:
         """The high-scoring members of disease-related communities. Those not `measured` are predictions."""
-        columns = ["id", "symbol", "name", "kind", "score", "measured", "seed", "communities"]
-        return self.scores.loc[self.scores["hub"], columns].reset_index(drop=True)
+        columns = ["id", "symbol", "name", "kind", "score", "measured", "seed", "communities", "hit_rate"]
+        return self.scores[self.scores["hub"]].reindex(columns=columns).reset_index(drop=True)
+
+    @property
+    def candidates(self) -> pd.DataFrame:
+        """Hidden members of disease-related communities whose predictions could not be tested. If no community is
+        disease-related, those of the leads instead, as `status` says."""
+        self._require_self_check()
+        scores, status = self.scores, "untested candidate"
+        rows = scores["candidate"]
+        if not self.record["results"]["disease_related"]:
+            in_leads = scores["id"].isin(self.leading_communities["members"].explode())
+            rows, status = in_leads & ~scores["measured"] & (scores["skill"] == UNTESTABLE), "untested, in a lead"
+        columns = ["id", "symbol", "name", "kind", "score", "communities"]
+        return scores.loc[rows, columns].assign(status=status).reset_index(drop=True)
+
+    @property
+    def skill(self) -> pd.DataFrame:
+        """The self-check per kind: Spearman correlation on held-out molecules, its interval, and the baselines'."""
+        self._require_self_check()
+        table = pd.DataFrame(wording.verdicts(self.record), columns=_SKILL_COLUMNS)
+        return table.astype(dict.fromkeys(_SKILL_COLUMNS[4:], float))
 
     @cached_property
     def communities(self) -> pd.DataFrame:
@@ -47,8 +80,51 @@ class Run:
     @property
     def leading_communities(self) -> pd.DataFrame:
         """The disease-related communities, and the best ten whether significant or not."""
-        leading = self.communities["disease_related"].astype(bool) | (self.communities["rank"] <= _ALWAYS_LISTED)
-        return self.communities[leading].reset_index(drop=True)
+        return leading(self.communities).reset_index(drop=True)
+
+    @cached_property
+    def pathways(self) -> pd.DataFrame:
+        """The enriched pathways of the leading communities."""
+        self._require_self_check()
+        return self._files.table("enrichment")
+
+    def pathways_of(self, community: int) -> pd.DataFrame:
+        """The enriched pathways of any one community."""
+        from moda_graph.pipeline.enrich import enrich_communities
+
+        self._require_self_check()
+        if not 1 <= community <= len(self.communities):
+            raise InputError(f"The run '{self.name}' has no community {community}; see `moda communities --all`.")
+        return enrich_communities(self._files, self.communities, [community])
+
+    def explain(self, molecule: str, drivers: int = 10) -> "Explanation":
+        """Why a molecule, given by any identifier or name, scored as it did."""
+        from moda_graph.pipeline.explain import explain
+
+        self._require_self_check()
+        return explain(self._files, self._find(molecule), drivers)
+
+    def assess_stability(self, study: "Study | Path | str", *, resamples: int = 20, seeds: int = 5) -> pd.DataFrame:
+        """Repeat the analysis of the run's own `study`, and keep `stability` and `sensitivity` with the run."""
+        from moda_graph.pipeline.repeating import study_of_run
+        from moda_graph.pipeline.stability import assess
+        from moda_graph.pipeline.study import as_study
+
+        self._require_self_check()
+        self._store.require_published(self._files)
+        study = study_of_run(self._files, as_study(study), self._store)
+        self._files = self._store.amend_run(self._files, assess(self._files, study, self._store, resamples, seeds))
+        return self.stability
+
+    @property
+    def stability(self) -> pd.DataFrame:
+        """Per hub, the share of repeats in which it is one again, with other patients, random seeds and settings."""
+        return self._follow_up("stability", "moda stability STUDY.toml")
+
+    @property
+    def sensitivity(self) -> pd.DataFrame:
+        """Per repeat, what it found, and the Jaccard index of its hubs with the run's."""
+        return self._follow_up("sensitivity", "moda stability STUDY.toml")
 
     @cached_property
     def edges(self) -> pd.DataFrame:
@@ -89,44 +165,43 @@ class Run:
     @property
     def caveats(self) -> list[str]:
         """What a reader must know before relying on the hubs and communities."""
-        results, notes = self.record["results"], list(self.record["caveats"])
-        if not results["disease_related"]:
-            notes.append("No community is significant, so there are no hubs. The best ten communities are leads only.")
-        if "differential" not in results["tests"]:
-            notes.append(
-                "Without samples, communities could not be tested against shuffled labels. The one test that was "
-                "made also passes molecules that are merely co-expressed, so the q-values are optimistic."
-            )
-        if not self.record["training"]["epochs"]:
-            notes.append("Too few molecules were measured to train the model, so no hidden hub is named.")
-        if results["hidden_hubs"]:
-            notes.append(
-                "Hubs that are not measured are predictions from their neighbours; confirm them by measurement."
-            )
-        return notes
+        return wording.caveats(self.record)
 
     def summary(self) -> str:
         """What the run used and found, in a few lines."""
-        record, network, results = self.record, self.record["network"], self.record["results"]
-        lines = [f"Run '{self.name}'"]
-        lines += [
-            f"  {omic}: {each['mapped']:,} of {each['features']:,} mapped" for omic, each in record["mapping"].items()
-        ]
-        for each in record["contrasts"]:
-            absent = f"; {each['samples_absent']} of the study's samples are not in the file" * bool(
-                each["samples_absent"]
-            )
-            lines.append(
-                f"  {each['omic']}, {each['case']} against {each['reference']}: {each['design']}, {each['cases']} and "
-                f"{each['references']} patients{absent}"
-            )
-        lines += [
-            f"  network: {record['seeds']} seeds, {network['molecules']:,} molecules "
-            f"({network['measured']:,} measured), {network['edges']:,} edges",
-            f"  communities: {results['disease_related']} of {results['communities']:,} disease-related",
-            f"  hubs: {results['hubs']}, of which {results['hidden_hubs']} not measured",
-        ]
-        return "\n".join(lines + self.caveats)
+        return wording.summary(self.record)
 
     def __repr__(self) -> str:
         return self.summary()
+
+    def _require_self_check(self) -> None:
+        if "holdout" not in self.record:
+            raise StoreError(
+                f"The run '{self.name}' was made by MODA 0.1, which kept too little for this; run its study again."
+            )
+
+    def _follow_up(self, table: str, command: str) -> pd.DataFrame:
+        if f"{table}.tsv" not in self._files.contents:
+            raise StoreError(f"The run '{self.name}' has no {table} yet; run `{command}`.")
+        return self._files.table(table)
+
+    def _find(self, text: str) -> dict[str, Any]:
+        """A molecule's row of `scores`."""
+        from moda_graph.pipeline.mapping import map_mixed, resolver_for
+
+        scores = self.scores
+        for column in ("id", "symbol", "name"):
+            if len(rows := scores[scores[column].str.lower() == text.strip().lower()]) == 1:
+                break
+        else:
+            found = map_mixed(resolver_for(self._store), [text])
+            if options := " ".join(found["id"] if len(found) > 1 else found["candidates"].dropna()):
+                raise InputError(f"'{text}' names several molecules; give one of these ids: {options}.")
+            if found["id"].isna().all():
+                raise InputError(f"The graph has no molecule '{text}'; {suggest(text, scores['symbol'])}")
+            if (rows := scores[scores["id"].isin(found["id"])]).empty:
+                raise InputError(
+                    f"'{text}' lies outside the disease network of '{self.name}', so it has no score; raise "
+                    "network.hops or network.max_degree to reach it."
+                )
+        return {str(key): value for key, value in rows.to_dict("records")[0].items()}

@@ -6,10 +6,12 @@ import tarfile
 import zipfile
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import scipy.io
 import scipy.sparse
 
+from moda_graph import Study
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.build import build_graph
 from moda_loaders.knowledge.registry import read_graph_file
@@ -145,3 +147,17 @@ def snapshot(folder):
     """A checksum of every file of the record, which leaves out the lock and the disposable index."""
     files = [path for path in folder.rglob("*") if path.is_file() and not {".index", ".lock"} & set(path.parts)]
     return {str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+
+
+def frames(demo):
+    folder = demo.simulation.study_file.parent
+    return pd.read_csv(folder / "samples.tsv", sep="\t"), pd.read_csv(folder / "mrna.tsv", sep="\t", index_col=0)
+
+
+def study_of(samples, matrix, **sections):
+    return Study(
+        name="frames",
+        samples={"file": samples, "pair": "patient", "contrasts": [["disease", "healthy"]]},
+        omics={"mrna": {"file": matrix, "scale": "log2"}},
+        **sections,
+    )

@@ -54,7 +54,11 @@ def validate(model: type[Model], values: Mapping[str, Any], origin: Path | str, 
         problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         location = [str(part) for part in problem["loc"]]
         name = ".".join([section, *location]).strip(".")
-        if problem["type"] == "extra_forbidden":
+        if problem["type"] == "extra_forbidden" and location[-1] in model.model_fields:
+            cause = (
+                f"'{location[-1]}' does not belong under [{'.'.join(location[:-1])}]; move it above every [section]."
+            )
+        elif problem["type"] == "extra_forbidden":
             cause = f"unknown setting '{name}'; {suggest(location[-1], _names_at(model, location[:-1]))}"
         elif problem["type"] == "missing":
             cause = f"the setting '{name}' is missing; add it."

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import moda_graph
-from moda_graph.cli.context import format_option, project, random_seed_option, replace_option, say
+from moda_graph.cli.context import device_option, format_option, project, random_seed_option, replace_option, say
 from moda_graph.cli.output import show
 
 draft_option = click.option(
@@ -20,13 +20,14 @@ name_option = click.option("--name", help="Another name for the run.")
 @name_option
 @replace_option
 @random_seed_option
-def run(study_files: tuple[Path, ...], name: str | None, replace: bool, random_seed: int | None) -> None:
+@device_option
+def run(study_files: tuple[Path, ...], name: str | None, **options: Any) -> None:
     """Analyse each study, and write the results to the graph."""
     if name and len(study_files) > 1:
         raise click.UsageError("--name fits one study file only.")
     current = project()
     for study in [moda_graph.Study.from_file(path) for path in study_files]:
-        say(current.run(study, name=name, replace=replace, random_seed=random_seed).summary())
+        say(current.run(study, name=name, **options).summary())
     say("See `moda hubs` and `moda communities`.")
 
 
@@ -55,6 +56,9 @@ def extract(run: str | None, form: str, **settings: Any) -> None:
 
 @click.command()
 @draft_option
+@click.option("--architecture", type=click.Choice(["attention", "gcn", "sage"]), help="The kind of layer.")
+@click.option("--ensemble", type=int, help="Networks to train, each from its own random seed.")
+@device_option
 @click.option("--epochs", type=int, help="The most epochs to train for.")
 @click.option("--patience", type=int, help="Epochs without improvement before stopping.")
 @click.option("--learning-rate", type=float, help="The optimiser's step size.")
@@ -79,6 +83,7 @@ def train(run: str | None, form: str, **settings: Any) -> None:
 
 @click.command()
 @draft_option
+@click.option("--weights", type=click.Choice(["overlap", "embedding", "product"]), help="How edges are weighted.")
 @click.option("--clique-size", type=int, help="Molecules in a clique.")
 @click.option("--max-size", type=int, help="Split communities with more members.")
 @click.option("--permutations", type=int, help="Shuffles of the sample labels.")

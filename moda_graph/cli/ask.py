@@ -34,11 +34,12 @@ def drop(name: str) -> None:
 
 @click.command()
 @run_option
+@click.option("--candidates", is_flag=True, help="List instead the hidden members whose scores could not be tested.")
 @format_option
-def hubs(run: str | None, form: str) -> None:
+def hubs(run: str | None, candidates: bool, form: str) -> None:
     """List the high-scoring members of disease-related communities."""
     result = project().get_run(run)
-    show(result.hubs, form)
+    show(result.candidates if candidates else result.hubs, form)
     for caveat in result.caveats:
         say(caveat)
 

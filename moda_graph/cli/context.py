@@ -44,6 +44,11 @@ mirror_option = click.option(
 )
 run_option = click.option("--run", metavar="NAME", help="The run to read.  [default: the active run]")
 replace_option = click.option("--replace", is_flag=True, help="Replace a run of the same name.")
+device_option = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"]),
+    help="Where to train; auto takes a GPU if there is one.  [default: auto]",
+)
 random_seed_option = click.option(
     "--random-seed", "--seed", "random_seed", type=int, help="The seed of the random numbers."
 )

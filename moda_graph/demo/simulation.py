@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 _GENES, _METABOLITES, _PATIENTS = 900, 120, 30
-_MODULES, _MODULE_GENES, _MODULE_METABOLITES = 30, 13, 2
+_MODULES, _MODULE_GENES, _MODULE_METABOLITES = 50, 13, 2
 _UNMEASURED_PER_MODULE = 3
 _DENSITY = 0.8
 _SCATTERED = 25
@@ -81,7 +81,7 @@ def simulate(
     diseased = np.tile([False, True], _PATIENTS)
     values = rng.normal(8, 2, (_GENES, 1)) + rng.normal(0, 0.5, (_GENES, _PATIENTS)).repeat(2, axis=1)
     values += rng.normal(0, 0.7, values.shape)
-    values[module_genes] += rng.normal(0, 0.5, (_MODULES, 1, len(diseased)))
+    values[module_genes] += rng.normal(0, 0.9, (_MODULES, 1, len(diseased)))
     values[module_genes[0]] += planted_effect * rng.uniform(0.6, 1.2, (_MODULE_GENES, 1)) * diseased
     values[loose[:_SCATTERED]] += scattered_effect * rng.choice([-1, 1], (_SCATTERED, 1)) * diseased
     unmeasured = np.concatenate([module_genes[:, :_UNMEASURED_PER_MODULE].ravel(), loose[-len(loose) // 4 :]])

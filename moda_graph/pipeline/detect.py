@@ -5,46 +5,42 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
+from moda_graph.pipeline.enrich import enrich_communities
+from moda_graph.pipeline.selection import reselect, select
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import FAMILY_OF_KIND
-from moda_models.communities.percolation import find_communities
-from moda_models.communities.ranking import judge_communities, score_molecules
+from moda_models.communities.leading import leading
+from moda_models.communities.ranking import judge_communities, score_molecules, strata_of
 from moda_models.communities.settings import CommunitySettings
 from moda_models.communities.significance import Evidence
 from moda_models.importance.comparison import Comparison
+from moda_models.skill.states import SKILL_SHOWN, UNTESTABLE
 
 _LEADING = [
-    "id",
-    "symbol",
-    "name",
-    "kind",
-    "measured",
-    "seed",
-    "score",
-    "hub",
-    "communities",
-    "importance",
-    "prediction",
+    *("id", "symbol", "name", "kind", "measured", "seed", "score", "hub", "candidate", "communities"),
+    *("importance", "prediction", "spread", "hit_rate", "skill", "borrowed"),
 ]
 
 
 def detect(run: RunFiles, settings: CommunitySettings, random_seed: int) -> None:
-    """Add scores.tsv and communities.tsv."""
-    molecules, tensors = run.table("network"), run.arrays("tensors")
-    has_values = molecules["importance"].notna().to_numpy()
+    """Add scores.tsv, communities.tsv and enrichment.tsv."""
+    molecules, predictions = run.table("network"), run.arrays("predictions")
+    has_values, is_hidden = molecules["importance"].notna().to_numpy(), ~molecules["measured"].to_numpy()
     kinds = np.unique(molecules["kind"].map(FAMILY_OF_KIND), return_inverse=True)[1]
-    molecules["prediction"] = np.where(has_values, np.nan, run.arrays("predictions")["prediction"])
+    for column in ("prediction", "spread", "hit_rate"):
+        molecules[column] = np.where(has_values, np.nan, predictions[column])
     molecules["score"] = score_molecules(molecules["importance"].to_numpy(), molecules["prediction"].to_numpy(), kinds)
-
-    found = find_communities(
-        len(molecules),
-        tensors["edges"],
-        tensors["weights"],
-        clique_size=settings.clique_size,
-        max_size=settings.max_size,
+    molecules["borrowed"] = predictions["borrowed"] & ~has_values
+    own, borrowing = (
+        molecules["kind"].map({kind: each["state"] for kind, each in run.record["holdout"].get(model, {}).items()})
+        for model in ("kinds", "borrowing")
     )
+    molecules["skill"] = np.where(has_values, "", np.where(molecules["borrowed"], borrowing, own))
+
+    found, numbered = select(run, settings, predictions["embedding"]), molecules.assign(kind=kinds)
+    reselected = () if settings.weights == "overlap" else reselect(run, settings, strata_of(numbered), random_seed)
     contrasts = _evidence(run, pd.Index(molecules["id"]))
-    communities = judge_communities(found, molecules.assign(kind=kinds), contrasts, settings, random_seed)
+    communities = judge_communities(found, numbered, contrasts, settings, random_seed, reselected)
 
     scores = molecules["score"].to_numpy()
     members = [found[each][np.argsort(-scores[found[each]], kind="stable")] for each in communities.index]
@@ -55,9 +51,11 @@ def detect(run: RunFiles, settings: CommunitySettings, random_seed: int) -> None
         for row in rows:
             belongs[row].append(rank)
     # A measured molecule without values has a predicted score: as a hub it would mislead either way.
-    eligible = has_values | (~molecules["measured"].to_numpy() & _can_name_hidden_hubs(run))
+    eligible = has_values | (is_hidden & (molecules["skill"] == SKILL_SHOWN))
     molecules = molecules.assign(
-        hub=related & eligible & (scores >= settings.hub_score), communities=pd.Series(belongs)
+        hub=related & eligible & (scores >= settings.hub_score),
+        candidate=related & is_hidden & (molecules["skill"] == UNTESTABLE),
+        communities=pd.Series(belongs),
     )
 
     ids = molecules["id"].to_numpy()
@@ -68,6 +66,7 @@ def detect(run: RunFiles, settings: CommunitySettings, random_seed: int) -> None
     communities["members"] = [list(ids[rows]) for rows in members]
     communities["labels"] = [list(labels[rows]) for rows in members]
     run.put_table("communities", communities)
+    run.put_table("enrichment", enrich_communities(run, communities, leading(communities)["community"]))
     ordered = molecules.sort_values(["score", "symbol", "id"], ascending=[False, True, True])
     run.put_table("scores", ordered[[*_LEADING, *molecules.columns.drop(_LEADING)]])
     run.record["results"] = {
@@ -75,13 +74,9 @@ def detect(run: RunFiles, settings: CommunitySettings, random_seed: int) -> None
         "disease_related": int(communities["disease_related"].sum()),
         "hubs": int(molecules["hub"].sum()),
         "hidden_hubs": int((molecules["hub"] & ~molecules["measured"]).sum()),
+        "candidates": int(molecules["candidate"].sum()),
         "tests": ["stands_out", "differential"] if contrasts else ["stands_out"],
     }
-
-
-def _can_name_hidden_hubs(run: RunFiles) -> bool:
-    """Not without a trained model; nor from a filtered table, which hides the very molecules that did not change."""
-    return bool(run.record["training"]["epochs"]) and not run.record["filtered"]
 
 
 def _evidence(run: RunFiles, ids: "pd.Index[str]") -> list[list[Evidence]]:

@@ -5,10 +5,11 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from moda_graph.pipeline.context import add_context
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import KINDS
-from moda_models.communities.percolation import overlap_weights
+from moda_models.communities.weights import overlap_weights
 from moda_models.errors import AnalysisError
 from moda_models.network.adjacency import distinct_edges
 from moda_models.network.settings import NetworkSettings
@@ -55,7 +56,7 @@ def induced_edges(store: Store, ids: list[str], seeds: list[str], settings: Netw
 
 
 def extract(run: RunFiles, store: Store, settings: NetworkSettings, random_seed: int) -> None:
-    """Add network.tsv, edges.tsv and tensors.safetensors."""
+    """Add network.tsv, edges.tsv, tensors.safetensors and the context."""
     measured = run.table("measured").set_index("id")
     seeds = list(measured.index[measured["seed"]])
     distance = pd.Series(reach(store, seeds, settings, max(settings.hops, _HOPS_REPORTED)))
@@ -73,11 +74,13 @@ def extract(run: RunFiles, store: Store, settings: NetworkSettings, random_seed:
         measured=molecules.index.isin(measured.index), seed=molecules.index.isin(seeds), hop=distance
     )
     molecules = molecules.join(measured[["importance", "direction"]])
+    if molecules["importance"].isna().all():
+        raise AnalysisError("No molecule of the disease network has data; choose seeds nearer to what was measured.")
     pairs, pair_of_edge = distinct_edges(
         np.column_stack([molecules.index.get_indexer(pd.Index(edges[end])) for end in ("source", "target")])
     )
-    topology = centralities(len(ids), pairs, random_seed)
     weights = overlap_weights(len(ids), pairs)
+    topology = centralities(len(ids), pairs, random_seed)
 
     structure = [
         percentiles(values) - 0.5 for values in (*topology.values(), molecules["graph_degree"].to_numpy(float))
@@ -96,7 +99,15 @@ def extract(run: RunFiles, store: Store, settings: NetworkSettings, random_seed:
             "is_seed": molecules["seed"].to_numpy(bool),
         },
     )
-    run.record["network"] = {"molecules": len(ids), "edges": len(pairs), "measured": int(molecules["measured"].sum())}
+    with_values = measured.index[measured["importance"].notna()]
+    described = [*ids, *with_values.difference(ids)]
+    add_context(run, store, described, list(with_values))
+    run.record["network"] = {
+        "molecules": len(ids),
+        "edges": len(pairs),
+        "measured": int(molecules["measured"].sum()),
+        "context_molecules": len(described),
+    }
     is_measured = pd.Series(distance.index.isin(measured.index), distance.index)
     within = [is_measured[distance <= hops] for hops in range(1, _HOPS_REPORTED + 1)]
     run.record["hops"] = [

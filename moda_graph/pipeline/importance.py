@@ -1,5 +1,6 @@
 """Importance per feature and per molecule, from samples, tables of results or precomputed measures."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from moda_graph.pipeline.design import describe_design
 from moda_graph.pipeline.mapping import map_mixed, require_mapped
+from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.prepare import UNTESTABLE, prepare
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
@@ -30,17 +32,17 @@ class Scored:
 
     mapping: pd.DataFrame
     features: pd.DataFrame  # importance.tsv
-    molecules: pd.DataFrame  # per omic and molecule: importance, direction, contrasts (differential in), forest
+    molecules: pd.DataFrame  # per omic and molecule: the STATISTICS, contrasts (differential in), evidence
     designs: list[dict[str, Any]] = field(default_factory=list)
     per_sample: dict[str, NDArray[Any]] = field(default_factory=dict)  # by "POSITION IN DESIGNS.part"
     caveats: list[str] = field(default_factory=list)
     filtered: bool = False
 
 
-def score_samples(study: Study, samples: Samples, resolver: Resolver) -> Scored:
+def score_samples(study: Study, samples: Samples, resolver: Resolver, without: Collection[str]) -> Scored:
     """Test every feature of every omic in every contrast."""
     with progress("Reading the study"):
-        sheet, prepared = prepare(study, samples, resolver)
+        sheet, prepared = prepare(study, samples, resolver, without)
 
     # scikit-learn is slow to import, so bad input is reported first.
     from moda_models.importance.scoring import score_features
@@ -84,7 +86,7 @@ def score_samples(study: Study, samples: Samples, resolver: Resolver) -> Scored:
                     | {"samples_absent": len(omic.matrix.absent)}
                 )
             features.append(_named(tested, name, omic.matrix.features[LABEL].to_list()))
-            molecules.append(_per_molecule(tested, mapped, "t", "forest").assign(omic=name))
+            molecules.append(_per_molecule(tested, mapped, "t").assign(omic=name))
             if flagged := omic.mapping.loc[omic.mapping["flag"].fillna(UNTESTABLE) != UNTESTABLE, "position"].nunique():
                 scored.caveats.append(
                     f"{flagged:,} {name} features are missing mostly in one group, which their tests cannot weigh; "
@@ -127,7 +129,7 @@ def score_results(study: Study, resolver: Resolver) -> Scored:
         require_mapped(mapping, origin, "features")
         mappings.append(mapping)
         features.append(_named(tested.drop(columns="signed"), name, every[LABEL].to_list()))
-        molecules.append(_per_molecule(tested, mapped, "signed", "importance").assign(omic=name))
+        molecules.append(_per_molecule(tested, mapped, "signed").assign(omic=name))
     return Scored(
         pd.concat(mappings), pd.concat(features), pd.concat(molecules), caveats=caveats, filtered=bool(caveats)
     )
@@ -148,23 +150,29 @@ def _least_fold_change(study: Study, omic: str) -> float:
     return study.importance.metabolite_log2_fold_change if omic == "metabolite" else study.importance.log2_fold_change
 
 
-def _per_molecule(tested: pd.DataFrame, mapped: pd.DataFrame, signed: str, seed_rank: str) -> pd.DataFrame:
-    """Importance is the mean over contrasts; direction is the strongest one's `signed` column, ranked from -1 to 1."""
-    tested = tested.reset_index(drop=True)
-    tested["forest"] = tested.groupby("contrast")[seed_rank].rank(pct=True, method="min")
+def _per_molecule(tested: pd.DataFrame, mapped: pd.DataFrame, signed: str) -> pd.DataFrame:
+    """Importance is the mean over contrasts. Of the strongest contrast come `direction` (its `signed` column) and
+    `change`, both ranked from -1 to 1, and with samples `noise`, the percentile of that change's standard error."""
+    tested = tested.reset_index(drop=True).reindex(columns=tested.columns.union(["effect_size", "t", "vip"]))
+    tested["change"] = tested["log2_fold_change"].fillna(tested["effect_size"])
     tested["strength"] = tested[signed].abs()
+    # Seeds are ranked without the forest and the LASSO, whose favourites change with the random seed.
+    steady = tested[["strength", "change", "vip"]].abs()
+    tested["evidence"] = steady.groupby(tested["contrast"]).rank(pct=True).mean(axis=1)
     per_feature = tested.groupby("position").agg(
         importance=("importance", "mean"),
-        forest=("forest", "mean"),
+        evidence=("evidence", "mean"),
         contrasts=("differential", "sum"),
         row=("strength", "idxmax"),
     )
-    t = tested[signed].to_numpy()[per_feature.pop("row")]
-    per_feature["direction"] = np.sign(t) * percentiles(np.abs(t))
+    strongest = tested.loc[per_feature.pop("row")]
+    for name, column in (("direction", strongest[signed].to_numpy()), ("change", strongest["change"].to_numpy())):
+        per_feature[name] = np.sign(column) * percentiles(np.abs(column))
+    per_feature["noise"] = percentiles((strongest["change"] / strongest["t"]).abs().to_numpy())
     per_feature["importance"] = percentiles(per_feature["importance"].to_numpy())
     # The mean, because the best of a molecule's features would favour molecules that have many.
     per_molecule = mapped.join(per_feature, on="position").groupby("id", as_index=False)
-    return per_molecule.agg({"importance": "mean", "direction": "mean", "forest": "max", "contrasts": "max"})
+    return per_molecule.agg(dict.fromkeys(STATISTICS, "mean") | {"evidence": "max", "contrasts": "max"})
 
 
 def score_precomputed(precomputed: Precomputed, resolver: Resolver) -> Scored:
@@ -185,4 +193,4 @@ def score_precomputed(precomputed: Precomputed, resolver: Resolver) -> Scored:
     given = measures.rename(columns=lambda name: f"given_{name}" if name in ("omic", "feature", "importance") else name)
     features = given.rename_axis("feature").reset_index().assign(importance=importance)
     features.insert(0, "omic", "precomputed")
-    return Scored(mapping, features, molecules.assign(omic="precomputed", direction=np.nan))
+    return Scored(mapping, features, molecules.reindex(columns=["id", *STATISTICS]).assign(omic="precomputed"))

@@ -1,6 +1,7 @@
 """A study's omics as a run uses them: read, mapped, normalised, and with a design for each contrast."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -32,14 +33,19 @@ class PreparedOmic:
     designs: dict[tuple[str, str], Design]
 
 
-def prepare(study: Study, samples: Samples, resolver: Resolver | None) -> tuple[SampleSheet, dict[str, PreparedOmic]]:
-    """Everything short of statistics. Without a resolver, features are not mapped."""
+def prepare(
+    study: Study, samples: Samples, resolver: Resolver | None, without: Collection[str] = ()
+) -> tuple[SampleSheet, dict[str, PreparedOmic]]:
+    """Everything short of statistics, `without` these patients. Without a resolver, features are not mapped."""
     sheet, matrices = read_omics(samples, study.omics)
     contrasts = [
         (samples.compared[fold(case)], samples.compared[fold(reference)]) for case, reference in samples.contrasts
     ]
     prepared = {}
     for name, matrix in matrices.items():
+        if without:
+            kept = ~matrix.samples["patient"].isin(without).to_numpy()
+            matrix = replace(matrix, samples=matrix.samples[kept], values=matrix.values[kept])
         omic = study.omics[name]
         standards = _standards(omic, matrix)
         values, missing = to_log_scale(

@@ -1,9 +1,12 @@
 """The score stage: importance for every measured molecule, and the seeds."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from moda_graph.pipeline.importance import Scored, score_precomputed, score_results, score_samples
 from moda_graph.pipeline.mapping import connected_ids, map_mixed, require_mapped, resolver_for
+from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
@@ -15,11 +18,11 @@ from moda_models.errors import AnalysisError
 from moda_models.importance.seeds import choose_seeds
 
 
-def score(run: RunFiles, study: Study, store: Store) -> None:
+def score(run: RunFiles, study: Study, store: Store, without: Collection[str]) -> None:
     """Add mapping.tsv, importance.tsv, measured.tsv and, for a study with samples, their values."""
     resolver = resolver_for(store)
     if study.samples:
-        scored = score_samples(study, study.samples, resolver)
+        scored = score_samples(study, study.samples, resolver, without)
         run.put_arrays("samples", scored.per_sample)
     else:
         scored = score_precomputed(study.precomputed, resolver) if study.precomputed else score_results(study, resolver)
@@ -31,7 +34,7 @@ def score(run: RunFiles, study: Study, store: Store) -> None:
         seeds = list(given["id"].dropna().unique())
         mapping = pd.concat([mapping, given.assign(omic="seeds", tested=False)])
 
-    measured = scored.molecules.groupby("id")[["importance", "direction"]].mean()
+    measured = scored.molecules.groupby("id")[STATISTICS].mean()
     # A feature that was measured and could not be tested, such as a silent gene, must not pass for a hidden molecule.
     measured = measured.reindex(sorted({*seeds, *scored.mapping["id"].dropna()})).rename_axis("id").reset_index()
     run.put_table(
@@ -78,6 +81,6 @@ def _chosen_seeds(study: Study, scored: Scored, resolver: Resolver) -> list[str]
     if seeds := choose_seeds(scored.molecules[scored.molecules["id"].isin(usable)], study.seeds.limit):
         return seeds
     raise AnalysisError(
-        f"No differential feature of '{study.name}' is both connected in the graph and ranked high by the random "
-        "forest, so there are no seeds. Build a fuller graph, or name seeds.molecules yourself."
+        f"No differential feature of '{study.name}' is connected in the graph, so there are no seeds. Build a fuller "
+        "graph, or name seeds.molecules yourself."
     )

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 
+from moda_graph.pipeline.borrow import borrow
 from moda_graph.pipeline.detect import detect
 from moda_graph.pipeline.extract import extract
 from moda_graph.pipeline.score import score
@@ -24,9 +25,17 @@ from moda_loaders.settings import validate
 # Each stage's section of the settings, its files, and its keys in run.json.
 _STAGES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
     "score": ("importance", (), ()),
-    "extract": ("network", ("network.tsv", "edges.tsv", "tensors.safetensors"), ("network", "hops")),
-    "train": ("model", ("model.safetensors", "predictions.safetensors", "losses.tsv"), ("training",)),
-    "detect": ("communities", ("scores.tsv", "communities.tsv"), ("results", "published_at")),
+    "extract": (
+        "network",
+        ("network.tsv", "edges.tsv", "tensors.safetensors", "context_nodes.parquet", "context_links.parquet"),
+        ("network", "hops"),
+    ),
+    "train": ("model", ("model.safetensors", "predictions.safetensors", "losses.tsv"), ("training", "holdout")),
+    "detect": (
+        "communities",
+        ("scores.tsv", "communities.tsv", "enrichment.tsv", "stability.tsv", "sensitivity.tsv"),
+        ("results", "published_at", "amended_at"),
+    ),
 }
 LATER_STAGES = tuple(_STAGES)[1:]
 
@@ -69,17 +78,22 @@ def new_run(study: Study, store: Store) -> RunFiles:
     )
 
 
-def run_score(run: RunFiles, study: Study, store: Store) -> None:
-    """Run the first stage."""
+def run_score(run: RunFiles, study: Study, store: Store, without: Collection[str] = ()) -> None:
+    """Run the first stage, `without` these patients."""
     with _recording(run, "score", study.random_seed):
-        score(run, study, store)
-    _require_same_graph(run, store)
+        borrow(run, study, store)
+        score(run, study, store, without)
+    require_same_graph(run, store)
 
 
 def run_stage(run: RunFiles, stage: str, store: Store, changes: Mapping[str, Any] = {}) -> None:
     """Run a later stage, with these changes to its settings, and discard whatever rested on its last outcome."""
     position = list(_STAGES).index(stage)
     require_stage(run, list(_STAGES)[position - 1])
+    if "network" in run.record and "context_molecules" not in run.record["network"]:
+        # MODA 0.1 kept no context and made no self-check, so its runs first go through the earlier stages again.
+        for earlier in LATER_STAGES[: position - 1]:
+            run_stage(run, earlier, store)
     section = _STAGES[stage][0]
     changes = dict(changes)
     # A stage that is run again keeps the random seed that it had, unless told otherwise.
@@ -99,10 +113,10 @@ def run_stage(run: RunFiles, stage: str, store: Store, changes: Mapping[str, Any
                 holder.pop(name, None)
     with _recording(run, stage, settings.random_seed):
         if stage == "extract":
-            _require_same_graph(run, store)
+            require_same_graph(run, store)
             with progress("Extracting the disease network"):
                 extract(run, store, settings.network, settings.random_seed)
-            _require_same_graph(run, store)
+            require_same_graph(run, store)
         elif stage == "train":
             train(run, settings.model, settings.random_seed)
         else:
@@ -125,7 +139,8 @@ def _recording(run: RunFiles, stage: str, random_seed: int) -> Iterator[None]:
     run.record["stages"][stage] = {"random_seed": random_seed, "finished_at": now()}
 
 
-def _require_same_graph(run: RunFiles, store: Store) -> None:
+def require_same_graph(run: RunFiles, store: Store) -> None:
+    """Refuse a run that was scored on another graph."""
     if store.manifest()["fingerprint"] != run.record["graph_fingerprint"]:
         raise StoreError(
             f"The graph has changed since '{run.name}' was scored; start again from `moda score` or `moda run`."

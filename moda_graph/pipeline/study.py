@@ -1,11 +1,11 @@
 """A study: its data, and the settings of every stage."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field
 
-from moda_loaders.omics.study_file import StudyData
+from moda_loaders.omics.study_file import Names, StudyData
 from moda_loaders.settings import Settings, read_toml, validate
 from moda_models.communities.settings import CommunitySettings
 from moda_models.gnn.settings import ModelSettings
@@ -27,9 +27,18 @@ class AnalysisSettings(Settings):
 class Study(StudyData, AnalysisSettings):
     """A study file's contents. From Python, give each section as a dictionary, and any `file` as a DataFrame."""
 
+    borrow: Names = ()
+
     @classmethod
     def from_file(cls, path: Path | str) -> Self:
         """Read a study.toml. Without a `name`, the study is called after the file."""
         path = Path(path)
         values = read_toml(path)
         return validate(cls, values if "name" in map(str.lower, values) else values | {"name": path.stem}, path)
+
+
+def as_study(study: Study | Path | str, **changes: Any) -> Study:
+    """A study or its file, with those `changes` that are not None."""
+    study = study if isinstance(study, Study) else Study.from_file(study)
+    changed = {key: value for key, value in changes.items() if value is not None}
+    return validate(Study, dict(study) | changed, "The study")

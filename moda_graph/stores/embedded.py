@@ -55,7 +55,8 @@ class EmbeddedStore(Store):
             self.require_run(name)
             return self.workspace.load_run(name)
 
-    def write_run(self, run: RunFiles, *, replace: bool) -> None:
+    def write_run(self, run: RunFiles, *, replace: bool, activate: bool = True) -> None:
+        # Here the active run follows from `published_at`, which an amendment keeps.
         with self.workspace.locked():
             self.manifest()
             if not replace:

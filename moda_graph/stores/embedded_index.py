@@ -16,7 +16,7 @@ import ladybug
 
 import moda_cypher
 from moda_graph.progress import progress
-from moda_graph.stores.store import COMMUNITY_COLUMNS, SCORE_COLUMNS
+from moda_graph.stores.store import COMMUNITY_COLUMNS, ENRICHMENT_COLUMNS, PATHWAY_COLUMNS, SCORE_COLUMNS
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.workspace import Workspace
 
@@ -101,7 +101,7 @@ class Index:
     def _add_runs(self, execute: Callable[..., None]) -> None:
         import polars as pl
 
-        scores, communities = [], []
+        scores, communities, enriched = [], [], []
         for name in self._records:
             run = self._workspace.load_run(name)
             scores.append(
@@ -109,21 +109,35 @@ class Index:
             )
             if len(found := run.table("communities")[COMMUNITY_COLUMNS]):
                 communities.append(pl.from_pandas(found).with_columns(run=pl.lit(name)))
+            if len(found := run.optional_table("enrichment", ["community", *PATHWAY_COLUMNS, *ENRICHMENT_COLUMNS])):
+                enriched.append(pl.from_pandas(found).with_columns(run=pl.lit(name)))
         scored = pl.concat(each.cast({"communities": pl.List(pl.Int64)}) for each in scores)
 
-        present = pl.read_parquet(self._workspace.path / "graph" / "molecules.parquet", columns=["id"], glob=False)
-        lost = scored.join(present, on="id", how="anti").unique("id")
+        lost = self._lost(scored, "molecules")
         _copy_molecules(execute, lost.select("id", "symbol", "name", "kind", degree=pl.lit(0, pl.Int64), retired=True))
         runs = [(name, record["published_at"]) for name, record in self._records.items()]
         execute("COPY Run FROM $rows", pl.DataFrame(runs, ["name", "published_at"], orient="row"))
         execute("COPY SCORED FROM $rows", scored.select("run", "id", "score", "measured", "seed", "hub"))
+        key = pl.format("{}:{}", "run", "community").alias("key")
         if communities:
-            keyed = pl.concat(communities).select(pl.format("{}:{}", "run", "community").alias("key"), pl.all())
+            keyed = pl.concat(communities).select(key, pl.all())
             execute("COPY Community FROM $rows", keyed.drop("members", "run"))
             execute("COPY FOUND_IN FROM $rows", keyed.select("key", "run"))
             execute("COPY MEMBER_OF FROM $rows", keyed.select("members", "key").explode("members"))
+        if enriched:
+            pathways = pl.concat(enriched, how="vertical_relaxed").rename({"pathway": "id"})
+            lost = self._lost(pathways, "pathways").select("id", "name", "source", "category", overview=False)
+            execute("COPY Pathway FROM $rows", lost)
+            execute("COPY ENRICHED_IN FROM $rows", pathways.select(key, "id", *ENRICHMENT_COLUMNS))
         active = scored.filter(run=self._active).select("score", "measured", "hub", "communities", molecule="id")
         execute(moda_cypher.load("embedded/activate"), active)
+
+    def _lost(self, rows: "pl.DataFrame", table: str) -> "pl.DataFrame":
+        """A row for each id that a run needs and that this table of a rebuilt graph lacks."""
+        import polars as pl
+
+        present = pl.read_parquet(self._workspace.path / "graph" / f"{table}.parquet", columns=["id"], glob=False)
+        return rows.join(present, on="id", how="anti").unique("id")
 
 
 def _copy_molecules(execute: Callable[..., None], molecules: "pl.DataFrame") -> None:

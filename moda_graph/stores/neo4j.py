@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any
 from neo4j import graph as entities
 
 from moda_graph.stores.neo4j_connection import Connection, Result, State, Transaction, run
-from moda_graph.stores.store import COMMUNITY_COLUMNS, SCORE_COLUMNS, Rows, Store, name_taken
+from moda_graph.stores.store import (
+    COMMUNITY_COLUMNS,
+    ENRICHMENT_COLUMNS,
+    PATHWAY_COLUMNS,
+    SCORE_COLUMNS,
+    Rows,
+    Store,
+    name_taken,
+)
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.run_files import PER_SAMPLE, RunFiles, parse_record
 from moda_graph.workspace.workspace import Workspace
@@ -76,13 +84,20 @@ class Neo4jStore(Store):
         return self._connection.read(lambda _, state: state.get("active_run"))
 
     def read_run(self, name: str) -> RunFiles:
-        if self._has_local_copy(self.require_run(name)):
-            return self.workspace.load_run(name)
+        record = self.require_run(name)
+        local = self.workspace.load_run(name) if self._has_local_copy(record) else RunFiles({})
+        if local.contents and local.record.get("amended_at") == record.get("amended_at"):
+            return local
         rows = self._connection.read(lambda transaction, _: run(transaction, "run_files", name=name))
-        return RunFiles.unpack({row["name"]: row["content"] for row in rows}, f"The run '{name}' in {self.place}")
+        # A colleague may have amended the run; its samples are still only here.
+        files = local.contents | {row["name"]: row["content"] for row in rows}
+        return RunFiles.unpack(files, f"The run '{name}' in {self.place}")
 
-    def write_run(self, run_files: RunFiles, /, *, replace: bool) -> None:
-        name = run_files.name
+    def write_run(self, run_files: RunFiles, /, *, replace: bool, activate: bool = True) -> None:
+        name, enriched = (
+            run_files.name,
+            run_files.optional_table("enrichment", ["community", *PATHWAY_COLUMNS, *ENRICHMENT_COLUMNS]),
+        )
         parameters = {
             "published_at": run_files.record["published_at"],
             "files": [
@@ -90,6 +105,10 @@ class Neo4jStore(Store):
             ],
             "scores": run_files.table("scores")[SCORE_COLUMNS].to_dict("records"),
             "communities": run_files.table("communities")[COMMUNITY_COLUMNS].to_dict("records"),
+            "enrichment": {
+                str(community): rows.astype(object).where(rows.notna(), None).to_dict("records")
+                for community, rows in enriched.groupby("community")
+            },
         }
 
         def write(transaction: Transaction, _: State) -> None:
@@ -97,14 +116,16 @@ class Neo4jStore(Store):
                 raise name_taken(name, self.place)
             run(transaction, "empty_run", name=name)
             run(transaction, "create_run", name=name, **parameters)
-            run(transaction, "activate", name=name)
+            run(transaction, "activate", name=name if activate else None)
 
         self.manifest()
         with self.workspace.locked(create=True):
             if not replace:
                 self.require_free_name(run_files.record)
             self._write(write)
-            self.workspace.save_run(run_files)
+            # An amendment must not replace another run of this name in the workspace.
+            if activate or self._has_local_copy(run_files.record):
+                self.workspace.save_run(run_files)
 
     def use_run(self, name: str) -> None:
         self.require_run(name)

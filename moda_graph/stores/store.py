@@ -1,19 +1,24 @@
 """What the rest of MODA may ask of a graph database."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import moda_cypher
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.run_files import RunFiles
-from moda_graph.workspace.workspace import Workspace
+from moda_graph.workspace.workspace import Workspace, now
 from moda_loaders.errors import suggest
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from moda_loaders.schema import KnowledgeGraph
 
 SCORE_COLUMNS = ["id", "symbol", "name", "kind", "score", "measured", "seed", "hub"]
 COMMUNITY_COLUMNS = ["community", "rank", "score", "size", "q_value", "disease_related", "members"]
+PATHWAY_COLUMNS = ["pathway", "name", "source", "category"]
+ENRICHMENT_COLUMNS = ["overlap", "expected", "p_value", "q_value"]
 READ_ONLY = "Queries are read-only, and this one writes; change the graph with `moda build`."
 
 
@@ -68,8 +73,8 @@ class Store(ABC):
         """A run's files."""
 
     @abstractmethod
-    def write_run(self, run: RunFiles, /, *, replace: bool) -> None:
-        """Add a run, whole or not at all, and make it active."""
+    def write_run(self, run: RunFiles, /, *, replace: bool, activate: bool = True) -> None:
+        """Add a run, whole or not at all. Only a run that is already there may be left as active as it was."""
 
     @abstractmethod
     def use_run(self, name: str) -> None:
@@ -90,6 +95,22 @@ class Store(ABC):
     def read(self, name: str, **parameters: Any) -> Rows:
         """Run one of the queries that both stores understand."""
         return self.query(moda_cypher.load(f"read/{name}"), parameters)
+
+    def amend_run(self, read: RunFiles, tables: Mapping[str, "pd.DataFrame"]) -> RunFiles:
+        """Add a follow-up's tables to the run as it now stands, unless it has been replaced since it was `read`."""
+        with self.workspace.locked(create=True):
+            self.require_published(read)
+            run = self.read_run(read.name)
+            for name, table in tables.items():
+                run.put_table(name, table)
+            run.record["amended_at"] = now()
+            self.write_run(run, replace=True, activate=False)
+            return run
+
+    def require_published(self, run: RunFiles) -> None:
+        """Refuse a draft, or a run that another has replaced."""
+        if self.require_run(run.name)["published_at"] != run.record.get("published_at"):
+            raise StoreError(f"This '{run.name}' is a draft or has been replaced; start from the published run.")
 
     def require_run(self, name: str) -> dict[str, Any]:
         """The record of a run that must be there."""

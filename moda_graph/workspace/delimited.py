@@ -10,7 +10,21 @@ LIST_SEPARATOR = ";"
 # A spreadsheet would run such text as a formula. It gets an apostrophe in front, which reading takes off again.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _LISTS = {"communities": int, "members": str, "labels": str, "sources": str}
-_TEXTS = ("id", "symbol", "name", "feature", "reason", "contrast", "candidates", "flag", *_LISTS)
+_TEXTS = (
+    "id",
+    "symbol",
+    "name",
+    "feature",
+    "reason",
+    "contrast",
+    "candidates",
+    "flag",
+    "run",
+    "skill",
+    "category",
+    "pathway",
+    *_LISTS,
+)
 
 
 def to_text(table: pd.DataFrame, separator: str = "\t") -> str:

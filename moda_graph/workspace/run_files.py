@@ -1,8 +1,9 @@
 """A run's files in memory: what the stages fill, and what the stores keep."""
 
+import io
 import json
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,9 @@ from numpy.typing import NDArray
 
 from moda_graph.workspace.delimited import from_text, to_text
 from moda_graph.workspace.errors import StoreError, require_known_format
+
+if TYPE_CHECKING:
+    import polars as pl
 
 RECORD = "run.json"
 PER_SAMPLE = "samples.safetensors"  # never leaves the workspace: everyone on a server can read all of it
@@ -52,8 +56,21 @@ class RunFiles:
     def table(self, name: str) -> pd.DataFrame:
         return from_text(self._content(f"{name}.tsv"))
 
+    def optional_table(self, name: str, columns: list[str]) -> pd.DataFrame:
+        """These columns of a table, without rows if the run lacks it."""
+        return self.table(name)[columns] if f"{name}.tsv" in self.contents else pd.DataFrame(columns=columns)
+
     def put_table(self, name: str, table: pd.DataFrame) -> None:
         self.contents[f"{name}.tsv"] = to_text(table).encode()
+
+    def frame(self, name: str) -> "pl.DataFrame":
+        import polars as pl
+
+        return pl.read_parquet(self._content(f"{name}.parquet"))
+
+    def put_frame(self, name: str, frame: "pl.DataFrame") -> None:
+        frame.rechunk().write_parquet(content := io.BytesIO())
+        self.contents[f"{name}.parquet"] = content.getvalue()
 
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
         return safetensors.numpy.load(self._content(f"{name}.safetensors"))

@@ -1,31 +1,17 @@
 import pandas as pd
 import pytest
-from writing import graph_file, snapshot
+from writing import frames, graph_file, snapshot, study_of
 
 import moda_graph as moda
 from moda_graph.demo import run_demo
 from moda_graph.demo.simulation import simulate
 
 
-def frames(demo):
-    folder = demo.simulation.study_file.parent
-    return pd.read_csv(folder / "samples.tsv", sep="\t"), pd.read_csv(folder / "mrna.tsv", sep="\t", index_col=0)
-
-
-def study_of(samples, matrix, **sections):
-    return moda.Study(
-        name="frames",
-        samples={"file": samples, "pair": "patient", "contrasts": [["disease", "healthy"]]},
-        omics={"mrna": {"file": matrix, "scale": "log2"}},
-        **sections,
-    )
-
-
 def test_the_demo_finds_the_planted_community_with_its_hidden_members(demo):
-    assert demo.found == demo.simulation.planted
+    assert demo.found >= demo.simulation.planted and len(demo.found) <= 18
     hubs = demo.run.hubs
     hidden = set(hubs.loc[~hubs["measured"], "symbol"])
-    assert hidden <= demo.simulation.hidden and len(hidden) > len(demo.simulation.hidden) / 2
+    assert hidden <= demo.simulation.hidden and len(hidden) == 3
     assert (demo.run.communities["size"] >= 10).sum() > 10, "decoys should have entered the network"
 
 

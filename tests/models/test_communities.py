@@ -2,12 +2,16 @@ from itertools import combinations
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from moda_models.communities import percolation
-from moda_models.communities.percolation import find_communities, overlap_weights
+from moda_models.communities.percolation import find_communities
+from moda_models.communities.ranking import judge_communities
+from moda_models.communities.settings import CommunitySettings
 from moda_models.communities.significance import Evidence, degree_strata, is_differential, stands_out
+from moda_models.communities.weights import overlap_weights
 from moda_models.errors import AnalysisError
 from moda_models.importance.design import Design
 
@@ -109,3 +113,33 @@ def test_co_expression_alone_is_not_differential(shared, batches):
 
     assert sum(p_values(0).min() <= 0.05 for _ in range(200)) <= 18
     assert np.median([p_values(5)[0] for _ in range(9)]) <= 0.05
+
+
+def test_percolation_that_would_take_too_long_is_refused(monkeypatch):
+    graph = nx.complete_graph(60)
+    monkeypatch.setattr(percolation, "MOST_VISITS", 3 * 34_220)
+    assert found(graph, max_size=20) == set()
+    with pytest.raises(AnalysisError, match="reasonable time"):
+        found(graph, np.random.default_rng(0).random(1770), max_size=20)
+
+
+def test_one_huge_clique_is_refused_before_any_work():
+    with pytest.raises(AnalysisError, match="too dense"):
+        overlap_weights(1500, np.column_stack(np.triu_indices(1500, 1)))
+
+
+def test_communities_that_were_chosen_for_their_values_pass_only_the_plain_test():
+    rng = np.random.default_rng(0)
+    molecules = pd.DataFrame({"importance": rng.random(600), "direction": np.nan, "degree": 1.0, "kind": 0})
+    molecules["score"] = molecules["importance"]
+
+    def choose(donors):
+        return donors, np.array_split(np.argsort(molecules["importance"].to_numpy()[donors]), 60)
+
+    chosen, shuffles = choose(np.arange(600))[1], [choose(rng.permutation(600)) for _ in range(20)]
+
+    def findings(reselected):
+        return judge_communities(chosen, molecules, [], CommunitySettings(), 0, reselected)["disease_related"].sum()
+
+    assert findings([]) > 5 and findings(shuffles) == 0
+    assert findings([(donors, chosen) for donors, _ in shuffles]) > 5

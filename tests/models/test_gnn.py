@@ -1,54 +1,112 @@
-from dataclasses import replace
-
 import networkx as nx
 import numpy as np
 import pytest
 import torch
 from scipy.stats import spearmanr
 
+from moda_models.context.features import Context, Layer
+from moda_models.context.regression import Regression
+from moda_models.errors import AnalysisError
+from moda_models.gnn.ensemble import estimates, train_ensemble
 from moda_models.gnn.inputs import NetworkInputs
-from moda_models.gnn.model import AttentionNetwork
+from moda_models.gnn.model import GatedNetwork
 from moda_models.gnn.settings import ModelSettings
-from moda_models.gnn.training import train_network
+from moda_models.gnn.training import Member, choose_device
+from moda_models.network.adjacency import adjacency
+from moda_models.skill.folds import assign_folds
+
+SIZE = 400
+ROWS = np.arange(SIZE)
+GRAPH = nx.gnm_random_graph(SIZE, 1600, seed=0)
+EDGES = np.array(GRAPH.edges)
+STRUCTURE = np.random.default_rng(0).normal(size=(SIZE, 2))
+# Importance falls with a structural feature, which the context cannot see and training must find.
+TRUTH = 0.5 + 0.25 * (np.random.default_rng(1).normal(0, 0.3, SIZE) - STRUCTURE[:, 0])
+VALUES = np.where((ROWS < 300)[:, None], np.column_stack([TRUTH, np.sin(ROWS)]), np.nan)
+FOLDS = assign_folds((ROWS >= 5) & (ROWS < 300), ROWS * 0, 1, 0)
+ONE = ModelSettings(ensemble=1, learning_rate=0.02)
 
 
-@pytest.fixture(scope="module")
-def network():
-    """Importance falls with a structural feature, which a mean of neighbours cannot see and training must find."""
+def given(values):
+    context = Context((Layer("links", adjacency(SIZE, EDGES)),), values, ROWS * 0, {})
+    return NetworkInputs(EDGES, STRUCTURE, values, ROWS < 5), context
+
+
+def test_the_context_is_the_mean_of_the_neighbours_without_the_molecule_itself():
+    context, known = given(VALUES)[1], VALUES[:, 0] - np.nanmean(VALUES[:, 0])
+
+    def measured(node):
+        return [other for other in GRAPH[node] if other < 300]
+
+    for row in (7, 350):
+        paths = [
+            (1 / (len(measured(via)) + 4), known[end]) for via in GRAPH[row] for end in measured(via) if end != row
+        ]
+        near = known[measured(row)].sum() / (len(measured(row)) + 4)
+        far = sum(weight * value for weight, value in paths) / (sum(weight for weight, _ in paths) + 0.5)
+        np.testing.assert_allclose(context.features(context.has_values)[row, [0, 2]], [near, far], atol=1e-6)
+
+
+def test_the_drivers_add_up_to_the_features():
+    context, coefficients = given(VALUES)[1], np.array([1.0, -2, 3, 0.5])
+    for row in (7, 350):
+        total = sum(each.amounts.sum() for each in context.influences(row, coefficients))
+        assert total == pytest.approx(context.features(context.has_values)[row, :4] @ coefficients, abs=1e-5)
+
+
+def test_the_regression_finds_importance_that_follows_the_size_of_a_change():
     rng = np.random.default_rng(0)
-    structure = rng.normal(size=(400, 2))
-    truth = rng.normal(0, 0.3, 400) - structure[:, 0]
-    values = np.where(np.arange(400) < 300, truth, np.nan)[:, None]
-    return NetworkInputs(
-        np.array(nx.gnm_random_graph(400, 1600, seed=0).edges), structure, values, np.arange(400) < 5
-    ), truth
+    features = rng.normal(size=(2000, 20)).astype(np.float32)
+    change = features[:, 0] + rng.normal(0, 0.5, 2000)
+    fitted = Regression.fit(features[:1000], np.column_stack([np.abs(change), change])[:1000])
+    predicted = fitted.contributions(features[1000:], np.arange(20) // 10)
+    assert np.corrcoef(predicted[:, 0], np.abs(change[1000:]))[0, 1] > 0.6 and predicted[:, 1].std() < 0.1
 
 
-def test_a_masked_value_reaches_no_feature(network):
-    inputs, _ = network
-    visible = inputs.has_values & (np.arange(400) % 3 > 0)
-    changed = replace(inputs, values=np.where(visible[:, None], inputs.values, 99))
-    np.testing.assert_array_equal(inputs.features(visible), changed.features(visible))
-    assert not np.array_equal(inputs.features(inputs.has_values), changed.features(inputs.has_values))
+def test_a_held_out_molecules_own_values_do_not_reach_its_prediction():
+    def held_out(changed):
+        values = np.where(changed[:, None], -3 * VALUES, VALUES)
+        return train_ensemble(*given(values), FOLDS, ONE, 0).held_out
+
+    before = held_out(ROWS < 0)
+    assert np.isfinite(before).sum() == 59
+    np.testing.assert_array_equal(held_out(FOLDS == 0), before)
+    assert not np.allclose(held_out(np.flatnonzero(FOLDS < 0)[9] == ROWS), before, equal_nan=True)
 
 
-def test_training_learns_what_holds_for_hidden_molecules(network):
-    inputs, truth = network
-    assert spearmanr(train_network(inputs, ModelSettings(), 0).prediction[300:], truth[300:]).statistic > 0.8
+@pytest.mark.parametrize(
+    "changes", [{}, {"architecture": "gcn"}, {"architecture": "sage"}, {"batch_edges": 500}], ids=str
+)
+def test_training_learns_what_holds_for_hidden_molecules_and_its_weights_can_be_kept(changes):
+    settings, inputs = ONE.model_copy(update=changes), given(VALUES)
+    (member,) = train_ensemble(*inputs, FOLDS, settings, 0).members
+    estimate, restored = estimates([member, Member.from_arrays(member.to_arrays(), settings)], *inputs)
+    assert spearmanr(estimate.prediction[300:], TRUTH[300:]).statistic > 0.8
+    assert spearmanr(estimate.ridge[300:], TRUTH[300:]).statistic < 0.3
+    np.testing.assert_array_equal(restored.prediction, estimate.prediction)
 
 
-def test_skipping_edges_does_not_change_a_prediction(network):
-    model, features, edges = (
-        AttentionNetwork(3, ModelSettings()).eval(),
-        torch.randn(400, 3),
-        torch.tensor(network[0].edges.T),
-    )
-    few = torch.arange(400) < 7
-    torch.testing.assert_close(
-        model(features, edges, few)[1], model(features, edges, torch.ones(400, dtype=bool))[1][few]
-    )
+def test_training_cannot_read_a_targets_value_from_its_neighbours():
+    noise = np.where(np.isnan(VALUES), np.nan, np.random.default_rng(2).random(VALUES.shape))
+    (losses,) = train_ensemble(*given(noise), FOLDS, ONE.model_copy(update={"patience": 100}), 0).losses
+    assert losses[-1][0] == 100 and min(validation for *_, validation in losses) > 0.85
 
 
-def test_with_too_few_measured_molecules_nothing_is_trained(network):
-    trained = train_network(replace(network[0], is_seed=np.arange(400) < 297), ModelSettings(), 0)
-    assert not trained.losses and np.isfinite(trained.prediction).all()
+@pytest.mark.parametrize("architecture", ["attention", "gcn", "sage"])
+def test_neither_skipping_edges_nor_batches_change_a_prediction(architecture):
+    model = GatedNetwork(3, 2, ModelSettings(architecture=architecture)).eval()
+    inputs = torch.randn(SIZE, 3), torch.randn(SIZE, 2), torch.tensor(given(VALUES)[0].directed_edges)
+    few, everyone = torch.arange(SIZE) < 7, torch.ones(SIZE, dtype=bool)
+    whole = model(*inputs, everyone).embedding
+    torch.testing.assert_close(model(*inputs, few).embedding, whole[few])
+    model.batch_edges = 500
+    torch.testing.assert_close(model(*inputs, everyone).embedding, whole)
+
+
+def test_a_gpu_is_taken_if_there_is_one_and_demanded_only_on_request(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert [choose_device(ModelSettings(device=each)).type for each in ("auto", "cpu")] == ["cuda", "cpu"]
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert choose_device(ModelSettings()).type == "cpu"
+    with pytest.raises(AnalysisError, match="finds no GPU"):
+        choose_device(ModelSettings(device="cuda"))

@@ -182,8 +182,8 @@ def test_a_feature_that_is_missing_mostly_in_one_group_is_flagged():
 
 
 def test_a_small_omic_gets_its_share_of_seeds():
-    genes = pd.DataFrame({"omic": "mrna", "id": [f"g{n:03}" for n in range(300)], "contrasts": 2, "forest": 0.9})
-    genes.loc[299, "contrasts"], genes.loc[0, "forest"], genes.loc[1, "contrasts"] = 3, 0.5, 0
-    metabolites = pd.DataFrame({"omic": "metabolite", "id": ["m1", "m2"], "contrasts": 1, "forest": 0.8})
+    genes = pd.DataFrame({"omic": "mrna", "id": [f"g{n:03}" for n in range(300)], "contrasts": 2, "evidence": 0.9})
+    genes.loc[299, "contrasts"], genes.loc[0, "evidence"], genes.loc[1, "contrasts"] = 3, 0.5, 0
+    metabolites = pd.DataFrame({"omic": "metabolite", "id": ["m1", "m2"], "contrasts": 1, "evidence": 0.8})
     seeds = choose_seeds(pd.concat([genes, metabolites], ignore_index=True), 50)
     assert len(seeds) == 50 and {"m1", "m2", "g299"} <= set(seeds) and not {"g000", "g001"} & set(seeds)

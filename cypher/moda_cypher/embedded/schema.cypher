@@ -17,4 +17,5 @@ CREATE REL TABLE CONVERTS_TO(FROM Molecule TO Molecule, sources STRING[], confid
 CREATE REL TABLE IN_PATHWAY(FROM Molecule TO Pathway, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
 CREATE REL TABLE SCORED(FROM Run TO Molecule, score DOUBLE, measured BOOLEAN, seed BOOLEAN, hub BOOLEAN);
 CREATE REL TABLE MEMBER_OF(FROM Molecule TO Community);
+CREATE REL TABLE ENRICHED_IN(FROM Community TO Pathway, overlap INT64, expected DOUBLE, p_value DOUBLE, q_value DOUBLE);
 CREATE REL TABLE FOUND_IN(FROM Community TO Run);

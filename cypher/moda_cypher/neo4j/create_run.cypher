@@ -1,4 +1,4 @@
-// A run with its files, scores and communities. A molecule that the graph has lost since is brought back as retired.
+// A run with its files, scores, communities and their pathways. A molecule that the graph has lost since is brought back as retired.
 MERGE (run:Run {name: $name})
 SET run.published_at = $published_at
 FOREACH (file IN $files | CREATE (:RunFile {name: file.name, content: file.content})-[:FILE_OF]->(run));
@@ -15,3 +15,8 @@ WITH c, row
 UNWIND row.members AS member
 MATCH (m:Molecule {id: member})
 CREATE (m)-[:MEMBER_OF]->(c);
+MATCH (:Run {name: $name})<-[:FOUND_IN]-(c:Community)
+UNWIND $enrichment[toString(c.id)] AS row
+MERGE (p:Pathway {id: row.pathway})
+ON CREATE SET p.name = row.name, p.source = row.source, p.category = row.category, p.overview = false
+CREATE (c)-[:ENRICHED_IN {overlap: row.overlap, expected: row.expected, p_value: row.p_value, q_value: row.q_value}]->(p);

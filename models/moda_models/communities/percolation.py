@@ -5,23 +5,11 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from moda_models.arrays import Floats, Integers
-from moda_models.errors import AnalysisError
-from moda_models.network.adjacency import adjacency
+from moda_models.network.adjacency import batches, too_dense
 
 MOST_CLIQUES = 20_000_000
-_THRESHOLDS = np.arange(101) / 100
-_BATCH_ENTRIES = 2_000_000
-
-
-def overlap_weights(size: int, edges: Integers) -> Floats:
-    """For each distinct edge, the Jaccard index of its two ends' neighbours."""
-    matrix = adjacency(size, edges)
-    degree = np.diff(matrix.indptr)
-    shared = np.concatenate(
-        [matrix[part[:, 0]].multiply(matrix[part[:, 1]]).sum(axis=1) for part in _batches(edges, degree)]
-    ).astype(float)
-    weights: Floats = shared / (degree[edges].sum(axis=1) - shared)
-    return weights
+MOST_VISITS = 200_000_000  # to cliques, over all thresholds
+_THRESHOLDS = np.append(np.arange(1, 101) / 100, np.inf)
 
 
 def find_communities(size: int, edges: Integers, weights: Floats, *, clique_size: int, max_size: int) -> list[Integers]:
@@ -34,9 +22,11 @@ def find_communities(size: int, edges: Integers, weights: Floats, *, clique_size
     cliques, strength = _cliques(size, edges, weights, clique_size)
     faces = _faces(cliques, size)
     found: set[tuple[int, ...]] = set()
-    for threshold in [*_THRESHOLDS[1:], np.inf]:
-        if not len(cliques):
-            break
+    visits = 0
+    while len(cliques):
+        if (visits := visits + len(cliques)) > MOST_VISITS:
+            raise too_dense("its communities do not fall apart in reasonable time")
+        threshold = _THRESHOLDS[np.searchsorted(_THRESHOLDS, strength.min(), "right")]
         faces, labels = _percolate(faces)
         members = csr_array(
             (np.ones(cliques.size, bool), (labels.repeat(clique_size), cliques.ravel())), shape=(labels.max() + 1, size)
@@ -51,11 +41,6 @@ def find_communities(size: int, edges: Integers, weights: Floats, *, clique_size
     return [np.array(community, np.int64) for community in sorted(found)]
 
 
-def _batches(rows: Integers, degree: Integers) -> list[Integers]:
-    """The rows in parts whose neighbour lists fit in memory."""
-    return np.array_split(rows, 1 + int(degree[rows].sum()) // _BATCH_ENTRIES)
-
-
 def _cliques(size: int, edges: Integers, weights: Floats, clique_size: int) -> tuple[Integers, Floats]:
     """Every clique once, and the weight of its weakest edge."""
     # Pointing each edge at its better-connected end keeps the lists of later neighbours short.
@@ -65,17 +50,14 @@ def _cliques(size: int, edges: Integers, weights: Floats, clique_size: int) -> t
     weight_of = csr_array((weights, (cliques[:, 0], cliques[:, 1])), shape=(size, size))
     for _ in range(clique_size - 2):
         grown, count = [], 0
-        for part in _batches(cliques, np.diff(later.indptr).astype(np.int64)):
+        for part in batches(cliques, np.diff(later.indptr).astype(np.int64)):
             common = later[part[:, 0]]
             for column in part.T[1:]:
                 common = common.multiply(later[column])
             rows, added = common.nonzero()
             grown.append(np.column_stack([part[rows], added]))
             if (count := count + len(rows)) > MOST_CLIQUES:
-                raise AnalysisError(
-                    f"The disease network is too dense: it has over {MOST_CLIQUES:,} cliques. Lower "
-                    "communities.clique_size, network.max_degree or network.hops."
-                )
+                raise too_dense(f"it has over {MOST_CLIQUES:,} cliques")
         cliques = np.vstack(grown)
     strength = np.full(len(cliques), np.inf)
     for first, second in zip(*np.triu_indices(clique_size, 1), strict=True) if len(cliques) else ():

@@ -1,6 +1,6 @@
 """Scores for molecules and communities, and the verdict on each community."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,10 @@ import pandas as pd
 from moda_models.arrays import Floats, Integers
 from moda_models.communities.settings import CommunitySettings
 from moda_models.communities.significance import Evidence, degree_strata, is_differential, stands_out
-from moda_models.ranks import false_discovery_rates, percentiles
+from moda_models.ranks import empirical_discovery_rates, false_discovery_rates, percentiles
 
 LEAST_MEASURED = 3
+_VALUES = ("importance", "direction")
 
 
 def score_molecules(importance: Floats, prediction: Floats, kinds: Integers) -> Floats:
@@ -25,38 +26,59 @@ def score_molecules(importance: Floats, prediction: Floats, kinds: Integers) -> 
     return scores
 
 
+def strata_of(molecules: pd.DataFrame) -> Integers:
+    """For the molecules with data, groups of one kind and like degree."""
+    measured = molecules[molecules["importance"].notna()]
+    return degree_strata(measured["kind"].to_numpy(), measured["degree"].to_numpy())
+
+
+def standing_out(communities: Sequence[Integers], molecules: pd.DataFrame) -> Floats:
+    """Each community's p-value in the first test, or NaN if too few of its members have data."""
+    has_data = molecules["importance"].notna().to_numpy()
+    measured, among_measured = molecules[has_data], np.cumsum(has_data) - 1
+    groups = [among_measured[members[has_data[members]]] for members in communities]
+    tested = [position for position, group in enumerate(groups) if len(group) >= LEAST_MEASURED]
+    p_values = np.full(len(communities), np.nan)
+    if tested:
+        p_values[tested] = stands_out(
+            [groups[each] for each in tested],
+            strata_of(molecules),
+            measured["importance"].to_numpy(),
+            measured["direction"].to_numpy() if measured["direction"].notna().all() else None,
+        )
+    return p_values
+
+
 def judge_communities(
     communities: Sequence[Integers],
     molecules: pd.DataFrame,
     contrasts: Sequence[Sequence[Evidence]],
     settings: CommunitySettings,
     random_seed: int,
+    reselected: Iterable[tuple[Integers, Sequence[Integers]]] = (),
 ) -> pd.DataFrame:
     """A row per community, best first, indexed by its position in `communities`.
 
     `molecules` has `score`, `importance` and `direction` (NaN without data), `degree` and a numeric `kind`. With no
     `contrasts`, only the first test is made. A community with too few measured members is not tested: its q is 1.
+    Communities that were chosen by their values are judged against those `reselected` from shuffled values, each
+    given with the molecule whose values each molecule got.
     """
-    scores = molecules["score"].to_numpy()
-    has_data = molecules["importance"].notna().to_numpy()
-    measured = molecules[has_data]
+    scores, has_data = molecules["score"].to_numpy(), molecules["importance"].notna().to_numpy()
     groups = [members[has_data[members]] for members in communities]
     counts = np.array(list(map(len, groups)), int)
-    tested = np.flatnonzero(counts >= LEAST_MEASURED)
 
-    first, second = np.full((2, len(communities)), np.nan)
-    if len(tested):
-        among_measured = np.cumsum(has_data) - 1
-        p_values = stands_out(
-            [among_measured[groups[each]] for each in tested],
-            degree_strata(measured["kind"].to_numpy(), measured["degree"].to_numpy()),
-            measured["importance"].to_numpy(),
-            measured["direction"].to_numpy() if measured["direction"].notna().all() else None,
-        )
-        first[tested] = false_discovery_rates(p_values)
-        if contrasts:
-            chosen = [groups[each] for each in tested]
-            second[tested] = is_differential(chosen, len(molecules), contrasts, settings.permutations, random_seed)
+    p_values, second = standing_out(communities, molecules), np.full(len(communities), np.nan)
+    first = false_discovery_rates(p_values)
+    shuffled = [
+        standing_out(found, molecules.assign(**{name: molecules[name].to_numpy()[donors] for name in _VALUES}))
+        for donors, found in reselected
+    ]
+    if shuffled:
+        first = np.maximum(first, empirical_discovery_rates(p_values, shuffled))
+    if contrasts and len(tested := np.flatnonzero(~np.isnan(p_values))):
+        chosen = [groups[each] for each in tested]
+        second[tested] = is_differential(chosen, len(molecules), contrasts, settings.permutations, random_seed)
     q_values = np.nan_to_num(np.fmax(first, second), nan=1.0)
     table = pd.DataFrame(
         {

@@ -1,1 +1,1 @@
-"""The graph network that scores hidden molecules. Only `model` and `training` import PyTorch."""
+"""The graph network that scores hidden molecules. Only `model`, `training` and `ensemble` import PyTorch."""

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from moda_models.arrays import Flags, Floats, Integers
+from moda_models.arrays import Flags, Floats, Integers, Singles
 from moda_models.network.adjacency import adjacency
 
 
@@ -25,10 +24,14 @@ class NetworkInputs:
         return ~np.isnan(self.values[:, 0])
 
     @cached_property
-    def _matrix(self) -> csr_array:
+    def directed_edges(self) -> Integers:
+        return np.ascontiguousarray(np.vstack([self.edges, self.edges[:, ::-1]]).T)
+
+    @cached_property
+    def matrix(self) -> csr_array:
         return adjacency(len(self.values), self.edges)
 
-    def features(self, visible: Flags) -> NDArray[np.float32]:
+    def features(self, visible: Flags) -> Singles:
         """Each molecule's features when only the `visible` molecules' values are known.
 
         All propagation starts from the masked values, so nothing of a masked molecule comes back to it.
@@ -37,8 +40,8 @@ class NetworkInputs:
         known = np.zeros((len(visible), shown.shape[1] + 1), np.float32)
         known[visible, :-1] = np.nan_to_num((shown - shown.mean(axis=0)) / np.maximum(shown.std(axis=0), 1e-9))
         known[visible, -1] = 1
-        one_hop = self._matrix @ known
-        two_hops = self._matrix @ (one_hop / np.maximum(np.diff(self._matrix.indptr), 1)[:, None])
+        one_hop = self.matrix @ known
+        two_hops = self.matrix @ (one_hop / np.maximum(np.diff(self.matrix.indptr), 1)[:, None])
         # Adding one to the count draws a mean of few neighbours towards the average molecule.
         around = [
             part for sums in (one_hop, two_hops) for part in (sums[:, :-1] / (sums[:, -1:] + 1), np.log1p(sums[:, -1:]))

@@ -1,6 +1,7 @@
-"""A gated, two-layer graph attention network."""
+"""A two-layer graph network with a gate over the knowledge graph's sources."""
 
 import warnings
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -13,38 +14,72 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", FutureWarning)
     warnings.simplefilter("ignore", DeprecationWarning)
     from torch_geometric.data import Data
-    from torch_geometric.nn import GATv2Conv
+    from torch_geometric.nn import GATv2Conv, GCNConv, SAGEConv
 
-__all__ = ["AttentionNetwork", "Data"]
+__all__ = ["Data", "GatedNetwork", "Output"]
 
 
-class AttentionNetwork(nn.Module):
-    """Predicts importance from features [molecules, features] over edges [2, edges].
+class Output(NamedTuple):
+    prediction: Tensor
+    embedding: Tensor
+    gates: Tensor
 
-    A gate first weighs each molecule's features. Two GATv2 layers (Brody et al. 2022) then add to its state what its
-    neighbours know. The first feature, the neighbours' mean importance, also goes straight to the output: training
-    starts from that prediction and keeps only what improves on it.
+
+class GatedNetwork(nn.Module):
+    """Predicts importance as the context's contributions, each gated, plus a term from the disease network.
+
+    Gates start at 1 and that term at 0, so training starts from the regression. A molecule's context holds its
+    neighbours' values, so it steers that molecule's own attention and gates and is never passed along an edge.
     """
 
-    def __init__(self, features: int, settings: ModelSettings) -> None:
+    def __init__(self, features: int, parts: int, settings: ModelSettings) -> None:
         super().__init__()
         width = settings.heads * settings.channels
-        self.gate = nn.Linear(features, features)
-        self.encode = nn.Linear(features, width)
-        self.first = GATv2Conv(width, settings.channels, settings.heads, add_self_loops=False)
-        self.second = GATv2Conv(width, settings.channels, settings.heads, add_self_loops=False)
+        self.batch_edges = settings.batch_edges
+        self.encode, self.encode_context = nn.Linear(features, width), nn.Linear(parts, width)
+        self.first, self.second = _layer(settings), _layer(settings)
         self.dropout = nn.Dropout(settings.dropout)
-        self.read_out = nn.Linear(width, 1)
-        self.neighbour_weight = nn.Parameter(torch.tensor(0.3))
-        nn.init.zeros_(self.read_out.weight)
-        nn.init.zeros_(self.read_out.bias)
+        self.gate, self.read_out = nn.Linear(width, parts), nn.Linear(width, 1)
+        for parameter in (*self.gate.parameters(), *self.read_out.parameters()):
+            nn.init.zeros_(parameter)
 
-    def forward(self, features: Tensor, edges: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
-        """The prediction and embedding of the `wanted` molecules, a mask. Edges that cannot reach them are skipped."""
+    def forward(self, features: Tensor, contributions: Tensor, edges: Tensor, wanted: Tensor) -> Output:
+        """The output for the `wanted` molecules, a mask. Edges that cannot reach them are skipped."""
+        degree = torch.bincount(edges[1], minlength=len(features))
         last_edges = edges[:, wanted[edges[1]]]
         needed = wanted.index_fill(0, last_edges[0], True)
-        state = functional.elu(self.encode(features * torch.sigmoid(self.gate(features))))
-        state = state + functional.elu(self.first(self.dropout(state), edges[:, needed[edges[1]]]))
-        state = state + functional.elu(self.second(self.dropout(state), last_edges))
-        embedding = state[wanted]
-        return self.read_out(embedding).squeeze(1) + self.neighbour_weight * features[wanted, 0], embedding
+        state = functional.elu(self.encode(features))
+        state = state + self._convolve(self.first, state, state, edges[:, needed[edges[1]]], degree)
+        own = state + self.encode_context(contributions / (contributions.abs().mean() + 1e-9) / 4)
+        embedding = (own + self._convolve(self.second, state, own, last_edges, degree))[wanted]
+        gates = 2 * torch.sigmoid(self.gate(embedding))
+        return Output((gates * contributions[wanted]).sum(dim=1) + self.read_out(embedding)[:, 0], embedding, gates)
+
+    def _convolve(self, layer: nn.Module, senders: Tensor, receivers: Tensor, edges: Tensor, degree: Tensor) -> Tensor:
+        """With more edges than fit at once, training takes a sample of them, and prediction a batch at a time."""
+        batches = 1 + edges.shape[1] // self.batch_edges
+        senders = self.dropout(senders)
+
+        def apply(batch: Tensor, stands_for: int = 1) -> Tensor:
+            if isinstance(layer, GCNConv):
+                return functional.elu(layer(senders, batch, stands_for * degree[batch].prod(dim=0).rsqrt()))
+            return functional.elu(layer((senders, receivers), batch))
+
+        if batches == 1:
+            return apply(edges)
+        if self.training:
+            return apply(edges[:, torch.rand(edges.shape[1], device=edges.device) < 1 / batches], batches)
+        result = torch.empty_like(receivers)
+        for batch in range(batches):
+            result[batch::batches] = apply(edges[:, edges[1] % batches == batch])[batch::batches]
+        return result
+
+
+def _layer(settings: ModelSettings) -> nn.Module:
+    width = settings.heads * settings.channels
+    layer: nn.Module
+    if settings.architecture == "attention":
+        layer = GATv2Conv(width, settings.channels, settings.heads, add_self_loops=False)
+    else:
+        layer = GCNConv(width, width, normalize=False) if settings.architecture == "gcn" else SAGEConv(width, width)
+    return layer

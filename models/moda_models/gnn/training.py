@@ -1,99 +1,122 @@
-"""Training with the targets masked, so that what is learned holds for molecules without data."""
+"""One member of the ensemble. It is trained with its targets masked, so what it learns holds for hidden molecules."""
 
-from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from moda_models.arrays import Flags, Floats, Integers
+from moda_models.arrays import Flags, Floats, Singles
+from moda_models.context.features import Context
+from moda_models.context.regression import Regression
 from moda_models.errors import AnalysisError
 from moda_models.gnn.inputs import NetworkInputs
-from moda_models.gnn.model import AttentionNetwork
+from moda_models.gnn.model import GatedNetwork
 from moda_models.gnn.settings import ModelSettings
 
-LEAST_TARGETS = 10
 _VALIDATE_EVERY = 5
+_LEAST_GAIN = 0.001
+_UNIT = 12**-0.5  # the standard deviation of a percentile
+
+
+class Estimate(NamedTuple):
+    """A row per molecule of the network. Predictions and contributions are in units of importance."""
+
+    prediction: Floats
+    ridge: Floats  # the regression alone
+    contributions: Floats  # per part of the context, before the gates
+    gates: Singles
+    embedding: Singles
+
+
+def choose_device(settings: ModelSettings) -> torch.device:
+    if settings.device == "cuda" and not torch.cuda.is_available():
+        raise AnalysisError("PyTorch finds no GPU; install its CUDA build and a driver, or set the device to auto.")
+    return torch.device("cuda" if settings.device != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 @dataclass(frozen=True)
-class Trained:
-    """A fitted network, and what it says of every molecule."""
+class Member:
+    regression: Regression
+    network: GatedNetwork
 
-    prediction: Floats  # in units of importance; meaningful only for molecules without values
-    embedding: NDArray[np.float32]
-    weights: dict[str, NDArray[np.float32]]
-    losses: list[tuple[int, float, float]]  # epoch, training RMSE, validation RMSE, in standard deviations
-    best_epoch: int
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, NDArray[Any]], settings: ModelSettings) -> Self:
+        regression = Regression(*(arrays.pop(field.name) for field in fields(Regression)))
+        network = GatedNetwork(arrays["encode.weight"].shape[1], len(arrays["gate.bias"]), settings)
+        network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+        return cls(regression, network)
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        return asdict(self.regression) | {name: each.cpu().numpy() for name, each in self.network.state_dict().items()}
+
+    def estimate(self, inputs: NetworkInputs, context: Context, features: Singles, visible: Flags) -> Estimate:
+        """What the member predicts from the `visible` molecules, whose context is `features`."""
+        size, device = len(inputs.values), self.network.gate.bias.device
+        contributions = self.regression.contributions(features[:size], context.part_of_feature)
+        arrays = (inputs.features(visible[:size]), contributions / _UNIT, inputs.directed_edges, np.ones(size, bool))
+        self.network.eval()
+        with torch.no_grad():
+            prediction, embedding, gates = (each.cpu().numpy() for each in self.network(*_tensors(device, *arrays)))
+        mean = self.regression.means[0]
+        return Estimate(
+            mean + _UNIT * prediction.astype(float), mean + contributions.sum(axis=1), contributions, gates, embedding
+        )
 
 
-def train_network(
-    inputs: NetworkInputs, settings: ModelSettings, random_seed: int, on_epoch: Callable[[], None] = lambda: None
-) -> Trained:
-    """Fit on measured molecules, stop on others, then predict with every measurement visible.
+def train_member(
+    inputs: NetworkInputs, context: Context, features: Singles, visible: Flags, settings: ModelSettings, seed: int
+) -> tuple[Member, list[tuple[int, float, float]]]:
+    """Fit on the `visible` molecules. Also gives epoch, training RMSE and validation RMSE, in standard deviations.
 
     Seeds are fitted too: without them, the neighbours of high values would seem to be the molecules that fell short.
     They never decide when to stop, since the network was grown around them and its shape gives them away.
-    With too few measured molecules to learn from, the prediction is the neighbours' mean and there are no losses.
     """
-    rng = np.random.default_rng(random_seed)
-    targets = rng.permutation(np.flatnonzero(inputs.has_values & ~inputs.is_seed))
-    if not inputs.has_values.any():
-        raise AnalysisError("No molecule of the disease network has data; choose seeds nearer to what was measured.")
-    if len(targets) < LEAST_TARGETS:
-        untrained = inputs.features(inputs.has_values)[:, 0] * np.nanstd(inputs.values[:, 0]) + np.nanmean(
-            inputs.values[:, 0]
-        )
-        return Trained(untrained.astype(float), np.zeros((len(untrained), 0), np.float32), {}, [], 0)
-    split = int(np.clip(round(settings.validation_share * len(targets)), 1, len(targets) - 2))
-    validation = _mask(inputs, targets[:split])
-    training = np.flatnonzero(inputs.has_values & ~validation)
-    known = inputs.values[training, 0]
-    centre, spread = known.mean(), known.std() or 1.0
-    truth = torch.tensor((inputs.values[:, 0] - centre) / spread, dtype=torch.float32)
-    edges = torch.tensor(np.vstack([inputs.edges, inputs.edges[:, ::-1]]).T)
-    available = inputs.has_values & ~validation
-    validation_features = torch.from_numpy(inputs.features(available))
+    rng, size, device = np.random.default_rng(seed), len(inputs.values), choose_device(settings)
+    regression = Regression.fit(features[visible], context.values[visible])
+    candidates = rng.permutation(np.flatnonzero(visible[:size] & ~inputs.is_seed))
+    split = int(np.clip(round(settings.validation_share * len(candidates)), 1, len(candidates) - 2))
+    validation = np.isin(np.arange(size), candidates[:split])
+    training = visible[:size] & ~validation
+    contributions, edges, truth, validation_features = _tensors(
+        device,
+        regression.contributions(features[:size], context.part_of_feature) / _UNIT,
+        inputs.directed_edges,
+        (inputs.values[:, 0] - regression.means[0]) / _UNIT,
+        inputs.features(training),
+    )
 
-    def error(features: torch.Tensor, wanted: Flags) -> torch.Tensor:
-        mask = torch.from_numpy(wanted)
-        return torch.nn.functional.mse_loss(model(features, edges, mask)[0], truth[mask]).sqrt()
+    def error(shown: torch.Tensor, wanted: Flags) -> torch.Tensor:
+        (mask,) = _tensors(device, wanted)
+        return torch.nn.functional.mse_loss(network(shown, contributions, edges, mask).prediction, truth[mask]).sqrt()
 
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(random_seed)
-        model = AttentionNetwork(validation_features.shape[1], settings)
-        optimiser = torch.optim.AdamW(model.parameters(), lr=settings.learning_rate)
-        losses, best_loss, best_epoch, best_weights = [], np.inf, 0, model.state_dict()
+    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        network = GatedNetwork(validation_features.shape[1], contributions.shape[1], settings).to(device)
+        optimiser = torch.optim.AdamW(network.parameters(), lr=settings.learning_rate)
+        losses, best_loss, best_epoch, best_weights = [], np.inf, 0, network.state_dict()
         for epoch in range(1, settings.epochs + 1):
-            masked = _mask(inputs, rng.permutation(training)[: max(1, int(settings.masked_share * len(training)))])
-            model.train()
+            masked = np.zeros(size, bool)
+            masked[rng.permutation(np.flatnonzero(training))[: max(1, int(settings.masked_share * training.sum()))]] = 1
+            network.train()
             optimiser.zero_grad()
-            loss = error(torch.from_numpy(inputs.features(available & ~masked)), masked)
+            loss = error(_tensors(device, inputs.features(training & ~masked))[0], masked)
             torch.autograd.backward(loss)
             optimiser.step()
-            on_epoch()
             if epoch % _VALIDATE_EVERY == 0 or epoch in (1, settings.epochs):
-                model.eval()
+                network.eval()
                 with torch.no_grad():
                     validation_loss = error(validation_features, validation).item()
                 losses.append((epoch, loss.item(), validation_loss))
-                if validation_loss < best_loss:
-                    best_loss, best_epoch, best_weights = validation_loss, epoch, deepcopy(model.state_dict())
-                elif epoch - best_epoch >= settings.patience:
+                if validation_loss < best_loss - _LEAST_GAIN:
+                    best_loss, best_epoch, best_weights = validation_loss, epoch, deepcopy(network.state_dict())
+                elif epoch - best_epoch + 1 >= settings.patience:
                     break
-
-    model.load_state_dict(best_weights)
-    model.eval()
-    with torch.no_grad():
-        everyone = torch.ones(len(truth), dtype=torch.bool)
-        prediction, embedding = model(torch.from_numpy(inputs.features(inputs.has_values)), edges, everyone)
-    weights = {name: tensor.numpy() for name, tensor in best_weights.items()}
-    return Trained(prediction.numpy().astype(float) * spread + centre, embedding.numpy(), weights, losses, best_epoch)
+    network.load_state_dict(best_weights)
+    return Member(regression, network), losses
 
 
-def _mask(inputs: NetworkInputs, rows: Integers) -> Flags:
-    mask = np.zeros(len(inputs.values), bool)
-    mask[rows] = True
-    return mask
+def _tensors(device: torch.device, *arrays: NDArray[Any]) -> list[torch.Tensor]:
+    return [torch.from_numpy(each.astype(np.float32) if each.dtype.kind == "f" else each).to(device) for each in arrays]

@@ -46,11 +46,11 @@ def lasso_importance(features: Floats, is_case: Flags, patients: Integers, rando
     return importance
 
 
-def patient_folds(patients: Integers, is_case: Flags, random_seed: int) -> list[Flags]:
+def patient_folds(patients: Integers, groups: Flags | Integers, random_seed: int) -> list[Flags]:
     """Masks of the samples to hold out. Patients are dealt out in turn by group, so each fold has its share of each."""
     distinct, rows = np.unique(patients, return_inverse=True)
-    share_of_cases = np.bincount(rows, is_case) / np.bincount(rows)
-    turn = np.lexsort([np.random.default_rng(random_seed).random(len(distinct)), share_of_cases]).argsort()
+    mean_group = np.bincount(rows, groups) / np.bincount(rows)
+    turn = np.lexsort([np.random.default_rng(random_seed).random(len(distinct)), mean_group]).argsort()
     folds = min(_FOLDS, len(distinct))
     return [turn[rows] % folds == fold for fold in range(folds)]
 

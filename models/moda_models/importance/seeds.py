@@ -2,18 +2,17 @@
 
 import pandas as pd
 
-_FOREST_PERCENTILE = 0.75
 _LEAST_SHARE = 0.1
 
 
 def choose_seeds(candidates: pd.DataFrame, limit: int) -> list[str]:
-    """At most `limit` ids: those differential in the most contrasts, among the forest's top quarter.
+    """At most `limit` ids: those differential in the most contrasts, and among them the strongest.
 
     `candidates` has a row per omic and molecule: `omic`, `id`, the number of `contrasts` in which it is differential
-    and its `forest` percentile. Omics share the places by their number of candidates, with a floor for small ones.
+    and its `evidence`. Omics share the places by their number of candidates, with a floor for small ones.
     """
-    eligible = candidates[(candidates["contrasts"] > 0) & (candidates["forest"] >= _FOREST_PERCENTILE)]
-    ranked = eligible.sort_values(["contrasts", "forest", "id"], ascending=[False, False, True])
+    eligible = candidates[candidates["contrasts"] > 0]
+    ranked = eligible.sort_values(["contrasts", "evidence", "id"], ascending=[False, False, True])
     omics = ranked.groupby("omic")
     share = (omics["id"].transform("size") / len(ranked)).clip(lower=_LEAST_SHARE)
     # Taking turns in proportion to the shares passes one omic's unused places on to the others.

@@ -77,6 +77,7 @@ def test_retraining_leaves_the_published_run_until_asked(moda, project, demo):
         ("scale", "scael", "unknown setting 'omics.mrna.scael'; did you mean 'scale'?"),
         ("[samples]", "[network]\nhop = 3\n[samples]", "unknown setting 'network.hop'; did you mean 'hops'?"),
         ("[samples]", "[network]\nhops = 0\n[samples]", "'network.hops' cannot be 0"),
+        ("scale", 'borrow = ["a"]\nscale', "'borrow' does not belong under [omics.mrna]; move it above"),
         ("omics.mrna", "omics.methylation", "methylation is not supported"),
         ("omics.mrna", "omics.rna", "did you mean 'mrna'?"),
         ("omics.mrna", "omics.mirna", "none of its features can be used"),

@@ -71,7 +71,8 @@ def test_results_stand_in_for_samples_and_a_filtered_table_names_no_hidden_hub(m
         rows.to_csv(f"{name}.csv")
         moda("init", f"{name}.csv", "-o", f"{name}.toml")
         assert ("was filtered" in moda("run", f"{name}.toml").stderr) == (name == "filtered")
-    assert demo.simulation.hidden <= set(project.get_run("whole").hubs["symbol"])
+    whole = project.get_run("whole")
+    assert demo.simulation.hidden <= {*whole.hubs["symbol"], *whole.candidates["symbol"]}
     assert project.get_run("filtered").hubs["measured"].all()
 
 

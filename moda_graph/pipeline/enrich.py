@@ -1,0 +1,44 @@
+"""Pathway enrichment of a run's communities."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from scipy.sparse import csr_array
+
+from moda_graph.workspace.run_files import RunFiles
+from moda_loaders.schema import IN_PATHWAY, family_of_id
+from moda_models.communities.enrichment import enrich
+
+_COLUMNS = [
+    *("community", "disease_related", "pathway", "name", "source", "category"),
+    *("overlap", "expected", "pathway_size", "p_value", "q_value", "members", "labels"),
+]
+_LEAST_OVERLAP = 2
+
+
+def enrich_communities(run: RunFiles, communities: pd.DataFrame, wanted: Iterable[int]) -> pd.DataFrame:
+    """The significant pathways of the `wanted` communities, against the members of all, one database at a time."""
+    nodes, links = run.frame("context_nodes"), run.frame("context_links").filter(type=IN_PATHWAY)
+    ids, labels = pd.Index(nodes["id"].to_list()), nodes["label"].str.replace_all(";", ",").to_numpy()
+    pool = np.unique(ids.get_indexer(pd.Index(communities["members"].explode())))
+    kinds = np.unique([family_of_id(each) for each in ids[pool]], return_inverse=True)[1]
+    links = links.filter(pl.col("source").is_in(pool), ~nodes["overview"].gather(links["target"]))
+    chosen, rows = communities[communities["community"].isin(list(wanted))], []
+    for _, part in links.group_by("sources"):
+        pathways, columns = np.unique(part["target"], return_inverse=True)
+        places = (np.searchsorted(pool, part["source"]), columns)
+        membership = csr_array((np.ones(part.height), places), (len(pool), len(pathways)))
+        for community in chosen.to_dict("records"):
+            members = np.searchsorted(pool, ids.get_indexer(pd.Index(community["members"])))
+            table = enrich(members, membership, kinds)
+            is_found = (table["q_value"] <= run.record["settings"]["communities"]["alpha"]) & (
+                table["overlap"] >= _LEAST_OVERLAP
+            )
+            inside = membership[members].toarray() > 0
+            for column, result in zip(table.index[is_found], table[is_found].to_dict("records"), strict=True):
+                node, shared = nodes.row(pathways[column], named=True), pool[members[inside[:, column]]]
+                described = {"pathway": node["id"], "name": node["label"], "members": list(ids[shared])}
+                rows.append(community | node | result | described | {"labels": list(labels[shared])})
+    return pd.DataFrame(rows, columns=_COLUMNS).sort_values(["community", "p_value", "pathway"], ignore_index=True)

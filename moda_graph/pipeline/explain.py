@@ -1,0 +1,137 @@
+"""Why a molecule scored as it did, from its run's files alone."""
+
+from dataclasses import dataclass, fields
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+from moda_graph.pipeline.context import NAMES, POSITIONS
+from moda_graph.pipeline.model_inputs import BORROWED, context_of, layer_links, member_arrays
+from moda_graph.workspace.run_files import RunFiles
+from moda_models.arrays import Floats
+from moda_models.context.features import CONNECTIVITY, Context
+from moda_models.context.regression import Regression
+from moda_models.skill.states import NO_SKILL, SKILL_SHOWN
+
+NETWORK_TERM = "disease network"
+_DRIVER_COLUMNS = ["id", "symbol", "contribution", "importance", "change", "basis", "path"]
+_NOTABLE_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Contributions are in units of importance, and say what the model used: they are not causes."""
+
+    molecule: dict[str, Any]  # its row of scores.tsv
+    drivers: pd.DataFrame  # the measured molecules that move its prediction most, each with its strongest path
+    features: pd.DataFrame  # what each part of the context adds, and its gate: above 1, the network turned it up
+    statistics: pd.DataFrame  # its own measurements
+    borrowed: pd.DataFrame  # its measurements in the borrowed runs
+
+    def summary(self) -> str:
+        """The score, what it rests on, and how far to trust it."""
+        row = self.molecule
+        title = f"{row['symbol']} ({row['name']}; {row['id']}): score {row['score']:.3f}" + ", a hub" * row["hub"]
+        if not np.isnan(row["importance"]):
+            return (
+                f"{title}\nIt was measured, so its score is the rank of its own importance. The drivers and features "
+                "show what the graph would have predicted without that."
+            )
+        lines = [title, "It has no usable measurement, so its score is the rank of a prediction."]
+        if row["skill"] == SKILL_SHOWN:
+            lines.append(
+                f"Of the held-out molecules predicted as high, {row['hit_rate']:.0%} proved to be in the top quarter; "
+                "by chance 25% would."
+            )
+        else:
+            verdict = "showed no skill" if row["skill"] == NO_SKILL else "could not be tested"
+            lines.append(f"Predictions for the kind '{row['kind']}' {verdict} in this run, so do not rely on it.")
+        # What pushes the prediction the way that it went.
+        push = (self.features["contribution"] * np.sign(self.features["contribution"].sum())).clip(lower=0)
+        for basis, meaning in {
+            "position": "its place on the chromosome, which points to gains or losses and is no mechanism",
+            "name": "molecules that are named like it, which is no mechanism",
+            "connectivity": "its kind and its number of links, and so on no particular measurement",
+            "borrowed": "its measurements in borrowed runs",
+        }.items():
+            if (share := push[self.features["basis"] == basis].sum() / (push.sum() or 1)) >= _NOTABLE_SHARE:
+                lines.append(f"{share:.0%} of the prediction rests on {meaning}.")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+
+def explain(run: RunFiles, molecule: dict[str, Any], drivers: int) -> Explanation:
+    """Split a prediction among the parts of the context, and then among the measured molecules."""
+    features = run.table("mapping").loc[lambda table: table["id"] == molecule["id"], ["omic", "feature"]]
+    statistics = run.table("importance").merge(features.drop_duplicates())
+    borrowed = run.table("borrowed") if run.record.get("borrowed") else pd.DataFrame(columns=["id", "run"])
+    borrowed = borrowed[borrowed["id"] == molecule["id"]].drop(columns="id").set_index("run").reset_index()
+
+    nodes, predictions, context = run.frame("context_nodes"), run.arrays("predictions"), context_of(run)
+    row = nodes["id"].index_of(molecule["id"])
+    assert row is not None
+    members = member_arrays(run, "borrowing" if predictions["borrowed"][row] else "own")
+    if not members:
+        parts = pd.DataFrame(columns=["feature", "basis", "contribution", "gate"])
+        return Explanation(molecule, pd.DataFrame(columns=_DRIVER_COLUMNS), parts, statistics, borrowed)
+    context = context if predictions["borrowed"][row] else context.without_borrowing()
+    regressions = [Regression(*(arrays[field.name] for field in fields(Regression))) for arrays in members]
+    own = context.features(context.has_values)[[row]]
+    gates = predictions["gates"][row, : len(context.parts)].astype(float)
+    added = gates * np.mean([each.contributions(own, context.part_of_feature)[0] for each in regressions], axis=0)
+    remainder = predictions["prediction"][row] - np.mean([each.means[0] for each in regressions]) - added.sum()
+    names = [*context.parts, NETWORK_TERM]
+    parts = pd.DataFrame(
+        {"feature": names, "basis": map(_basis, names), "contribution": [*added, remainder], "gate": [*gates, np.nan]}
+    )
+    parts = parts[parts["contribution"] != 0].sort_values("contribution", key=abs, ascending=False, ignore_index=True)
+    slopes = np.mean([each.weights @ each.slopes(own)[0] for each in regressions], axis=0)
+    strongest = _drivers(run, nodes, context, row, slopes * gates[context.part_of_feature], drivers)
+    return Explanation(molecule, strongest, parts, statistics, borrowed)
+
+
+def _basis(part: str) -> str:
+    if part in POSITIONS or part in NAMES:
+        return "position" if part in POSITIONS else "name"
+    if part.startswith(BORROWED):
+        return "borrowed"
+    return "connectivity" if part == CONNECTIVITY else "pathway" if part.endswith(" pathways") else "links"
+
+
+def _drivers(
+    run: RunFiles, nodes: pl.DataFrame, context: Context, row: int, coefficients: Floats, limit: int
+) -> pd.DataFrame:
+    paths = pd.concat(
+        (pd.DataFrame(each._asdict()) for each in context.influences(row, coefficients)), ignore_index=True
+    )
+    totals = paths.groupby("drivers")["amounts"].sum().sort_values(key=abs, ascending=False).head(limit)
+    links, measured, rows = dict(layer_links(run.frame("context_links"))), run.table("measured").set_index("id"), []
+    for driver, total in zip(totals.index.tolist(), totals, strict=True):
+        own = paths[paths["drivers"] == driver]
+        layer, via = own[["layer", "via"]].to_numpy()[np.argmax(own["amounts"] * np.sign(total))].tolist()
+        name, node = context.layers[layer].name, nodes.row(driver, named=True)
+        importance, direction = measured[["importance", "direction"]].loc[node["id"]]
+        change = None if np.isnan(direction) else "up" if direction > 0 else "down"
+        path = _describe(nodes, links[name], [row, driver] if via < 0 else [row, via, driver])
+        rows.append((node["id"], node["label"], total, importance, change, _basis(name), path))
+    return pd.DataFrame(rows, columns=_DRIVER_COLUMNS)
+
+
+def _describe(nodes: pl.DataFrame, links: pl.DataFrame, stops: list[int]) -> str:
+    """A path as Cypher draws one, with each link's sources."""
+    text = str(nodes["label"][stops[0]])
+    for start, end in pairwise(stops):
+        link = pl.concat([links.filter(source=start, target=end), links.filter(source=end, target=start)]).row(
+            0, named=True
+        )
+        title = link["type"] + (f": {link['sources'].replace(';', ', ')}" if link["sources"] else "")
+        arrow = f"-[{title}]-"
+        if link["sources"] and link["type"] != "INTERACTS_WITH":
+            arrow = f"{arrow}>" if link["source"] == start else f"<{arrow}"
+        text += f" {arrow} {nodes['label'][end]}"
+    return text

@@ -1,0 +1,80 @@
+"""Enrichment, from the graph's pathways to the run's table and back into each store."""
+
+import json
+import shutil
+
+import pytest
+from writing import graph_file
+
+from moda_graph import Project, StoreError
+from moda_graph.workspace.workspace import now
+
+ENRICHED = """
+MATCH (:Run {name: 'annotated'})<-[:FOUND_IN]-(c:Community)-[e:ENRICHED_IN]->(p:Pathway)
+RETURN c.id AS community, p.id AS pathway, p.name AS name, e.overlap AS overlap, e.q_value AS q_value
+ORDER BY community, pathway
+"""
+
+
+@pytest.fixture(scope="module")
+def annotated(demo, tmp_path_factory):
+    """The demo with Reactome: the planted genes under an overview that holds them too, and others by their number."""
+    folder = shutil.copytree(demo.simulation.graph_file.parent, tmp_path_factory.mktemp("annotated") / "files")
+    planted = sorted(each for each in demo.simulation.planted if each.startswith("SIM"))
+    sets = {"Overview": planted, "Planted": planted} | {
+        f"Other {n}": [f"SIM{m}" for m in range(n, 901, 20)] for n in range(1, 21)
+    }
+    (folder / "reactome").mkdir()
+    lines = (
+        "\t".join([name, f"R-HSA-{number}", *genes]) + "\n" for number, (name, genes) in enumerate(sets.items(), 1)
+    )
+    (folder / "reactome/sets.gmt").write_text("".join(lines))
+    (folder / "reactome/relation.txt").write_text("R-HSA-1\tR-HSA-2\n")
+    graph = folder / "graph.toml"
+    graph.write_text(graph.read_text().replace("[sources]", '[sources]\nreactome = "reactome"'))
+    with Project(folder.parent / "workspace") as project:
+        project.build(graph)
+        run = project.run(folder / "study.toml", name="annotated")
+        return graph, run, project.store.read_run("annotated")
+
+
+def test_the_planted_community_has_its_pathway_with_its_class_and_no_overview(annotated):
+    run = annotated[1]
+    (row,) = run.pathways.query("disease_related").to_dict("records")
+    assert (row["name"], row["category"], row["overlap"], row["pathway_size"]) == ("Planted", "Overview", 13, 13)
+    assert row["q_value"] < 1e-15 and set(row["members"]) < set(run.communities["members"][0])
+    assert run.pathways_of(1)["pathway"].tolist() == [row["pathway"]] and run.pathways_of(len(run.communities)).empty
+
+
+def test_enrichment_is_written_back_and_outlives_its_pathways(empty, annotated, tmp_path):
+    graph, run, files = annotated
+    expected = run.pathways.sort_values(["community", "pathway"])[
+        ["community", "pathway", "name", "overlap", "q_value"]
+    ]
+    empty.build(graph)
+    empty.store.write_run(files, replace=False)
+    assert empty.query(ENRICHED).to_dict("records") == expected.to_dict("records")
+    empty.build(graph_file(tmp_path, {}))
+    assert empty.query(ENRICHED).to_dict("records") == expected.to_dict("records")
+
+
+def test_an_amendment_reaches_colleagues_and_changes_neither_the_active_run_nor_a_replaced_one(empty, annotated, uri):
+    graph, run, files = annotated
+    empty.build(graph)
+    for name in ("second", "annotated"):
+        files.record |= {"name": name, "published_at": now()}
+        empty.store.write_run(files, replace=False)
+    read = empty.store.read_run("second")
+    with Project(empty.path.with_name("colleague") if uri else empty.path, neo4j=uri) as colleague:
+        colleague.store.amend_run(read, {"stability": run.hubs})
+    assert empty.get_run().name == "annotated" and len(empty.get_run("second").stability) == len(run.hubs)
+    assert "samples.safetensors" in empty.store.read_run("second").contents
+    empty.publish("second", replace=True)
+    with pytest.raises(StoreError, match="has been replaced"):
+        empty.store.amend_run(read, {})
+
+
+def test_a_graph_without_pathways_gives_an_empty_table(moda):
+    result = moda("pathways", "--format", "json")
+    assert json.loads(result.stdout) == [] and "No pathway" in result.stderr
+    assert "no community 999" in moda("pathways", "--community", 999, status=1).stderr

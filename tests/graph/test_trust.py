@@ -1,0 +1,137 @@
+"""The self-check, and what a run may claim because of it."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from writing import frames, study_of
+
+import moda_graph as moda
+from moda_graph.demo.simulation import simulate
+
+QUICK = {"ensemble": 5, "epochs": 2}
+
+
+def test_the_self_check_is_recorded_and_decides_what_hidden_molecules_may_be(demo):
+    run, holdout = demo.run, demo.run.record["holdout"]
+    assert holdout["low"] < holdout["model"] < holdout["high"]
+    assert holdout["molecules"] == len(run.scores.query("measured and not seed"))
+    assert min(holdout["random_walk"], holdout["neighbour_mean"]) > 0.1 > abs(holdout["degree"])
+    assert dict(run.skill[["kind", "state"]].to_numpy()) == {"protein": "skill shown", "metabolite": "untestable"}
+    hidden = run.hubs.query("not measured")
+    assert set(hidden["kind"]) == {"protein"} and (hidden["hit_rate"] > 0.25).all()
+    assert set(run.candidates["symbol"]) == {each for each in demo.simulation.hidden if each.startswith("C")}
+    assert (run.scores.query("not measured")["spread"] > 0).all()
+
+
+def test_without_skill_no_hidden_molecule_is_a_hub(project, demo):
+    samples, matrix = frames(demo)
+    # Outside the planted module, every gene gets another's values.
+    others = matrix.index[~matrix.index.isin(demo.simulation.planted)]
+    matrix.loc[others] = np.random.default_rng(0).permutation(matrix.loc[others].to_numpy())
+    run = project.run(study_of(samples, matrix, model=QUICK))
+    assert run.record["holdout"]["kinds"]["protein"]["state"] == "no skill" and "no skill for: protein" in run.summary()
+    assert len(run.hubs) and run.hubs["measured"].all() and set(run.candidates["kind"]) == {"metabolite"}
+
+
+def test_a_handful_of_measurements_gives_leads_with_untested_members(project, demo):
+    samples, matrix = frames(demo)
+    run = project.run(study_of(samples, matrix[matrix.index.isin(demo.simulation.planted)].head(2)))
+    assert run.hubs.empty and set(run.skill["state"]) == {"untestable"} and run.record["holdout"]["model"] is None
+    assert set(run.candidates["status"]) == {"untested, in a lead"}
+    assert "could not be tested" in run.explain(run.candidates["id"][0]).summary()
+
+
+def test_borrowing_helps_the_molecules_that_the_other_run_measured_and_no_others(project, demo):
+    samples, matrix = frames(demo)
+    lacking = matrix.index[::4]
+    study = study_of(samples, matrix.drop(lacking), model=QUICK)
+    alone, run = project.run(study, name="alone"), project.run(study.model_copy(update={"borrow": ("demo",)}))
+    assert alone.record["borrowed"] == [] and [each["run"] for each in run.record["borrowed"]] == ["demo"]
+    hidden, before = (each.scores.query("not measured").set_index("symbol").sort_index() for each in (run, alone))
+    helped = hidden.index.isin(lacking)
+    assert (hidden["borrowed"] == helped).all() and hidden["prediction"][~helped].equals(before["prediction"][~helped])
+    truth = demo.run.scores.set_index("symbol")["importance"]
+    assert hidden["prediction"][helped].corr(truth) > 0.9 > before["prediction"][helped].corr(truth)
+    # The borrowed skill must not vouch for the molecules that nobody measured.
+    assert run.record["holdout"]["kinds"] == alone.record["holdout"]["kinds"]
+    assert run.record["holdout"]["borrowing"]["protein"]["model"] > 0.9
+    explanation = run.explain(hidden.index[helped][0])
+    assert explanation.borrowed["run"].tolist() == ["demo"] and "in borrowed runs" in explanation.summary()
+
+
+@pytest.mark.parametrize(
+    ("name", "borrow", "message"),
+    [("new", "demo", "same data file"), ("new", "dmo", "did you mean 'demo'"), ("demo", "demo", "this study itself")],
+)
+def test_a_run_that_cannot_be_borrowed_from_is_refused(moda, demo, project, name, borrow, message):
+    study = project.path / "simulated/study.toml"
+    study.write_text(f'borrow = ["{borrow}"]\n' + study.read_text())
+    assert message in moda("run", study, "--name", name, "--replace", status=1).stderr
+
+
+def test_an_explanation_names_the_neighbours_that_rose_and_paths_that_exist(demo):
+    run, hub = demo.run, demo.run.hubs.query("not measured")["symbol"].iloc[0]
+    explanation, symbols = run.explain(hub.lower(), 5), run.scores.set_index("id")["symbol"]
+    drivers = explanation.drivers
+    assert set(drivers["symbol"]) <= demo.simulation.planted and set(drivers["change"]) == {"up"}
+    edges = {frozenset(symbols[[row.source, row.target]]) for row in run.edges.itertuples()}
+    for driver, path in zip(drivers["symbol"], drivers["path"], strict=True):
+        stops = [word for word in path.split() if word in set(symbols)]
+        assert (stops[0], stops[-1]) == (hub, driver) and path.count("simulated_edges") == len(stops) - 1
+        assert {frozenset(stops[:2]), frozenset(stops[-2:])} <= edges
+    average = explanation.molecule["prediction"] - explanation.features["contribution"].sum()
+    assert average == pytest.approx(0.5, abs=0.02) and explanation.features["gate"].dropna().between(0, 2).all()
+    assert run.explain(drivers["id"][0]).statistics["feature"].tolist() == [drivers["symbol"][0]]
+
+
+def test_a_score_that_rests_on_position_says_so(tmp_path):
+    simulation = simulate(tmp_path / "files")
+    genes = pd.read_csv(tmp_path / "files/genes.tsv", sep="\t")
+    genes.assign(location=[f"{row % 9 + 1}q11" for row in genes.index]).to_csv(tmp_path / "files/genes.tsv", sep="\t")
+    lost = set(genes["symbol"][::9])
+    matrix = pd.read_csv(tmp_path / "files/mrna.tsv", sep="\t", index_col=0)
+    matrix.loc[matrix.index.isin(lost), matrix.columns.str.endswith("disease")] -= 1.2
+    matrix.to_csv(tmp_path / "files/mrna.tsv", sep="\t")
+    with moda.Project(tmp_path / "w") as project:
+        project.build(simulation.graph_file)
+        run = project.run(simulation.study_file)
+    hidden = run.scores.query("not measured and symbol in @lost")
+    assert "place on the chromosome" in run.explain(hidden["id"].iloc[len(hidden) // 2]).summary()
+
+
+def test_explain_prints_its_tables_or_says_why_it_cannot(moda, demo):
+    hub = demo.run.hubs.query("not measured").iloc[0]
+    assert "proved to be in the top quarter" in moda("explain", hub["id"].upper()).stdout
+    assert "gate" in json.loads(moda("explain", hub["symbol"], "--table", "features", "--format", "json").stdout)[0]
+    outside = next(f"SIM{n}" for n in range(1, 900) if f"SIM{n}" not in set(demo.run.scores["symbol"]))
+    assert "outside the disease network" in moda("explain", outside, status=1).stderr
+    assert "has no molecule 'nothing'" in moda("explain", "nothing", status=1).stderr
+
+
+@pytest.mark.parametrize("weights", ["embedding", "product"])
+def test_the_papers_weights_give_other_communities_and_a_stricter_test(project, demo, weights):
+    plain = project.detect(max_size=12).communities
+    run = project.detect(weights=weights)
+    assert set(map(frozenset, run.communities["members"])) != set(map(frozenset, plain["members"]))
+    assert run.communities["q_stands_out"].min() >= 1 / 21 / len(run.communities)
+    assert set(run.scores.set_index("id")["symbol"][run.communities["members"][0]]) <= demo.simulation.planted
+
+
+def test_stability_is_kept_with_the_run_and_changes_nothing_else(moda, project, demo):
+    study = project.path / "simulated/study.toml"
+    assert "moda stability STUDY.toml" in moda("stability", status=1).stderr
+    moda("stability", study, "--resamples", 2, "--seeds", 1)
+    run = project.get_run()
+    assert run.scores.equals(demo.run.scores) and run.stability["id"].tolist() == run.hubs["id"].tolist()
+    assert run.sensitivity["change"].tolist() == [
+        *["without 6 patients"] * 2,
+        *("random_seed = 1", "hops = 1", "hops = 3", "max_degree = 50", "max_degree = 200", "clique_size = 4"),
+    ]
+    sizes = run.sensitivity.set_index("change")["molecules"]
+    assert sizes["hops = 1"] < len(run.scores) < sizes["hops = 3"] and sizes.iloc[0] != len(run.scores)
+    assert run.stability["random_seeds"].mean() > 0.7
+    assert len(json.loads(moda("stability", "--trials", "--format", "json").stdout)) == 8
+    (matrix := study.with_name("mrna.tsv")).write_text(matrix.read_text() + "\n")
+    assert "differs from the run 'demo' in 'mrna'" in moda("stability", study, status=1).stderr
