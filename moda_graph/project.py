@@ -19,6 +19,9 @@ from moda_graph.workspace.workspace import Workspace, now
 
 if TYPE_CHECKING:
     from moda_graph.pipeline.check import Check
+    from moda_graph.pipeline.flux.knockout import Knockouts
+    from moda_graph.pipeline.flux.prediction import PredictedFlux
+    from moda_graph.pipeline.flux.requests import Expression
     from moda_graph.pipeline.study import Study
 
 _RUN_COLUMNS = ["name", "active", "published_at", "molecules", "seeds", "disease_related", "hubs", "current_graph"]
@@ -142,7 +145,9 @@ class Project:
 
         study = as_study(study)
         with progress("Reading the study"):
-            return check_study(study, resolver_for(self.store) if self.store.has_graph() or not study.samples else None)
+            return check_study(
+                study, resolver_for(self.store) if self.store.has_graph() or not study.samples else None, self.store
+            )
 
     def run(
         self,
@@ -232,6 +237,47 @@ class Project:
     def drop(self, name: str) -> None:
         """Delete a run from the store and the workspace."""
         self.store.drop_run(name)
+
+    def flux(
+        self, expression: "Expression", *, scale: str | None = None, **files: Path | str | None
+    ) -> "PredictedFlux":
+        """Each sample's capacity to make each metabolite, from a study's mRNA or from a matrix on this `scale`.
+
+        The `files` are `model`, `medium` and `kcat`; a study's [flux] gives those that are not named.
+        """
+        from moda_graph.pipeline.flux import requests
+
+        return requests.flux(self.store, expression, scale, files)
+
+    def knockout(
+        self,
+        *metabolites: str,
+        gene: str | None = None,
+        run: str | None = None,
+        expression: "Expression | None" = None,
+        scale: str | None = None,
+        uniform: bool = False,
+        least_loss: float = 0.01,
+        **files: Path | str | None,
+    ) -> "Knockouts":
+        """The genes that these metabolites depend on, or the metabolites that depend on one `gene`.
+
+        The named run, or with no `expression` the active one, gives its groups' expression and keeps the result.
+        """
+        from moda_graph.pipeline.flux import requests
+
+        name = run or (self.store.active_run() if expression is None else None)
+        return requests.knockout(
+            self.store,
+            metabolites,
+            gene,
+            run=self.store.read_run(name) if name else None,
+            given=expression,
+            scale=scale,
+            uniform=uniform,
+            least_loss=least_loss,
+            files=files,
+        )
 
     def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         """Run read-only Cypher. Pass values as parameters, and write `$name` for them in the query."""

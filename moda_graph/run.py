@@ -9,7 +9,7 @@ import pandas as pd
 from moda_graph import wording
 from moda_graph.stores.store import Store
 from moda_graph.workspace.errors import StoreError
-from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.run_files import RunFiles, with_predicted
 from moda_loaders.errors import InputError, suggest
 from moda_models.communities.leading import leading
 from moda_models.skill.states import UNTESTABLE
@@ -44,12 +44,12 @@ class Run:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """Every molecule of the disease network, best first."""
-        return self._files.table("scores")
+        return with_predicted(self._files.table("scores"))
 
     @property
     def hubs(self) -> pd.DataFrame:
         """The high-scoring members of disease-related communities. Those not `measured` are predictions."""
-        columns = ["id", "symbol", "name", "kind", "score", "measured", "seed", "communities", "hit_rate"]
+        columns = ["id", "symbol", "name", "kind", "score", "measured", "predicted", "seed", "communities", "hit_rate"]
         return self.scores[self.scores["hub"]].reindex(columns=columns).reset_index(drop=True)
 
     @property
@@ -113,7 +113,8 @@ class Run:
         self._require_self_check()
         self._store.require_published(self._files)
         study = study_of_run(self._files, as_study(study), self._store)
-        self._files = self._store.amend_run(self._files, assess(self._files, study, self._store, resamples, seeds))
+        tables = assess(self._files, study, self._store, resamples, seeds)
+        self._files = self._store.amend_run(self._files, lambda current: current.put_tables(tables))
         return self.stability
 
     @property
@@ -125,6 +126,11 @@ class Run:
     def sensitivity(self) -> pd.DataFrame:
         """Per repeat, what it found, and the Jaccard index of its hubs with the run's."""
         return self._follow_up("sensitivity", "moda stability STUDY.toml")
+
+    @property
+    def knockouts(self) -> pd.DataFrame:
+        """The knockout screens that were made with this run."""
+        return self._follow_up("knockouts", "moda knockout METABOLITE")
 
     @cached_property
     def edges(self) -> pd.DataFrame:

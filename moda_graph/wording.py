@@ -41,7 +41,10 @@ def caveats(record: dict[str, Any]) -> list[str]:
 def summary(record: dict[str, Any]) -> str:
     """What the run used and found, in a few lines."""
     network, results = record["network"], record["results"]
-    lines = [f"{omic}: {each['mapped']:,} of {each['features']:,} mapped" for omic, each in record["mapping"].items()]
+    lines = [
+        f"{omic}: {each['mapped']:,} of {each['features']:,} {'predicted and used' if omic == 'flux' else 'mapped'}"
+        for omic, each in record["mapping"].items()
+    ]
     for each in record["contrasts"]:
         absent = f"; {each['samples_absent']} of the study's samples are not in the file" * bool(each["samples_absent"])
         lines.append(
@@ -54,7 +57,8 @@ def summary(record: dict[str, Any]) -> str:
         f"({network['measured']:,} measured), {network['edges']:,} edges",
         *_self_check(record),
         f"communities: {results['disease_related']} of {results['communities']:,} disease-related",
-        f"hubs: {results['hubs']}, of which {results['hidden_hubs']} not measured",
+        f"hubs: {results['hubs']}, of which {results['hidden_hubs']} not measured"
+        + f" and {results.get('predicted_hubs')} more only predicted as flux" * ("flux" in record),
     ]
     return "\n".join([f"Run '{record['name']}'", *(f"  {line}" for line in lines), *caveats(record)])
 

@@ -5,10 +5,10 @@ import pandas as pd
 from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
-from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.run_files import RunFiles, with_predicted
 from moda_loaders.errors import InputError
 
-_NO_MEASUREMENTS = ("samples", "seeds", "id_table")
+_NO_MEASUREMENTS = ("samples", "seeds", "id_table", "flux.model", "flux.medium", "flux.kcat")
 
 
 def borrow(run: RunFiles, study: Study, store: Store) -> None:
@@ -23,7 +23,12 @@ def borrow(run: RunFiles, study: Study, store: Store) -> None:
                 f"borrow: the run '{name}' was made from the same data file as this study, so it would hand the "
                 "self-check its answers; remove it."
             )
-        table = other.table("measured").dropna(subset="importance").reindex(columns=["id", *STATISTICS])
+        table = (
+            with_predicted(other.table("measured"))
+            .query("not predicted")
+            .dropna(subset="importance")
+            .reindex(columns=["id", *STATISTICS])
+        )
         tables.append(table.assign(run=name))
         sources.append(
             {"run": name, "molecules": len(table)} | {key: other.record[key] for key in ("published_at", "inputs")}

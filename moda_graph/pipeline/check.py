@@ -6,11 +6,14 @@ from typing import Any
 import pandas as pd
 
 from moda_graph.pipeline.design import describe_design
+from moda_graph.pipeline.expression import linear_expression
+from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.importance import score_precomputed, score_results
 from moda_graph.pipeline.mapping import connected_ids
 from moda_graph.pipeline.prepare import PreparedOmic, prepare
 from moda_graph.pipeline.score import given_seeds
 from moda_graph.pipeline.study import Study
+from moda_graph.stores.store import Store
 from moda_loaders.errors import some_of
 from moda_loaders.identifiers.resolver import AMBIGUOUS, UNKNOWN, Resolver
 from moda_loaders.omics.features import BARE_NUMBER
@@ -30,7 +33,7 @@ class Check:
         return "\n\n".join([*tables, "\n".join(self.notes)])
 
 
-def check_study(study: Study, resolver: Resolver | None) -> Check:
+def check_study(study: Study, resolver: Resolver | None, store: Store) -> Check:
     """Read and map the study as a run would. Without a resolver, only its samples are checked."""
     facts: dict[str, dict[str, Any]] = {}
     contrasts, notes = [], []
@@ -57,6 +60,10 @@ def check_study(study: Study, resolver: Resolver | None) -> Check:
                 {"omic": name} | describe_design(design, contrast, sheet) for contrast, design in omic.designs.items()
             ]
             notes += _matrix_notes(name, omic)
+        if study.flux:
+            mrna = prepared["mrna"]
+            expression = linear_expression(mrna.matrix, mrna.settings.scale, mrna.mapping)
+            notes.append("flux: " + Metabolism(study.flux, store).gene_values(expression, "mrna")[1])
         mapping = pd.concat([omic.mapping for omic in prepared.values()])
     else:
         assert resolver

@@ -17,7 +17,7 @@ from moda_models.importance.comparison import Comparison
 from moda_models.skill.states import SKILL_SHOWN, UNTESTABLE
 
 _LEADING = [
-    *("id", "symbol", "name", "kind", "measured", "seed", "score", "hub", "candidate", "communities"),
+    *("id", "symbol", "name", "kind", "measured", "predicted", "seed", "score", "hub", "candidate", "communities"),
     *("importance", "prediction", "spread", "hit_rate", "skill", "borrowed"),
 ]
 
@@ -25,7 +25,10 @@ _LEADING = [
 def detect(run: RunFiles, settings: CommunitySettings, random_seed: int) -> None:
     """Add scores.tsv, communities.tsv and enrichment.tsv."""
     molecules, predictions = run.table("network"), run.arrays("predictions")
-    has_values, is_hidden = molecules["importance"].notna().to_numpy(), ~molecules["measured"].to_numpy()
+    has_values, is_hidden = (
+        molecules["importance"].notna().to_numpy(),
+        ~(molecules["measured"] | molecules["predicted"]).to_numpy(),
+    )
     kinds = np.unique(molecules["kind"].map(FAMILY_OF_KIND), return_inverse=True)[1]
     for column in ("prediction", "spread", "hit_rate"):
         molecules[column] = np.where(has_values, np.nan, predictions[column])
@@ -63,6 +66,9 @@ def detect(run: RunFiles, settings: CommunitySettings, random_seed: int) -> None
         molecules["symbol"].mask(molecules["kind"] == "metabolite", molecules["name"]).str.replace(";", ",").to_numpy()
     )
     communities.insert(0, "community", communities["rank"])
+    predicted = molecules["predicted"].to_numpy()
+    communities["predicted"] = np.array([np.sum(predicted[rows] & has_values[rows]) for rows in members], int)
+    communities["measured"] -= communities["predicted"]
     communities["members"] = [list(ids[rows]) for rows in members]
     communities["labels"] = [list(labels[rows]) for rows in members]
     run.put_table("communities", communities)
@@ -73,7 +79,8 @@ def detect(run: RunFiles, settings: CommunitySettings, random_seed: int) -> None
         "communities": len(communities),
         "disease_related": int(communities["disease_related"].sum()),
         "hubs": int(molecules["hub"].sum()),
-        "hidden_hubs": int((molecules["hub"] & ~molecules["measured"]).sum()),
+        "hidden_hubs": int((molecules["hub"] & is_hidden).sum()),
+        "predicted_hubs": int((molecules["hub"] & predicted).sum()),
         "candidates": int(molecules["candidate"].sum()),
         "tests": ["stands_out", "differential"] if contrasts else ["stands_out"],
     }

@@ -17,7 +17,7 @@ from moda_models.context.regression import Regression
 from moda_models.skill.states import NO_SKILL, SKILL_SHOWN
 
 NETWORK_TERM = "disease network"
-_DRIVER_COLUMNS = ["id", "symbol", "contribution", "importance", "change", "basis", "path"]
+_DRIVER_COLUMNS = ["id", "symbol", "contribution", "importance", "change", "predicted", "basis", "path"]
 _NOTABLE_SHARE = 0.25
 
 
@@ -36,8 +36,9 @@ class Explanation:
         row = self.molecule
         title = f"{row['symbol']} ({row['name']}; {row['id']}): score {row['score']:.3f}" + ", a hub" * row["hub"]
         if not np.isnan(row["importance"]):
+            origin = "not measured, but its flux was predicted from expression" if row["predicted"] else "measured"
             return (
-                f"{title}\nIt was measured, so its score is the rank of its own importance. The drivers and features "
+                f"{title}\nIt was {origin}, so its score is the rank of its own importance. The drivers and features "
                 "show what the graph would have predicted without that."
             )
         lines = [title, "It has no usable measurement, so its score is the rank of a prediction."]
@@ -115,10 +116,10 @@ def _drivers(
         own = paths[paths["drivers"] == driver]
         layer, via = own[["layer", "via"]].to_numpy()[np.argmax(own["amounts"] * np.sign(total))].tolist()
         name, node = context.layers[layer].name, nodes.row(driver, named=True)
-        importance, direction = measured[["importance", "direction"]].loc[node["id"]]
+        importance, direction, predicted = measured[["importance", "direction", "predicted"]].loc[node["id"]]
         change = None if np.isnan(direction) else "up" if direction > 0 else "down"
         path = _describe(nodes, links[name], [row, driver] if via < 0 else [row, via, driver])
-        rows.append((node["id"], node["label"], total, importance, change, _basis(name), path))
+        rows.append((node["id"], node["label"], total, importance, change, predicted, _basis(name), path))
     return pd.DataFrame(rows, columns=_DRIVER_COLUMNS)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from moda_graph.pipeline.context import add_context
 from moda_graph.stores.store import Store
-from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.run_files import RunFiles, with_predicted
 from moda_loaders.schema import KINDS
 from moda_models.communities.weights import overlap_weights
 from moda_models.errors import AnalysisError
@@ -57,7 +57,8 @@ def induced_edges(store: Store, ids: list[str], seeds: list[str], settings: Netw
 
 def extract(run: RunFiles, store: Store, settings: NetworkSettings, random_seed: int) -> None:
     """Add network.tsv, edges.tsv, tensors.safetensors and the context."""
-    measured = run.table("measured").set_index("id")
+    measured = with_predicted(run.table("measured")).set_index("id")
+    really_measured = measured.index[~measured["predicted"]]
     seeds = list(measured.index[measured["seed"]])
     distance = pd.Series(reach(store, seeds, settings, max(settings.hops, _HOPS_REPORTED)))
     ids = sorted(distance.index[distance <= settings.hops])
@@ -71,7 +72,10 @@ def extract(run: RunFiles, store: Store, settings: NetworkSettings, random_seed:
     molecules = pd.DataFrame(store.read("describe", ids=ids).collected()).set_index("id").loc[ids]
     # A seed is the study's own premise, so even one without values must never pass for a hidden discovery.
     molecules = molecules.assign(
-        measured=molecules.index.isin(measured.index), seed=molecules.index.isin(seeds), hop=distance
+        measured=molecules.index.isin(really_measured),
+        predicted=molecules.index.isin(measured.index[measured["predicted"]]),
+        seed=molecules.index.isin(seeds),
+        hop=distance,
     )
     molecules = molecules.join(measured[["importance", "direction"]])
     if molecules["importance"].isna().all():
@@ -108,7 +112,7 @@ def extract(run: RunFiles, store: Store, settings: NetworkSettings, random_seed:
         "measured": int(molecules["measured"].sum()),
         "context_molecules": len(described),
     }
-    is_measured = pd.Series(distance.index.isin(measured.index), distance.index)
+    is_measured = pd.Series(distance.index.isin(really_measured), distance.index)
     within = [is_measured[distance <= hops] for hops in range(1, _HOPS_REPORTED + 1)]
     run.record["hops"] = [
         {"hops": hops, "molecules": len(each), "measured_share": round(float(each.mean()), 4)}

@@ -9,9 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from moda_graph.pipeline.design import describe_design
+from moda_graph.pipeline.expression import ABSOLUTE_SCALES, group_means, linear_expression
+from moda_graph.pipeline.flux.metabolism import Metabolism
+from moda_graph.pipeline.flux.omic import FLUX, flux_omic
 from moda_graph.pipeline.mapping import map_mixed, require_mapped
 from moda_graph.pipeline.model_inputs import STATISTICS
-from moda_graph.pipeline.prepare import UNTESTABLE, prepare
+from moda_graph.pipeline.prepare import UNTESTABLE, prepare, prepare_omic
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
 from moda_loaders.errors import InputError
@@ -21,7 +24,7 @@ from moda_loaders.omics.features import identify
 from moda_loaders.omics.inputs import name_of
 from moda_loaders.omics.precomputed import read_features
 from moda_loaders.omics.results import read_results
-from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Precomputed, Samples
+from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Omic, Precomputed, Samples
 from moda_loaders.schema import family_of_id
 from moda_models.ranks import percentiles
 
@@ -37,21 +40,30 @@ class Scored:
     per_sample: dict[str, NDArray[Any]] = field(default_factory=dict)  # by "POSITION IN DESIGNS.part"
     caveats: list[str] = field(default_factory=list)
     filtered: bool = False
+    expression: pd.DataFrame | None = None  # each group's mean mRNA, for knockouts
 
 
-def score_samples(study: Study, samples: Samples, resolver: Resolver, without: Collection[str]) -> Scored:
+def score_samples(
+    study: Study, samples: Samples, resolver: Resolver, without: Collection[str], metabolism: Metabolism | None
+) -> Scored:
     """Test every feature of every omic in every contrast."""
     with progress("Reading the study"):
         sheet, prepared = prepare(study, samples, resolver, without)
+    scored, features, molecules = Scored(pd.DataFrame(), pd.DataFrame(), pd.DataFrame()), [], []
+    if (mrna := prepared.get("mrna")) and mrna.settings.scale in ABSOLUTE_SCALES:
+        scored.expression = group_means(linear_expression(mrna.matrix, mrna.settings.scale, mrna.mapping), mrna.matrix)
+    if metabolism:
+        matrix, mapping, scored.caveats = flux_omic(metabolism, prepared)
+        settings = Omic(file={0: metabolism.path}, scale="linear")
+        prepared[FLUX] = prepare_omic(FLUX, settings, matrix, mapping, samples, sheet, without)
 
     # scikit-learn is slow to import, so bad input is reported first.
     from moda_models.importance.scoring import score_features
 
-    scored, features, molecules = Scored(pd.DataFrame(), pd.DataFrame(), pd.DataFrame()), [], []
     with progress("Scoring features", len(prepared) * len(samples.contrasts)) as advance:
         for name, omic in prepared.items():
             require_mapped(omic.mapping, omic.matrix.origin, "features")
-            scale, tables = study.omics[name].scale, []
+            scale, tables = omic.settings.scale, []
             least = None if scale in ("log_ratio", "standardised") else _least_fold_change(study, name)
             for contrast, design in omic.designs.items():
                 table = score_features(
@@ -147,7 +159,11 @@ def _named(tested: pd.DataFrame, omic: str, labels: list[str]) -> pd.DataFrame:
 
 
 def _least_fold_change(study: Study, omic: str) -> float:
-    return study.importance.metabolite_log2_fold_change if omic == "metabolite" else study.importance.log2_fold_change
+    return (
+        study.importance.metabolite_log2_fold_change
+        if omic in ("metabolite", FLUX)
+        else study.importance.log2_fold_change
+    )
 
 
 def _per_molecule(tested: pd.DataFrame, mapped: pd.DataFrame, signed: str) -> pd.DataFrame:

@@ -27,6 +27,7 @@ UNTESTABLE = "constant, or too few values"
 class PreparedOmic:
     """`mapping` has a row per feature and molecule, with the `reason` for no molecule and any `flag`."""
 
+    settings: Omic
     matrix: Matrix
     mapping: pd.DataFrame
     missing_share: float
@@ -36,51 +37,66 @@ class PreparedOmic:
 def prepare(
     study: Study, samples: Samples, resolver: Resolver | None, without: Collection[str] = ()
 ) -> tuple[SampleSheet, dict[str, PreparedOmic]]:
-    """Everything short of statistics, `without` these patients. Without a resolver, features are not mapped."""
+    """Everything short of statistics, `without` these patients."""
     sheet, matrices = read_omics(samples, study.omics)
+    prepared = {}
+    for name, matrix in matrices.items():
+        mapping = map_features(name, omic := study.omics[name], matrix, resolver)
+        prepared[name] = prepare_omic(name, omic, matrix, mapping, samples, sheet, without)
+    return sheet, prepared
+
+
+def map_features(name: str, omic: Omic, matrix: Matrix, resolver: Resolver | None) -> pd.DataFrame:
+    """Each feature's molecule, or the reason that it has none. Without a resolver, none has a molecule."""
+    if resolver:
+        mapping = identify(matrix.features, omic, FAMILY_OF_OMIC[name], resolver, matrix.origin)
+    else:
+        labels = matrix.features[LABEL].to_list()
+        mapping = pd.DataFrame(
+            {"position": range(len(labels)), "feature": labels, "id": None, "reason": None, "candidates": None}
+        )
+    for lost, reason in ((_standards(omic, matrix), "internal standard"), (_repeats(matrix), "repeats an earlier row")):
+        mapping.loc[lost[mapping["position"].to_numpy()], ["id", "reason"]] = [None, reason]
+    return mapping
+
+
+def prepare_omic(
+    name: str,
+    omic: Omic,
+    matrix: Matrix,
+    mapping: pd.DataFrame,
+    samples: Samples,
+    sheet: SampleSheet,
+    without: Collection[str],
+) -> PreparedOmic:
+    """Normalise one omic, design its contrasts, and flag the features whose tests will say little."""
     contrasts = [
         (samples.compared[fold(case)], samples.compared[fold(reference)]) for case, reference in samples.contrasts
     ]
-    prepared = {}
-    for name, matrix in matrices.items():
-        if without:
-            kept = ~matrix.samples["patient"].isin(without).to_numpy()
-            matrix = replace(matrix, samples=matrix.samples[kept], values=matrix.values[kept])
-        omic = study.omics[name]
-        standards = _standards(omic, matrix)
-        values, missing = to_log_scale(
-            matrix.values,
-            scale=omic.scale,
-            normalise=omic.normalisation,
-            impute=omic.impute,
-            # A sequencer can count zero reads; a mass spectrometer's zero means that it saw nothing.
-            zero_is_missing=name in ("protein", "metabolite"),
-            standards=standards,
-        )
-        repeats = _repeats(matrix)
-        values[:, repeats] = np.nan
-        designs = {contrast: design_contrast(values, matrix, sheet, contrast) for contrast in contrasts}
+    kept = ~matrix.samples["patient"].isin(without).to_numpy()
+    used = replace(matrix, samples=matrix.samples[kept], values=matrix.values[kept]) if without else matrix
+    standards, repeats = _standards(omic, matrix), _repeats(matrix)
+    values, missing = to_log_scale(
+        used.values,
+        scale=omic.scale,
+        normalise=omic.normalisation,
+        impute=omic.impute,
+        # A sequencer can count zero reads; a mass spectrometer's zero means that it saw nothing.
+        zero_is_missing=name in ("protein", "metabolite"),
+        standards=standards,
+    )
+    values[:, repeats] = np.nan
+    designs = {contrast: design_contrast(values, used, sheet, contrast) for contrast in contrasts}
 
-        if resolver:
-            mapping = identify(matrix.features, omic, FAMILY_OF_OMIC[name], resolver, matrix.origin)
-        else:
-            labels = matrix.features[LABEL].to_list()
-            mapping = pd.DataFrame(
-                {"position": range(len(labels)), "feature": labels, "id": None, "reason": None, "candidates": None}
-            )
-        position = mapping["position"].to_numpy()
-        untestable = ~np.any([design.testable() for design in designs.values()], axis=0)
-        for lost, reason in ((standards, "internal standard"), (repeats, "repeats an earlier row")):
-            mapping.loc[lost[position], ["id", "reason"]] = [None, reason]
-        flags = pd.Series(UNTESTABLE, range(len(standards))).where(untestable & ~standards & ~repeats)
-        for pair in contrasts:
-            for group, other in (pair, pair[::-1]):
-                in_group, in_other = ((matrix.samples["group"] == each).to_numpy() for each in (group, other))
-                flags[missing_mostly_in(missing, in_group, in_other)] = f"missing mostly in {group}"
-        mapping = mapping.assign(omic=name, flag=mapping["position"].map(flags)).drop_duplicates()
-        seen = ~missing.all(axis=0)
-        prepared[name] = PreparedOmic(matrix, mapping, float(missing[:, seen].mean()) if seen.any() else 1.0, designs)
-    return sheet, prepared
+    untestable = ~np.any([design.testable() for design in designs.values()], axis=0)
+    flags = pd.Series(UNTESTABLE, range(len(standards))).where(untestable & ~standards & ~repeats)
+    for pair in contrasts:
+        for group, other in (pair, pair[::-1]):
+            in_group, in_other = ((used.samples["group"] == each).to_numpy() for each in (group, other))
+            flags[missing_mostly_in(missing, in_group, in_other)] = f"missing mostly in {group}"
+    mapping = mapping.assign(omic=name, flag=mapping["position"].map(flags)).drop_duplicates()
+    seen = ~missing.all(axis=0)
+    return PreparedOmic(omic, matrix, mapping, float(missing[:, seen].mean()) if seen.any() else 1.0, designs)
 
 
 def _standards(omic: Omic, matrix: Matrix) -> Flags:

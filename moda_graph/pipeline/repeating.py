@@ -24,7 +24,9 @@ def study_of_run(run: RunFiles, study: Study, store: Store) -> Study:
     fresh = stages.new_run(study, store).record
     given, used = ({role: each["sha256"] for role, each in record["inputs"].items()} for record in (fresh, run.record))
     differing = [role for role in given | used if given.get(role) != used.get(role)]
-    differing += [each for each in ("samples", "omics", "results") if fresh["settings"].get(each) != settings.get(each)]
+    differing += [
+        each for each in ("samples", "omics", "results", "flux") if fresh["settings"].get(each) != settings.get(each)
+    ]
     if differing:
         raise InputError(
             f"The study differs from the run '{run.name}' in {some_of(dict.fromkeys(differing))}; give the study "

@@ -4,6 +4,8 @@ from collections.abc import Collection
 
 import pandas as pd
 
+from moda_graph.pipeline.flux.metabolism import Metabolism
+from moda_graph.pipeline.flux.omic import FLUX
 from moda_graph.pipeline.importance import Scored, score_precomputed, score_results, score_samples
 from moda_graph.pipeline.mapping import connected_ids, map_mixed, require_mapped, resolver_for
 from moda_graph.pipeline.model_inputs import STATISTICS
@@ -22,7 +24,12 @@ def score(run: RunFiles, study: Study, store: Store, without: Collection[str]) -
     """Add mapping.tsv, importance.tsv, measured.tsv and, for a study with samples, their values."""
     resolver = resolver_for(store)
     if study.samples:
-        scored = score_samples(study, study.samples, resolver, without)
+        metabolism = Metabolism(study.flux, store) if study.flux else None
+        scored = score_samples(study, study.samples, resolver, without, metabolism)
+        if metabolism:
+            run.record["flux"] = metabolism.inputs
+        if scored.expression is not None:
+            run.put_table("expression", scored.expression.rename_axis("id").reset_index(allow_duplicates=True))
         run.put_arrays("samples", scored.per_sample)
     else:
         scored = score_precomputed(study.precomputed, resolver) if study.precomputed else score_results(study, resolver)
@@ -40,8 +47,11 @@ def score(run: RunFiles, study: Study, store: Store, without: Collection[str]) -
     run.put_table(
         "mapping", mapping.reindex(columns=["omic", "feature", "id", "reason", "candidates", "tested", "flag"])
     )
+    predicted = scored.mapping.loc[scored.mapping["omic"] == FLUX, "id"]
     run.put_table("importance", scored.features)
-    run.put_table("measured", measured.assign(seed=measured["id"].isin(seeds)))
+    run.put_table(
+        "measured", measured.assign(seed=measured["id"].isin(seeds), predicted=measured["id"].isin(predicted))
+    )
     reached = mapping.groupby(["omic", "position"])["id"].count().gt(0).groupby("omic")
     run.record["mapping"] = {omic: {"features": len(each), "mapped": int(each.sum())} for omic, each in reached}
     run.record["contrasts"] = scored.designs
@@ -76,7 +86,7 @@ def _chosen_seeds(study: Study, scored: Scored, resolver: Resolver) -> list[str]
             "change), so there are no seeds and no result. Check the groups, or name seeds.molecules yourself."
         )
     usable = connected_ids(resolver, scored.molecules["id"])
-    if "metabolite" in study.omics | study.results:
+    if study.flux or "metabolite" in study.omics | study.results:
         usable -= set(resolver.molecules("metabolite").filter("currency")["id"])
     if seeds := choose_seeds(scored.molecules[scored.molecules["id"].isin(usable)], study.seeds.limit):
         return seeds

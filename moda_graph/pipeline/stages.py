@@ -48,6 +48,7 @@ def new_run(study: Study, store: Store) -> RunFiles:
         "name": True,
         "random_seed": True,
         "precomputed": True,
+        "flux": True,
         "samples": private,
         "omics": {"__all__": private},
         "results": {"__all__": private},
@@ -58,6 +59,8 @@ def new_run(study: Study, store: Store) -> RunFiles:
     if study.samples and study.samples.groups:
         # Still, runs that differ only in their groups must not pass for the same analysis.
         settings["samples"]["groups_sha256"] = hashlib.sha256(json.dumps(study.samples.groups).encode()).hexdigest()
+    if study.flux:
+        settings["flux"] = {role: file and file.name for role, file in study.flux}
     for name, omic in study.omics.items():
         settings["omics"][name]["normalise"] = omic.normalisation
     inputs = {role: describe(source) for role, source in study.inputs().items()}

@@ -30,8 +30,10 @@ def train(run: RunFiles, settings: ModelSettings, random_seed: int) -> None:
     A molecule that no borrowed study measured gains nothing by borrowing, so the model without it is always trained
     and judged too, and speaks for those molecules.
     """
-    inputs, context, kinds = network_inputs(run), context_of(run), run.table("network")["kind"]
-    size, eligible = len(kinds), inputs.has_values & ~inputs.is_seed
+    inputs, context, molecules = network_inputs(run), context_of(run), run.table("network")
+    kinds, size = molecules["kind"], len(molecules)
+    # Getting predicted flux right would show nothing about real metabolites.
+    eligible = inputs.has_values & ~inputs.is_seed & molecules["measured"].to_numpy()
     is_trainable = eligible.sum() >= _LEAST_TARGETS
     # A table of significant rows says nothing of the rest, so skill within it would mislead.
     is_testable = is_trainable and not run.record["filtered"]

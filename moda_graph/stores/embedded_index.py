@@ -7,6 +7,7 @@ notice every damaged page, so no file is changed once written, and each is check
 import hashlib
 import json
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +17,7 @@ import ladybug
 
 import moda_cypher
 from moda_graph.progress import progress
-from moda_graph.stores.store import COMMUNITY_COLUMNS, ENRICHMENT_COLUMNS, PATHWAY_COLUMNS, SCORE_COLUMNS
+from moda_graph.stores.results import ENRICHMENT_PROPERTIES, graph_rows
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.workspace import Workspace
 
@@ -101,36 +102,33 @@ class Index:
     def _add_runs(self, execute: Callable[..., None]) -> None:
         import polars as pl
 
-        scores, communities, enriched = [], [], []
+        parts = defaultdict(list)
         for name in self._records:
-            run = self._workspace.load_run(name)
-            scores.append(
-                pl.from_pandas(run.table("scores")[[*SCORE_COLUMNS, "communities"]]).with_columns(run=pl.lit(name))
-            )
-            if len(found := run.table("communities")[COMMUNITY_COLUMNS]):
-                communities.append(pl.from_pandas(found).with_columns(run=pl.lit(name)))
-            if len(found := run.optional_table("enrichment", ["community", *PATHWAY_COLUMNS, *ENRICHMENT_COLUMNS])):
-                enriched.append(pl.from_pandas(found).with_columns(run=pl.lit(name)))
-        scored = pl.concat(each.cast({"communities": pl.List(pl.Int64)}) for each in scores)
+            for table, rows in graph_rows(self._workspace.load_run(name)).items():
+                if len(rows):
+                    parts[table].append(pl.from_pandas(rows).with_columns(run=pl.lit(name)))
+        tables = {table: pl.concat(each, how="vertical_relaxed") for table, each in parts.items()}
 
-        lost = self._lost(scored, "molecules")
-        _copy_molecules(execute, lost.select("id", "symbol", "name", "kind", degree=pl.lit(0, pl.Int64), retired=True))
+        lost = self._lost(tables["molecules"], "molecules").drop("run")
+        _copy_molecules(execute, lost.with_columns(degree=pl.lit(0, pl.Int64), retired=True))
         runs = [(name, record["published_at"]) for name, record in self._records.items()]
         execute("COPY Run FROM $rows", pl.DataFrame(runs, ["name", "published_at"], orient="row"))
-        execute("COPY SCORED FROM $rows", scored.select("run", "id", "score", "measured", "seed", "hub"))
+        scored = tables["scores"].cast({"communities": pl.List(pl.Int64)})
+        execute("COPY SCORED FROM $rows", scored.select("run", pl.exclude("run", "communities")))
         key = pl.format("{}:{}", "run", "community").alias("key")
-        if communities:
-            keyed = pl.concat(communities).select(key, pl.all())
+        if "communities" in tables:
+            keyed = tables["communities"].select(key, pl.all())
             execute("COPY Community FROM $rows", keyed.drop("members", "run"))
             execute("COPY FOUND_IN FROM $rows", keyed.select("key", "run"))
             execute("COPY MEMBER_OF FROM $rows", keyed.select("members", "key").explode("members"))
-        if enriched:
-            pathways = pl.concat(enriched, how="vertical_relaxed").rename({"pathway": "id"})
+        if "enrichment" in tables:
+            pathways = tables["enrichment"].rename({"pathway": "id"})
             lost = self._lost(pathways, "pathways").select("id", "name", "source", "category", overview=False)
             execute("COPY Pathway FROM $rows", lost)
-            execute("COPY ENRICHED_IN FROM $rows", pathways.select(key, "id", *ENRICHMENT_COLUMNS))
-        active = scored.filter(run=self._active).select("score", "measured", "hub", "communities", molecule="id")
-        execute(moda_cypher.load("embedded/activate"), active)
+            execute("COPY ENRICHED_IN FROM $rows", pathways.select(key, "id", *ENRICHMENT_PROPERTIES))
+        if "knockouts" in tables:
+            execute("COPY CONTROLS FROM $rows", tables["knockouts"])
+        execute(moda_cypher.load("embedded/activate"), scored.filter(run=self._active).rename({"id": "molecule"}))
 
     def _lost(self, rows: "pl.DataFrame", table: str) -> "pl.DataFrame":
         """A row for each id that a run needs and that this table of a rebuilt graph lacks."""

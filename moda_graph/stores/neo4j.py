@@ -7,15 +7,8 @@ from typing import TYPE_CHECKING, Any
 from neo4j import graph as entities
 
 from moda_graph.stores.neo4j_connection import Connection, Result, State, Transaction, run
-from moda_graph.stores.store import (
-    COMMUNITY_COLUMNS,
-    ENRICHMENT_COLUMNS,
-    PATHWAY_COLUMNS,
-    SCORE_COLUMNS,
-    Rows,
-    Store,
-    name_taken,
-)
+from moda_graph.stores.results import graph_rows
+from moda_graph.stores.store import Rows, Store, name_taken
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.run_files import PER_SAMPLE, RunFiles, parse_record
 from moda_graph.workspace.workspace import Workspace
@@ -94,21 +87,15 @@ class Neo4jStore(Store):
         return RunFiles.unpack(files, f"The run '{name}' in {self.place}")
 
     def write_run(self, run_files: RunFiles, /, *, replace: bool, activate: bool = True) -> None:
-        name, enriched = (
-            run_files.name,
-            run_files.optional_table("enrichment", ["community", *PATHWAY_COLUMNS, *ENRICHMENT_COLUMNS]),
-        )
+        name = run_files.name
         parameters = {
             "published_at": run_files.record["published_at"],
             "files": [
                 {"name": file, "content": content} for file, content in run_files.pack().items() if file != PER_SAMPLE
             ],
-            "scores": run_files.table("scores")[SCORE_COLUMNS].to_dict("records"),
-            "communities": run_files.table("communities")[COMMUNITY_COLUMNS].to_dict("records"),
-            "enrichment": {
-                str(community): rows.astype(object).where(rows.notna(), None).to_dict("records")
-                for community, rows in enriched.groupby("community")
-            },
+        } | {
+            table: rows.astype(object).where(rows.notna(), None).to_dict("records")
+            for table, rows in graph_rows(run_files).items()
         }
 
         def write(transaction: Transaction, _: State) -> None:

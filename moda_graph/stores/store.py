@@ -1,7 +1,7 @@
 """What the rest of MODA may ask of a graph database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import moda_cypher
@@ -11,14 +11,8 @@ from moda_graph.workspace.workspace import Workspace, now
 from moda_loaders.errors import suggest
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from moda_loaders.schema import KnowledgeGraph
 
-SCORE_COLUMNS = ["id", "symbol", "name", "kind", "score", "measured", "seed", "hub"]
-COMMUNITY_COLUMNS = ["community", "rank", "score", "size", "q_value", "disease_related", "members"]
-PATHWAY_COLUMNS = ["pathway", "name", "source", "category"]
-ENRICHMENT_COLUMNS = ["overlap", "expected", "p_value", "q_value"]
 READ_ONLY = "Queries are read-only, and this one writes; change the graph with `moda build`."
 
 
@@ -96,13 +90,12 @@ class Store(ABC):
         """Run one of the queries that both stores understand."""
         return self.query(moda_cypher.load(f"read/{name}"), parameters)
 
-    def amend_run(self, read: RunFiles, tables: Mapping[str, "pd.DataFrame"]) -> RunFiles:
-        """Add a follow-up's tables to the run as it now stands, unless it has been replaced since it was `read`."""
+    def amend_run(self, read: RunFiles, change: Callable[[RunFiles], None]) -> RunFiles:
+        """Add a follow-up's results to the run as it now stands, unless it has been replaced since it was `read`."""
         with self.workspace.locked(create=True):
             self.require_published(read)
             run = self.read_run(read.name)
-            for name, table in tables.items():
-                run.put_table(name, table)
+            change(run)
             run.record["amended_at"] = now()
             self.write_run(run, replace=True, activate=False)
             return run

@@ -35,6 +35,11 @@ def format_record(record: dict[str, Any]) -> bytes:
     return (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()
 
 
+def with_predicted(molecules: pd.DataFrame) -> pd.DataFrame:
+    """A table of molecules with its column `predicted`, which runs of MODA 0.1 lack."""
+    return molecules if "predicted" in molecules else molecules.assign(predicted=False)
+
+
 @dataclass
 class RunFiles:
     """The `record` that is run.json, and the contents of the other files by name."""
@@ -62,6 +67,10 @@ class RunFiles:
 
     def put_table(self, name: str, table: pd.DataFrame) -> None:
         self.contents[f"{name}.tsv"] = to_text(table).encode()
+
+    def put_tables(self, tables: dict[str, pd.DataFrame]) -> None:
+        for name, table in tables.items():
+            self.put_table(name, table)
 
     def frame(self, name: str) -> "pl.DataFrame":
         import polars as pl

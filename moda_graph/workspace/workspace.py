@@ -1,5 +1,6 @@
 """The workspace: the record of a graph and its runs, from which any database can be filled."""
 
+import hashlib
 import io
 import json
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 # A draft is a run that has not been through every stage.
 Shelf = Literal["runs", "drafts"]
+_DIGEST = 32  # bytes of SHA-256
 _GRAPH_TABLES = ("molecules", "pathways", "relationships")
 
 
@@ -127,6 +129,19 @@ class Workspace:
         with self.locked():
             if name in self.records(shelf):
                 atomic.remove_folder(self.path / shelf / name)
+
+    def cached(self, name: str) -> bytes | None:
+        """What `cache` kept under this name, if it is still there and intact."""
+        path = self.path / ".cache" / name
+        with self.locked():
+            kept = path.read_bytes() if path.exists() else b""
+        return kept[_DIGEST:] if hashlib.sha256(kept[_DIGEST:]).digest() == kept[:_DIGEST] else None
+
+    def cache(self, name: str, content: bytes) -> None:
+        """Keep something that can be computed again."""
+        with self.locked(create=True):
+            (self.path / ".cache").mkdir(exist_ok=True)
+            atomic.write_file(self.path / ".cache" / name, hashlib.sha256(content).digest() + content)
 
     def active_run(self) -> str | None:
         """The run that was published or chosen last. So publishing needs no second write that could be lost."""

@@ -2,7 +2,7 @@
 CREATE MACRO type(r) AS label(r);
 CREATE NODE TABLE Molecule(id STRING PRIMARY KEY, symbol STRING, name STRING, kind STRING, degree INT64,
     currency BOOLEAN, band STRING, other_names STRING[], synonyms STRING[], xrefs STRING[], precursors STRING[],
-    retired BOOLEAN, score DOUBLE, measured BOOLEAN, is_hub BOOLEAN, communities INT64[]);
+    retired BOOLEAN, score DOUBLE, measured BOOLEAN, predicted BOOLEAN, is_hub BOOLEAN, communities INT64[]);
 CREATE NODE TABLE Pathway(id STRING PRIMARY KEY, name STRING, source STRING, category STRING, overview BOOLEAN);
 CREATE NODE TABLE Run(name STRING PRIMARY KEY, published_at STRING);
 CREATE NODE TABLE Community(key STRING PRIMARY KEY, id INT64, rank INT64, score DOUBLE, size INT64, q_value DOUBLE,
@@ -15,7 +15,8 @@ CREATE REL TABLE HAS_ACTIVITY(FROM Molecule TO Molecule, sources STRING[], confi
 CREATE REL TABLE ACTS_ON(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
 CREATE REL TABLE CONVERTS_TO(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
 CREATE REL TABLE IN_PATHWAY(FROM Molecule TO Pathway, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
-CREATE REL TABLE SCORED(FROM Run TO Molecule, score DOUBLE, measured BOOLEAN, seed BOOLEAN, hub BOOLEAN);
+CREATE REL TABLE SCORED(FROM Run TO Molecule, score DOUBLE, measured BOOLEAN, predicted BOOLEAN, seed BOOLEAN, hub BOOLEAN);
+CREATE REL TABLE CONTROLS(FROM Molecule TO Molecule, screen STRING, sample_group STRING, loss DOUBLE, run STRING);
 CREATE REL TABLE MEMBER_OF(FROM Molecule TO Community);
 CREATE REL TABLE ENRICHED_IN(FROM Community TO Pathway, overlap INT64, expected DOUBLE, p_value DOUBLE, q_value DOUBLE);
 CREATE REL TABLE FOUND_IN(FROM Community TO Run);

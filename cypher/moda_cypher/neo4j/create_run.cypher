@@ -1,12 +1,18 @@
-// A run with its files, scores, communities and their pathways. A molecule that the graph has lost since is brought back as retired.
+// A run with its files, scores, knockouts, communities and their pathways.
+// A molecule that the graph has lost since is brought back as retired.
 MERGE (run:Run {name: $name})
 SET run.published_at = $published_at
 FOREACH (file IN $files | CREATE (:RunFile {name: file.name, content: file.content})-[:FILE_OF]->(run));
+UNWIND $molecules AS row
+MERGE (m:Molecule {id: row.id})
+ON CREATE SET m.symbol = row.symbol, m.name = row.name, m.kind = row.kind, m.degree = 0, m.retired = true;
 MATCH (run:Run {name: $name})
 UNWIND $scores AS row
-MERGE (m:Molecule {id: row.id})
-ON CREATE SET m.symbol = row.symbol, m.name = row.name, m.kind = row.kind, m.degree = 0, m.retired = true
-CREATE (run)-[:SCORED {score: row.score, measured: row.measured, seed: row.seed, hub: row.hub}]->(m);
+MATCH (m:Molecule {id: row.id})
+CREATE (run)-[:SCORED {score: row.score, measured: row.measured, predicted: row.predicted, seed: row.seed, hub: row.hub}]->(m);
+UNWIND $knockouts AS row
+MATCH (gene:Molecule {id: row.gene_id}), (metabolite:Molecule {id: row.metabolite_id})
+CREATE (gene)-[:CONTROLS {run: $name, screen: row.screen, sample_group: row.group, loss: row.loss}]->(metabolite);
 MATCH (run:Run {name: $name})
 UNWIND $communities AS row
 CREATE (c:Community {id: row.community, rank: row.rank, score: row.score, size: row.size, q_value: row.q_value,
@@ -16,7 +22,7 @@ UNWIND row.members AS member
 MATCH (m:Molecule {id: member})
 CREATE (m)-[:MEMBER_OF]->(c);
 MATCH (:Run {name: $name})<-[:FOUND_IN]-(c:Community)
-UNWIND $enrichment[toString(c.id)] AS row
+UNWIND [each IN $enrichment WHERE each.community = c.id] AS row
 MERGE (p:Pathway {id: row.pathway})
 ON CREATE SET p.name = row.name, p.source = row.source, p.category = row.category, p.overview = false
 CREATE (c)-[:ENRICHED_IN {overlap: row.overlap, expected: row.expected, p_value: row.p_value, q_value: row.q_value}]->(p);

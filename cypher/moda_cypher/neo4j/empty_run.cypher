@@ -3,3 +3,5 @@ MATCH (:Run {name: $name})<-[:FOUND_IN|FILE_OF]-(part:Community|RunFile)
 DETACH DELETE part;
 MATCH (:Run {name: $name})-[scored:SCORED]->(:Molecule)
 DELETE scored;
+MATCH (:Molecule)-[controls:CONTROLS {run: $name}]->(:Molecule)
+DELETE controls;

@@ -17,9 +17,10 @@ from moda_loaders.omics.layout import locate_names, match_names, text_share
 from moda_loaders.omics.samples import SampleSheet, read_samples
 from moda_loaders.omics.scales import check_scale
 from moda_loaders.omics.study_file import Omic, Samples
-from moda_loaders.table import Table
+from moda_loaders.table import Table, find_table
 
 _COLUMNS_SAMPLED = 24
+_ROWS_SAMPLED = 200
 _TEXT_ROW = 0.2
 _NOT_A_FEATURE = re.compile(
     r"```.*|(grand_)?totals?|sum|_(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)|n_(unmapped|multimapping|nofeature|ambiguous)"
@@ -57,6 +58,22 @@ def read_omics(samples: Samples, omics: Mapping[str, Omic]) -> tuple[SampleSheet
         matrices[name] = _join(parts, sheet)
         check_scale(matrices[name].values, omics[name].scale, f"{matrices[name].origin}: omics.{name}.scale")
     return sheet, matrices
+
+
+def read_matrix(name: str, omic: Omic) -> Matrix:
+    """A matrix without a sample table: each column of numbers is a sample, and all are in one group."""
+    grid = open_export(omic.file[0], name, [], omic.sheet, omic.values)
+    table = find_table(grid)
+    is_text = (text_share(table.cells.head(_ROWS_SAMPLED).transpose()) > _TEXT_ROW).fill_null(False)
+    names = [
+        each for each, text in zip(table.header, is_text, strict=True) if not (text or is_annotation_heading(each))
+    ]
+    if not (names := [each for each in names if each and each != table.header[0]]):
+        raise InputError(f"{grid.origin}: no column holds numbers; give a table with a column for each sample.")
+    sheet = SampleSheet(table, pd.DataFrame({"id": names, "group": "all", "patient": names}), {}, {}, frozenset())
+    matrix = _join([_read_part(name, omic, grid, sheet)], sheet)
+    check_scale(matrix.values, omic.scale, f"{matrix.origin}: the scale")
+    return matrix
 
 
 def _read_part(name: str, omic: Omic, grid: Grid, sheet: SampleSheet) -> Matrix:

@@ -26,6 +26,7 @@ FAMILY_OF_OMIC: dict[str, Family] = {"mrna": "gene", "protein": "gene", "mirna":
 OUT_OF_SCOPE = {
     "methyl": "methylation is not supported, since a probe does not measure a gene's activity",
     "phospho": "phosphosites are not supported, since a site is not its protein's amount",
+    "flux": "flux is predicted from the mRNA, and has a section of its own, [flux]",
     "rppa": "antibody names are not supported, since one may stand for several proteins or for a modified form",
 }
 
@@ -154,6 +155,14 @@ class Precomputed(Settings):
     seeds: Input | None = None
 
 
+class Flux(Settings):
+    """A metabolic model that predicts metabolites from the mRNA. Without a `model`, it is the fetched Human-GEM."""
+
+    model: RelativePath | None = None
+    medium: RelativePath | None = None
+    kcat: RelativePath | None = None
+
+
 class StudyData(Settings):
     """Samples with their omics, or tables of results, or precomputed features."""
 
@@ -162,6 +171,7 @@ class StudyData(Settings):
     omics: Annotated[dict[str, Omic], BeforeValidator(_known_omics)] = {}
     results: Annotated[dict[str, Results], BeforeValidator(_known_omics)] = {}
     precomputed: Precomputed | None = None
+    flux: Flux | None = None
 
     @model_validator(mode="after")
     def _has_one_kind_of_data(self) -> Self:
@@ -169,11 +179,14 @@ class StudyData(Settings):
             raise ValueError(
                 "a study needs [samples] with [omics.NAME], or else [results.NAME] or [precomputed] alone."
             )
+        if self.flux and "mrna" not in self.omics:
+            raise ValueError("[flux] is predicted from expression; add [omics.mrna], or remove it.")
         return self
 
     def inputs(self) -> dict[str, Any]:
         """Every file or object that the study reads, by its role."""
         found: dict[str, Any] = dict(self.precomputed or ())
+        found |= {f"flux.{role}": file for role, file in self.flux or ()}
         found["samples"] = self.samples and self.samples.file
         for name, omic in (self.omics | self.results).items():
             found |= {name if key == 0 else f"{name}.{key}": file for key, file in omic.file.items()}

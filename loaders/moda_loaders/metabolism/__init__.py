@@ -1,0 +1,1 @@
+"""Genome-scale metabolic models, their media and their reaction weights."""

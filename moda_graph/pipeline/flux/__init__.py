@@ -1,0 +1,1 @@
+"""Metabolites predicted from expression, and the genes that control them."""

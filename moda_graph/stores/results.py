@@ -1,0 +1,30 @@
+"""The rows of a run that go into the graph, alike for both stores."""
+
+import pandas as pd
+
+from moda_graph.workspace.run_files import RunFiles, with_predicted
+
+ENRICHMENT_PROPERTIES = ["overlap", "expected", "p_value", "q_value"]
+_SCORES = ["id", "symbol", "name", "kind", "score", "measured", "predicted", "seed", "hub", "communities"]
+_COMMUNITIES = ["community", "rank", "score", "size", "q_value", "disease_related", "members"]
+_ENRICHMENT = ["community", "pathway", "name", "source", "category", *ENRICHMENT_PROPERTIES]
+_KNOCKOUTS = ["gene_id", "gene", "metabolite_id", "metabolite_symbol", "metabolite", "screen", "group", "loss"]
+
+
+def graph_rows(run: RunFiles) -> dict[str, pd.DataFrame]:
+    """`scores`, `communities`, `enrichment` and `knockouts`; and as `molecules`, every one that they name."""
+    scores = with_predicted(run.table("scores"))[_SCORES]
+    knockouts = run.optional_table("knockouts", _KNOCKOUTS).dropna(subset=["gene_id", "metabolite_id"])
+    named = [
+        (*row, kind)
+        for kind, columns in (("protein", ["gene_id", "gene", "gene"]), ("metabolite", _KNOCKOUTS[2:5]))
+        for row in knockouts[columns].to_numpy()
+    ]
+    molecules = pd.DataFrame([*scores[_SCORES[:4]].to_numpy(), *named], columns=_SCORES[:4]).drop_duplicates("id")
+    return {
+        "molecules": molecules,
+        "scores": scores.drop(columns=_SCORES[1:4]),
+        "communities": run.table("communities")[_COMMUNITIES],
+        "enrichment": run.optional_table("enrichment", _ENRICHMENT),
+        "knockouts": knockouts[["gene_id", "metabolite_id", "screen", "group", "loss"]],
+    }
