@@ -14,9 +14,8 @@ from moda_graph.pipeline.study import as_study
 
 def shuffled(study, seed):
     samples, rng = pd.read_csv(study.samples.file, sep="\t"), np.random.default_rng(seed)
-    samples[study.samples.group] = samples.groupby("patient")[study.samples.group].transform(
-        lambda labels: rng.permutation(labels.to_numpy())
-    )
+    group = study.samples.group or "group"
+    samples[group] = samples.groupby("patient")[group].transform(lambda labels: rng.permutation(labels.to_numpy()))
     return study.model_copy(update={"samples": study.samples.model_copy(update={"file": samples})})
 
 
