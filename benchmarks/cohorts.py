@@ -19,18 +19,19 @@ PAN_CANCER = ("BRCA", "COAD", "KIRC", "LIHC", "LUAD", "THCA")
 DEVELOPMENT = ("paper", "tcga-kich", "prostate-kunderfranco", "prad", "LUAD", "BRCA")
 
 
-def rosmap():
+def rosmap(part="tr"):
     """Its files have no headers, so they are put together here."""
     folder = STUDIES / "mogonet-rosmap"
-    labels = pd.read_csv(folder / "labels_tr.csv", header=None)[0].map({0: "control", 1: "alzheimers"})
-    names = [f"s{row}" for row in labels.index]
+    labels = pd.read_csv(folder / f"labels_{part}.csv", header=None)[0].map({0: "control", 1: "alzheimers"})
+    names = [f"{part}{row}" for row in labels.index]
     omics = {}
     for omic, number in (("mrna", 1), ("mirna", 3)):
         features = pd.read_csv(folder / f"{number}_featname.csv", header=None)[0]
-        values = pd.read_csv(folder / f"{number}_tr.csv.gz", header=None).to_numpy().T
+        values = pd.read_csv(folder / f"{number}_{part}.csv.gz", header=None).to_numpy().T
         omics[omic] = {"file": pd.DataFrame(values, features.rename("feature"), names), "scale": "standardised"}
     samples = {"file": pd.DataFrame({"sample": names, "group": labels}), "contrasts": [["alzheimers", "control"]]}
-    return Study(name="mogonet-rosmap", samples=samples, omics=omics, importance={"effect_size": 0.4})
+    name = "mogonet-rosmap" if part == "tr" else "rosmap-test"
+    return Study(name=name, samples=samples, omics=omics, importance={"effect_size": 0.4})
 
 
 def studies():

@@ -6,13 +6,14 @@ import sys
 import tempfile
 import time
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from joblib import Parallel, delayed
 
 from moda_graph import Project
 from moda_graph.pipeline import stages
+from moda_graph.pipeline.jobs import with_stores
 
 MODA = [str(Path(sys.executable).with_name("moda"))]
 
@@ -63,13 +64,10 @@ def report(rows) -> None:
 
 
 def in_parallel(function, folder, items) -> list:
-    """`function(store, item)` for each item, a process per core, each with the workspace's graph open."""
-
-    def work(item):
-        with Project(folder, neo4j="") as project:
-            return function(project.store, item)
-
-    return Parallel(n_jobs=-1)(delayed(work)(item) for item in items)
+    """`function(store, item)` for each item, side by side, each with the workspace's graph open."""
+    with Project(folder, neo4j="") as project:
+        jobs = [partial(lambda item, store: function(store, item), item) for item in items]
+        return list(with_stores(project.store, "Benchmark", jobs))
 
 
 def analyse(study, store, last="detect"):

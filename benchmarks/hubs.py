@@ -1,12 +1,11 @@
 """Every real cohort's hubs: how many, how alike between two random seeds, and against lists of cancer genes."""
 
-import numpy as np
 import pandas as pd
 from cohorts import STUDIES, studies
 from harness import analyse, in_parallel, real_project, report, scratch
 
 from moda_graph import AnalysisError, InputError, Run
-from moda_graph.pipeline.repeating import hub_ids
+from moda_graph.pipeline.compare import hub_ids, jaccard
 from moda_graph.pipeline.study import as_study
 
 # The disease in IntOGen, and a pattern for it in CancerMine and DISEASES.
@@ -75,7 +74,7 @@ def examine(store, study):
     row = counts | {
         "candidates": len(run.candidates),
         "largest": run.communities.query("disease_related")["size"].max(),
-        "jaccard": len(hubs & theirs) / len(hubs | theirs) if hubs | theirs else np.nan,
+        "jaccard": jaccard(hubs, theirs),
         "verdicts": ", ".join(f"{each.kind} {each.state}" for each in run.skill.query("molecules >= 100").itertuples()),
     }
     return (

@@ -1,11 +1,10 @@
 """Overlap, embedding and their product as edge weights: findings, stability, and the worth of deleted members."""
 
-import numpy as np
 import pandas as pd
 from cohorts import DEVELOPMENT, deleted, named, without_a_fifth
 from harness import again, analyse, in_parallel, real_project, report, scratch, timed
 
-from moda_graph.pipeline.repeating import hub_ids
+from moda_graph.pipeline.compare import hub_ids, jaccard
 from moda_graph.pipeline.study import as_study
 
 
@@ -25,7 +24,7 @@ def compare(store, study):
                 "weights": weights,
                 "disease_related": communities["disease_related"].sum(),
                 "hubs": len(hubs),
-                "jaccard": len(hubs & theirs) / len(hubs | theirs) if hubs | theirs else np.nan,
+                "jaccard": jaccard(hubs, theirs),
                 "deleted_in_best_ten": in_best["truth"].mean(),
                 "deleted_in_related": in_related["truth"].mean(),
                 "those": len(in_related),

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from moda_graph.pipeline.jobs import cluster
     from moda_graph.pipeline.study import Study
     from moda_graph.project import Project
     from moda_graph.run import Run
@@ -12,7 +13,17 @@ if TYPE_CHECKING:
     from moda_loaders.errors import InputError
     from moda_models.errors import AnalysisError
 
-__all__ = ["AnalysisError", "InputError", "Project", "Run", "StoreError", "Study", "fetch_tcga", "init_study"]
+__all__ = [
+    "AnalysisError",
+    "InputError",
+    "Project",
+    "Run",
+    "StoreError",
+    "Study",
+    "cluster",
+    "fetch_tcga",
+    "init_study",
+]
 
 _MODULES = {
     "AnalysisError": "moda_models.errors",
@@ -21,6 +32,7 @@ _MODULES = {
     "Run": "moda_graph.run",
     "StoreError": "moda_graph.workspace.errors",
     "Study": "moda_graph.pipeline.study",
+    "cluster": "moda_graph.pipeline.jobs",
     "fetch_tcga": "moda_graph.studies",
     "init_study": "moda_graph.studies",
 }

@@ -1,7 +1,7 @@
 """The public API: a workspace, and the store that its graph and runs are in."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace as with_fields
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +11,17 @@ import pandas as pd
 
 from moda_graph.progress import progress
 from moda_graph.run import Run
+from moda_graph.stores.address import Address
 from moda_graph.stores.local_server import LocalServer
 from moda_graph.stores.store import Store
 from moda_graph.workspace.errors import FORMAT_VERSION, StoreError
 from moda_graph.workspace.run_files import RunFiles
 from moda_graph.workspace.workspace import Workspace, now
+from moda_loaders.errors import InputError
 
 if TYPE_CHECKING:
     from moda_graph.pipeline.check import Check
+    from moda_graph.pipeline.compare import Comparison
     from moda_graph.pipeline.flux.knockout import Knockouts
     from moda_graph.pipeline.flux.prediction import PredictedFlux
     from moda_graph.pipeline.flux.requests import Expression
@@ -56,17 +59,8 @@ class Project:
 
     @cached_property
     def store(self) -> Store:
-        """The database. Each driver is imported only if it is the one in use."""
-        if not self._uri:
-            from moda_graph.stores.embedded import EmbeddedStore
-
-            return EmbeddedStore(self._workspace)
-        from moda_graph.stores.neo4j import Neo4jStore
-        from moda_graph.stores.neo4j_connection import Connection
-
-        username, database = os.environ.get("NEO4J_USERNAME") or "neo4j", os.environ.get("NEO4J_DATABASE") or None
-        password = self.server.password_for(self._uri) if self._password is None else self._password
-        return Neo4jStore(self._workspace, Connection(self._uri, username, password, database))
+        """The database."""
+        return Address(self.path, self._uri, self._password).open()
 
     def sources(self) -> pd.DataFrame:
         """Every source that MODA can read: its version, licence and status, and what to do if it is missing."""
@@ -159,18 +153,48 @@ class Project:
         device: str | None = None,
     ) -> Run:
         """Take a study through every stage, and publish it as the active run. On failure nothing is written."""
-        from moda_graph.pipeline import stages
+        (outcome,) = self.run_many([study], replace=replace, random_seed=random_seed, name=name, device=device)
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def run_many(
+        self,
+        studies: Sequence["Study | Path | str"],
+        *,
+        replace: bool = False,
+        device: str | None = None,
+        **changes: Any,
+    ) -> list[Run | Exception]:
+        """As `run`, for several studies side by side. In place of the run of one that failed stands its error."""
+        from moda_graph.pipeline.batch import analyse_many
         from moda_graph.pipeline.study import as_study
 
-        study = as_study(study, name=name, random_seed=random_seed)
-        study = as_study(study, model=dict(study.model) | {"device": device} if device else None)
-        files = stages.new_run(study, self.store)
-        if not replace:
-            self.store.require_free_name(files.record)
-        stages.run_score(files, study, self.store)
-        for stage in stages.LATER_STAGES:
-            stages.run_stage(files, stage, self.store)
-        return self._publish(files, replace)
+        outcomes: dict[int, Run | Exception] = {}
+        read: dict[int, Study] = {}
+        for position, given in enumerate(studies):
+            try:
+                study = as_study(given, **changes)
+                if any(study.name == each.name for each in read.values()):
+                    raise InputError(f"An earlier study is also named '{study.name}'; give each its own `name`.")
+                read[position] = as_study(study, model=dict(study.model) | {"device": device} if device else None)
+            except InputError as error:
+                outcomes[position] = error
+        for number, files in analyse_many(list(read.values()), self.store, replace):
+            position = list(read)[number]
+            try:
+                outcomes[position] = (
+                    files if isinstance(files, Exception) else self._publish(files, replace, read[position])
+                )
+            except StoreError as error:
+                outcomes[position] = error
+        return [outcomes[position] for position in range(len(studies))]
+
+    def compare(self, *runs: str) -> "Comparison":
+        """These runs, or all, side by side: their networks, and how far their hubs and pathways coincide."""
+        from moda_graph.pipeline.compare import compare
+
+        return compare([self.store.read_run(name) for name in dict.fromkeys(runs or self.store.records())])
 
     def score(
         self, study: "Study | Path | str", *, random_seed: int | None = None, name: str | None = None
@@ -200,7 +224,6 @@ class Project:
     def publish(self, run: str | None = None, *, replace: bool = False, name: str | None = None) -> Run:
         """Write a finished draft to the store as the active run, under another `name` if one is given."""
         from moda_graph.pipeline.stages import require_stage
-        from moda_loaders.errors import InputError
         from moda_loaders.omics.study_file import check_run_name
 
         files = self._draft(run)
@@ -330,11 +353,11 @@ class Project:
         self._workspace.save_run(files, "drafts")
         return files
 
-    def _publish(self, files: RunFiles, replace: bool) -> Run:
+    def _publish(self, files: RunFiles, replace: bool, study: "Study | None" = None) -> Run:
         files.record["published_at"] = now()
         with progress("Writing results"):
             self.store.write_run(files, replace=replace)
-        return Run(files, self.store)
+        return Run(files, self.store, study)
 
 
 def _native(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """A finished run, as pandas tables."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ from moda_models.skill.states import UNTESTABLE
 if TYPE_CHECKING:
     from moda_graph.pipeline.explain import Explanation
     from moda_graph.pipeline.study import Study
+    from moda_graph.pipeline.validation.result import Validation
     from moda_models.gnn.model import Data
 
 _SKILL_COLUMNS = [
@@ -28,7 +30,8 @@ _SKILL_COLUMNS = [
 class Run:
     """The results of one study, read from the run's files, and the analyses that follow them up."""
 
-    def __init__(self, files: RunFiles, store: Store) -> None:
+    def __init__(self, files: RunFiles, store: Store, study: "Study | None" = None) -> None:
+        self._study = study
         self._files = files
         self._store = store
 
@@ -104,15 +107,42 @@ class Run:
         self._require_self_check()
         return explain(self._files, self._find(molecule), drivers)
 
-    def assess_stability(self, study: "Study | Path | str", *, resamples: int = 20, seeds: int = 5) -> pd.DataFrame:
+    def validate(
+        self,
+        study: "Study | Path | str | None" = None,
+        *,
+        match: Sequence[tuple[str, str]] = (),
+        panels: Mapping[str, Path | str | Sequence[str]] = {},
+        covariates: Sequence[str] = (),
+        seeds: bool = False,
+        discovery: "Study | Path | str | None" = None,
+    ) -> "Validation":
+        """Try the hubs, or the `seeds`, as a panel on another `study`; without one, cross-validate on the run's own.
+
+        `match` pairs a group of the other study with one of the run's. `panels` are files or lists of molecules, and
+        `covariates` columns of its sample table. `discovery` is the run's own study, if its file has moved.
+        """
+        from moda_graph.pipeline.validation.requests import Request, validate
+
+        request = Request(seeds, panels, covariates, match)
+        self._files, validation = validate(self._files, self._store, study, discovery or self._study, request)
+        return validation
+
+    @property
+    def validations(self) -> pd.DataFrame:
+        """The main table of every validation so far."""
+        return self._follow_up("validation", "moda validate")
+
+    def assess_stability(
+        self, study: "Study | Path | str | None" = None, *, resamples: int = 20, seeds: int = 5
+    ) -> pd.DataFrame:
         """Repeat the analysis of the run's own `study`, and keep `stability` and `sensitivity` with the run."""
         from moda_graph.pipeline.repeating import study_of_run
         from moda_graph.pipeline.stability import assess
-        from moda_graph.pipeline.study import as_study
 
         self._require_self_check()
         self._store.require_published(self._files)
-        study = study_of_run(self._files, as_study(study), self._store)
+        study = study_of_run(self._files, study or self._study, self._store)
         tables = assess(self._files, study, self._store, resamples, seeds)
         self._files = self._store.amend_run(self._files, lambda current: current.put_tables(tables))
         return self.stability

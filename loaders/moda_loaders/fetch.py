@@ -13,7 +13,7 @@ from moda_loaders.errors import InputError, suggest
 from moda_loaders.knowledge.receipt import Receipt
 from moda_loaders.knowledge.registry import SOURCES, GraphFile
 from moda_loaders.knowledge.source import Source
-from moda_loaders.settings import read_toml, relative_to_settings_file, validate
+from moda_loaders.settings import read_toml, relative_to, validate
 from moda_loaders.text import checksum, read_text
 
 
@@ -108,7 +108,7 @@ def list_in_graph_file(path: Path, root: Path, keys: Iterable[str]) -> None:
     listed = document.setdefault("sources", tomlkit.table())
     missing = [key for key in keys if key not in listed]
     for key in missing:
-        listed[key] = relative_to_settings_file(root / key, path)
+        listed[key] = relative_to(root / key, path.parent)
     if missing:
         try:
             (staged := path.resolve().with_name(f".{path.name}.new")).write_text(

@@ -28,9 +28,9 @@ def _beside_settings_file(path: Path, info: ValidationInfo) -> Path:
 RelativePath = Annotated[Path, AfterValidator(_beside_settings_file)]
 
 
-def relative_to_settings_file(path: Path, settings_file: Path) -> str:
-    """How a settings file writes `path`, so that `RelativePath` reads it back."""
-    return Path(os.path.relpath(path.resolve(), settings_file.resolve().parent)).as_posix()
+def relative_to(path: Path, folder: Path) -> str:
+    """How a file in `folder` writes `path`, so that `RelativePath` reads it back."""
+    return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
 
 
 def read_toml(path: Path) -> dict[str, Any]:

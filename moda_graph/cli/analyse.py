@@ -6,7 +6,15 @@ from typing import Any
 import click
 
 import moda_graph
-from moda_graph.cli.context import device_option, format_option, project, random_seed_option, replace_option, say
+from moda_graph.cli.context import (
+    device_option,
+    format_option,
+    project,
+    random_seed_option,
+    replace_option,
+    say,
+    scheduler_option,
+)
 from moda_graph.cli.output import show
 
 draft_option = click.option(
@@ -21,13 +29,21 @@ name_option = click.option("--name", help="Another name for the run.")
 @replace_option
 @random_seed_option
 @device_option
+@scheduler_option
 def run(study_files: tuple[Path, ...], name: str | None, **options: Any) -> None:
-    """Analyse each study, and write the results to the graph."""
+    """Analyse each study, and write the results to the graph. Several run side by side."""
     if name and len(study_files) > 1:
         raise click.UsageError("--name fits one study file only.")
-    current = project()
-    for study in [moda_graph.Study.from_file(path) for path in study_files]:
-        say(current.run(study, name=name, **options).summary())
+    outcomes, failures = project().run_many(study_files, name=name, **options), []
+    for path, outcome in zip(study_files, outcomes, strict=True):
+        if isinstance(outcome, moda_graph.Run):
+            say(outcome.summary())
+        elif len(outcomes) == 1:
+            raise outcome
+        else:
+            failures.append(f"\n  {path}: {str(outcome).removeprefix(f'{path}: ')}")
+    if failures:
+        raise click.ClickException(f"{len(failures)} of {len(outcomes)} studies failed:{''.join(failures)}")
     say("See `moda hubs` and `moda communities`.")
 
 

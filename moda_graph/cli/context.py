@@ -22,6 +22,11 @@ def project() -> "Project":
     return context.with_resource(moda_graph.Project(context.obj.workspace, neo4j=context.obj.neo4j))
 
 
+def _join_cluster(context: click.Context, _: click.Parameter, address: str | None) -> None:
+    if address:
+        context.with_resource(moda_graph.cluster(address))
+
+
 def say(message: str) -> None:
     """Tell the user, without getting in the way of a table on stdout."""
     click.echo(message, err=True)
@@ -44,6 +49,13 @@ mirror_option = click.option(
 )
 run_option = click.option("--run", metavar="NAME", help="The run to read.  [default: the active run]")
 replace_option = click.option("--replace", is_flag=True, help="Replace a run of the same name.")
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    expose_value=False,
+    callback=_join_cluster,
+    help="Use the Dask cluster at this address in place of the local cores.",
+)
 device_option = click.option(
     "--device",
     type=click.Choice(["auto", "cpu", "cuda"]),

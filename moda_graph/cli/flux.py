@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from moda_graph.cli.context import format_option, project, say
+from moda_graph.cli.context import format_option, project, say, scheduler_option
 from moda_graph.cli.output import show
 
 _FILE = click.Path(path_type=Path)
@@ -15,6 +15,7 @@ _FILE = click.Path(path_type=Path)
 def _model_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         format_option,
+        scheduler_option,
         click.option(
             "--scale", help="What a matrix's values are: counts, linear or log2. A study file says so itself."
         ),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from moda_graph.cli.context import format_option, project, run_option, say
+from moda_graph.cli.context import format_option, project, run_option, say, scheduler_option
 from moda_graph.cli.output import show
 
 _EXPLANATION = {
@@ -73,6 +73,7 @@ def explain(molecule: str, run: str | None, drivers: int, part: str | None, form
 @click.option("--resamples", type=click.IntRange(0), default=20, show_default=True, help="Repeats on 80% of patients.")
 @click.option("--seeds", type=click.IntRange(0), default=5, show_default=True, help="Repeats with other random seeds.")
 @click.option("--trials", is_flag=True, help="List each repeat instead of each hub.")
+@scheduler_option
 @format_option
 def stability(study_file: Path | None, run: str | None, resamples: int, seeds: int, trials: bool, form: str) -> None:
     """Show how often each hub stays one with other patients, random seeds and settings.

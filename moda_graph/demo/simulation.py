@@ -52,7 +52,7 @@ class Simulation:
 
 
 def simulate(
-    folder: Path, random_seed: int = 0, *, planted_effect: float = 1.6, scattered_effect: float = 1.6
+    folder: Path, random_seed: int = 0, *, planted_effect: float = 2.2, scattered_effect: float = 1.6
 ) -> Simulation:
     """Write a graph of equally dense, equally co-expressed modules, and a study in which one of them changes.
 

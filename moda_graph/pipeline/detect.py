@@ -43,7 +43,9 @@ def detect(run: RunFiles, settings: CommunitySettings, random_seed: int) -> None
     found, numbered = select(run, settings, predictions["embedding"]), molecules.assign(kind=kinds)
     reselected = () if settings.weights == "overlap" else reselect(run, settings, strata_of(numbered), random_seed)
     contrasts = _evidence(run, pd.Index(molecules["id"]))
-    communities = judge_communities(found, numbered, contrasts, settings, random_seed, reselected)
+    were_named = run.record["settings"]["seeds"]["molecules"]
+    searched = 1 if were_named else run.table("measured")["importance"].count() / has_values.sum()
+    communities = judge_communities(found, numbered, contrasts, settings, random_seed, reselected, searched)
 
     scores = molecules["score"].to_numpy()
     members = [found[each][np.argsort(-scores[found[each]], kind="stable")] for each in communities.index]

@@ -10,7 +10,7 @@ import polars as pl
 
 from moda_graph.pipeline.context import NAMES, POSITIONS
 from moda_graph.pipeline.model_inputs import BORROWED, context_of, layer_links, member_arrays
-from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.run_files import RunFiles, with_predicted
 from moda_models.arrays import Floats
 from moda_models.context.features import CONNECTIVITY, Context
 from moda_models.context.regression import Regression
@@ -111,7 +111,11 @@ def _drivers(
         (pd.DataFrame(each._asdict()) for each in context.influences(row, coefficients)), ignore_index=True
     )
     totals = paths.groupby("drivers")["amounts"].sum().sort_values(key=abs, ascending=False).head(limit)
-    links, measured, rows = dict(layer_links(run.frame("context_links"))), run.table("measured").set_index("id"), []
+    links, measured, rows = (
+        dict(layer_links(run.frame("context_links"))),
+        with_predicted(run.table("measured")).set_index("id"),
+        [],
+    )
     for driver, total in zip(totals.index.tolist(), totals, strict=True):
         own = paths[paths["drivers"] == driver]
         layer, via = own[["layer", "via"]].to_numpy()[np.argmax(own["amounts"] * np.sign(total))].tolist()

@@ -1,33 +1,110 @@
-"""Long computations in parts, on all cores, with each finished part kept so that an interruption loses little."""
+"""Independent jobs through joblib: on all cores, or on a Dask cluster."""
 
 import io
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from functools import partial
 from importlib.metadata import version
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 import joblib
 import numpy as np
+import psutil
 
-from moda_graph.progress import progress
+from moda_graph.progress import progress, silenced
+from moda_graph.stores.address import Address
+from moda_graph.stores.store import Store
 from moda_graph.workspace.workspace import Workspace
+from moda_loaders.errors import InputError
 from moda_models.arrays import Floats
+
+Result = TypeVar("Result")
+_BYTES_PER_ANALYSIS = 2.5e9
+_CLIENT: ContextVar[Any] = ContextVar("client", default=None)
+_IS_WORKER = ContextVar("is_worker", default=False)
+
+
+@contextmanager
+def cluster(scheduler: str) -> Iterator[None]:
+    """Within the block, send jobs to the Dask scheduler at this address. Its workers need the same MODA and paths."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('A Dask cluster needs an extra; run `pip install ".[cluster]"` in MODA\'s folder.') from None
+    try:
+        client = Client(scheduler, timeout="10s", set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler}; start one with `dask scheduler`, and give its address."
+        ) from error
+    token = _CLIENT.set(client)
+    try:
+        yield
+    finally:
+        _CLIENT.reset(token)
+        client.close()
+
+
+def with_stores(store: Store, description: str, jobs: Sequence[Callable[[Store], Result]]) -> Iterator[Result]:
+    """Each job's result in order, for analyses that read the graph. As many run at once as cores and memory allow."""
+    # A cluster's traffic is not encrypted, so its workers take the password from their own environment.
+    address = store.address.without_password() if _CLIENT.get() else store.address
+    fitting = int(psutil.virtual_memory().available / _BYTES_PER_ANALYSIS)
+    if len(jobs) == 1:
+        yield jobs[0](store)
+        return
+    with progress(description, len(jobs)) as advance:
+        for result in _results([partial(_with_store, address, job) for job in jobs], fitting):
+            advance()
+            yield result
 
 
 def resumable(
     workspace: Workspace, description: str, function: Callable[..., Floats], parts: Sequence[tuple[Any, ...]]
 ) -> list[Floats]:
-    """`function(*part)` for each part. A result is kept under the hash of all that it depends on."""
+    """`function(*part)` for each part. Each result is kept under the hash of all that it depends on, so that an
+    interruption loses little."""
     names = [f"{joblib.hash((version('moda-graph'), function.__name__, part))}.npy" for part in parts]
     results = {name: np.load(io.BytesIO(kept)) for name in names if (kept := workspace.cached(name))}
-    pending = {name: part for name, part in zip(names, parts, strict=True) if name not in results}
-    parallel = joblib.Parallel(n_jobs=min(joblib.cpu_count(), len(pending)) or 1, return_as="generator")
+    pending = {name: partial(function, *part) for name, part in zip(names, parts, strict=True) if name not in results}
     with progress(description, len(set(names))) as advance:
         advance(steps=len(results))
-        for result, name in zip(
-            parallel(joblib.delayed(function)(*part) for part in pending.values()), pending, strict=True
-        ):
+        for result, name in zip(_results(list(pending.values()), len(pending)), pending, strict=True):
             np.save(content := io.BytesIO(), result)
             workspace.cache(name, content.getvalue())
             results[name] = result
             advance()
     return [results[name] for name in names]
+
+
+def _results(jobs: Sequence[Callable[[], Result]], most: int) -> Iterator[Result]:
+    """A job carries its arguments: Dask would scatter large ones, and could not restore those of a lost worker."""
+    client, cores = _CLIENT.get(), min(joblib.cpu_count(), len(jobs), most)
+    if _IS_WORKER.get() or (cores <= 1 and not (client and jobs)):
+        return (job() for job in jobs)
+    with joblib.parallel_config("dask", client=client) if client else nullcontext():
+        parallel = joblib.Parallel(-1 if client else cores, return_as="generator", batch_size=1, pre_dispatch="all")
+        results: Iterator[Result] = parallel(joblib.delayed(partial(_as_worker, job, Path.cwd()))() for job in jobs)
+    return results
+
+
+def _as_worker(job: Callable[[], Result], folder: Path) -> Result:
+    if folder.is_dir():
+        os.chdir(folder)  # for relative paths
+    token = _IS_WORKER.set(True)
+    try:
+        with silenced(), joblib.parallel_config("sequential"):
+            return job()
+    finally:
+        _IS_WORKER.reset(token)
+
+
+def _with_store(address: Address, job: Callable[[Store], Result]) -> Result:
+    store = address.open()
+    try:
+        return job(store)
+    finally:
+        store.close()

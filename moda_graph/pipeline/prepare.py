@@ -16,7 +16,7 @@ from moda_loaders.omics.features import identify
 from moda_loaders.omics.matrix import Matrix, read_omics
 from moda_loaders.omics.samples import SampleSheet
 from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Omic, Samples
-from moda_models.arrays import Flags
+from moda_models.arrays import Flags, Floats
 from moda_models.importance.design import Design
 from moda_models.importance.scaling import missing_mostly_in, to_log_scale
 
@@ -30,6 +30,7 @@ class PreparedOmic:
     settings: Omic
     matrix: Matrix
     mapping: pd.DataFrame
+    values: Floats  # normalised
     missing_share: float
     designs: dict[tuple[str, str], Design]
 
@@ -96,7 +97,7 @@ def prepare_omic(
             flags[missing_mostly_in(missing, in_group, in_other)] = f"missing mostly in {group}"
     mapping = mapping.assign(omic=name, flag=mapping["position"].map(flags)).drop_duplicates()
     seen = ~missing.all(axis=0)
-    return PreparedOmic(omic, matrix, mapping, float(missing[:, seen].mean()) if seen.any() else 1.0, designs)
+    return PreparedOmic(omic, matrix, mapping, values, float(missing[:, seen].mean()) if seen.any() else 1.0, designs)
 
 
 def _standards(omic: Omic, matrix: Matrix) -> Flags:

@@ -1,29 +1,39 @@
 """Repeating a run's analysis on some of its patients, or with other settings. Nothing is published."""
 
-from collections.abc import Collection
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from moda_graph.pipeline import stages
-from moda_graph.pipeline.study import AnalysisSettings, Study
+from moda_graph.pipeline.study import AnalysisSettings, Study, as_study
 from moda_graph.stores.store import Store
-from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.run_files import STUDY_FILE, RunFiles
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.settings import validate
 from moda_models.importance.learners import patient_folds
 
 
-def study_of_run(run: RunFiles, study: Study, store: Store) -> Study:
-    """The study with the run's own settings, which its stages may have changed. Its data must be the run's."""
-    stages.require_same_graph(run, store)
+def study_of_run(run: RunFiles, given: Study | Path | str | None, store: Store) -> Study:
+    """The run's study with the run's own settings, which its stages may have changed. Its data must be the run's.
+
+    Unless it is `given`, it is read from where it was when the run was made.
+    """
+    if given is None:
+        given = store.workspace.path / run.contents.get(STUDY_FILE, b"").decode()
+        if not given.is_file():
+            raise InputError(
+                f"The study file of the run '{run.name}' is needed, and is not known or has moved; name it "
+                "(--discovery for `moda validate`)."
+            )
+    study = as_study(given)
     settings = run.record["settings"]
     own = {section: settings[section] for section in AnalysisSettings.model_fields if section in settings}
     own |= {"name": run.name, "random_seed": run.record["random_seed"], "borrow": settings.get("borrow", ())}
     study = validate(Study, dict(study) | own, f"The run '{run.name}'")
     fresh = stages.new_run(study, store).record
-    given, used = ({role: each["sha256"] for role, each in record["inputs"].items()} for record in (fresh, run.record))
-    differing = [role for role in given | used if given.get(role) != used.get(role)]
+    now, used = ({role: each["sha256"] for role, each in record["inputs"].items()} for record in (fresh, run.record))
+    differing = [role for role in now | used if now.get(role) != used.get(role)]
     differing += [
         each for each in ("samples", "omics", "results", "flux") if fresh["settings"].get(each) != settings.get(each)
     ]
@@ -35,22 +45,8 @@ def study_of_run(run: RunFiles, study: Study, store: Store) -> Study:
     return study
 
 
-def repeat(study: Study, store: Store, without: Collection[str] = ()) -> RunFiles:
-    """The whole analysis, `without` these patients."""
-    run = stages.new_run(study, store)
-    stages.run_score(run, study, store, without)
-    for stage in stages.LATER_STAGES:
-        stages.run_stage(run, stage, store)
-    return run
-
-
 def fifths(samples: pd.DataFrame, random_seed: int) -> list[list[str]]:
     """The patients in five parts, each with its share of every group."""
     names, patients = np.unique(samples["patient"].to_numpy(str), return_inverse=True)
     groups = np.unique(samples["group"].to_numpy(str), return_inverse=True)[1]
     return [names[np.unique(patients[fold])].tolist() for fold in patient_folds(patients, groups, random_seed)]
-
-
-def hub_ids(run: RunFiles) -> set[str]:
-    scores = run.table("scores")
-    return set(scores.loc[scores["hub"], "id"])

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from moda_graph.pipeline import stages
-from moda_graph.pipeline.repeating import fifths, hub_ids, repeat
+from moda_graph.pipeline.compare import hub_ids, jaccard
+from moda_graph.pipeline.jobs import with_stores
+from moda_graph.pipeline.repeating import fifths
 from moda_graph.pipeline.study import Study
-from moda_graph.progress import progress
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError
@@ -25,7 +26,7 @@ _VARIED = ("patients", "random_seeds", "settings")
 class _Trial(NamedTuple):
     varied: str
     change: str
-    analyse: Callable[[], RunFiles]
+    analyse: Callable[[Store], RunFiles]
 
 
 def assess(run: RunFiles, study: Study, store: Store, resamples: int, seeds: int) -> dict[str, pd.DataFrame]:
@@ -33,20 +34,13 @@ def assess(run: RunFiles, study: Study, store: Store, resamples: int, seeds: int
 
     A trial that stops, for want of seeds say, has found no hub and counts against every one.
     """
-    trials, hubs, rows = list(_trials(run, study, store, resamples, seeds)), hub_ids(run), []
+    stages.require_same_graph(run, store)
+    trials, hubs, rows = list(_trials(run, study, resamples, seeds)), hub_ids(run), []
     found: dict[str, list[set[str]]] = {each: [] for each in _VARIED}
-    with progress("Repeating the analysis", len(trials)) as advance:
-        for trial in trials:
-            outcome: dict[str, Any] = {"varied": trial.varied, "change": trial.change}
-            try:
-                again = trial.analyse()
-                outcome, theirs = outcome | again.record["network"] | again.record["results"], hub_ids(again)
-            except (AnalysisError, InputError) as error:
-                outcome, theirs = outcome | {"stopped": str(error)}, set()
-            jaccard = len(hubs & theirs) / len(hubs | theirs) if hubs | theirs else np.nan
-            rows.append(outcome | {"hubs": len(theirs), "jaccard": jaccard})
-            found[trial.varied].append(theirs)
-            advance()
+    outcomes = with_stores(store, "Repeating the analysis", [partial(_outcome, trial.analyse) for trial in trials])
+    for (facts, theirs), trial in zip(outcomes, trials, strict=True):
+        rows.append(facts | trial._asdict() | {"hubs": len(theirs), "jaccard": jaccard(hubs, theirs)})
+        found[trial.varied].append(theirs)
     stability = run.table("scores").query("hub")[["id", "symbol", "name", "score", "measured"]]
     for varied, sets in found.items():
         stability[varied] = [np.mean([hub in each for each in sets]) if sets else np.nan for hub in stability["id"]]
@@ -54,16 +48,24 @@ def assess(run: RunFiles, study: Study, store: Store, resamples: int, seeds: int
     return {"stability": stability, "sensitivity": pd.DataFrame(rows, columns=columns)}
 
 
-def _trials(run: RunFiles, study: Study, store: Store, resamples: int, seeds: int) -> Iterator[_Trial]:
+def _outcome(analyse: Callable[[Store], RunFiles], store: Store) -> tuple[dict[str, Any], set[str]]:
+    try:
+        run = analyse(store)
+    except (AnalysisError, InputError) as error:
+        return {"stopped": str(error)}, set()
+    return run.record["network"] | run.record["results"], hub_ids(run)
+
+
+def _trials(run: RunFiles, study: Study, resamples: int, seeds: int) -> Iterator[_Trial]:
     if study.samples and resamples:
         samples = read_omics(study.samples, study.omics)[0].samples
         # Without replacement: a patient drawn twice would make every test look surer than it is.
         parts = (part for seed in count(study.random_seed) for part in fifths(samples, seed))
         for part in islice(parts, resamples):
-            yield _Trial("patients", f"without {len(part)} patients", partial(repeat, study, store, part))
+            yield _Trial("patients", f"without {len(part)} patients", partial(stages.analyse, study, without=part))
     for seed in ((study.random_seed + step) % 2**32 for step in range(1, seeds + 1)):
         reseeded = study.model_copy(update={"random_seed": seed})
-        yield _Trial("random_seeds", f"random_seed = {seed}", partial(repeat, reseeded, store))
+        yield _Trial("random_seeds", f"random_seed = {seed}", partial(stages.analyse, reseeded))
     hops, degree, clique = study.network.hops, study.network.max_degree, study.communities.clique_size
     for stage, setting, values in (
         ("extract", "hops", {hops - 1, hops + 1} - {0, 11}),
@@ -71,10 +73,10 @@ def _trials(run: RunFiles, study: Study, store: Store, resamples: int, seeds: in
         ("detect", "clique_size", {clique - 1, clique + 1} - {2, 11}),
     ):
         for value in sorted(values):
-            yield _Trial("settings", f"{setting} = {value}", partial(_changed, run, store, stage, {setting: value}))
+            yield _Trial("settings", f"{setting} = {value}", partial(_changed, run, stage, {setting: value}))
 
 
-def _changed(run: RunFiles, store: Store, first: str, changes: dict[str, int]) -> RunFiles:
+def _changed(run: RunFiles, first: str, changes: dict[str, int], store: Store) -> RunFiles:
     run = deepcopy(run)
     for stage in stages.LATER_STAGES[stages.LATER_STAGES.index(first) :]:
         stages.run_stage(run, stage, store, changes if stage == first else {})

@@ -5,8 +5,11 @@ import json
 import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from importlib.metadata import version
 from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 from moda_graph.pipeline.borrow import borrow
 from moda_graph.pipeline.detect import detect
@@ -17,10 +20,10 @@ from moda_graph.pipeline.train import train
 from moda_graph.progress import progress
 from moda_graph.stores.store import Store
 from moda_graph.workspace.errors import FORMAT_VERSION, StoreError
-from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.run_files import STUDY_FILE, RunFiles
 from moda_graph.workspace.workspace import now
 from moda_loaders.omics.inputs import describe
-from moda_loaders.settings import validate
+from moda_loaders.settings import relative_to, validate
 
 # Each stage's section of the settings, its files, and its keys in run.json.
 _STAGES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
@@ -33,19 +36,20 @@ _STAGES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
     "train": ("model", ("model.safetensors", "predictions.safetensors", "losses.tsv"), ("training", "holdout")),
     "detect": (
         "communities",
-        ("scores.tsv", "communities.tsv", "enrichment.tsv", "stability.tsv", "sensitivity.tsv"),
-        ("results", "published_at", "amended_at"),
+        ("scores.tsv", "communities.tsv", "enrichment.tsv", "stability.tsv", "sensitivity.tsv", "validation*"),
+        ("results", "published_at", "amended_at", "validations"),
     ),
 }
 LATER_STAGES = tuple(_STAGES)[1:]
 
 
 def new_run(study: Study, store: Store) -> RunFiles:
-    """A run with its provenance and nothing else. It names no sample and no folder."""
+    """A run with its provenance and nothing else. Its record names no sample and no folder."""
     # A file is recorded by name and checksum, and sample names could stand in `groups`.
     private: Any = {"file": True, "id_table": True, "groups": True}
     excluded: Any = {
         "name": True,
+        "origin": True,
         "random_seed": True,
         "precomputed": True,
         "flux": True,
@@ -77,8 +81,20 @@ def new_run(study: Study, store: Store) -> RunFiles:
             "source_versions": {key: source["version"] for key, source in manifest["sources"].items()},
             "stages": {},
             "timings": {},
-        }
+        },
+        {STUDY_FILE: relative_to(study.origin, store.workspace.path).encode()} if study.origin else {},
     )
+
+
+def analyse(study: Study, store: Store, without: Collection[str] = (), *, free_name: bool = False) -> RunFiles:
+    """Every stage, `without` these patients. With `free_name`, a name in use is refused before any work."""
+    run = new_run(study, store)
+    if free_name:
+        store.require_free_name(run.record)
+    run_score(run, study, store, without)
+    for stage in LATER_STAGES:
+        run_stage(run, stage, store)
+    return run
 
 
 def run_score(run: RunFiles, study: Study, store: Store, without: Collection[str] = ()) -> None:
@@ -112,8 +128,8 @@ def run_stage(run: RunFiles, stage: str, store: Store, changes: Mapping[str, Any
             (run.record["stages"], [later]),
             (run.record["timings"], [later]),
         ):
-            for name in names:
-                holder.pop(name, None)
+            for name in [each for each in holder if any(fnmatchcase(each, pattern) for pattern in names)]:
+                del holder[name]
     with _recording(run, stage, settings.random_seed):
         if stage == "extract":
             require_same_graph(run, store)
@@ -137,7 +153,9 @@ def require_stage(run: RunFiles, stage: str) -> None:
 @contextmanager
 def _recording(run: RunFiles, stage: str, random_seed: int) -> Iterator[None]:
     started = time.perf_counter()
-    yield
+    # Sums depend on how they are split among threads, and a worker must get the very result that a lone run does.
+    with threadpool_limits(1, "blas"):
+        yield
     run.record["timings"][stage] = round(time.perf_counter() - started, 2)
     run.record["stages"][stage] = {"random_seed": random_seed, "finished_at": now()}
 

@@ -28,13 +28,15 @@ class Study(StudyData, AnalysisSettings):
     """A study file's contents. From Python, give each section as a dictionary, and any `file` as a DataFrame."""
 
     borrow: Names = ()
+    origin: Path | None = None  # the file that it was read from
 
     @classmethod
     def from_file(cls, path: Path | str) -> Self:
         """Read a study.toml. Without a `name`, the study is called after the file."""
         path = Path(path)
         values = read_toml(path)
-        return validate(cls, values if "name" in map(str.lower, values) else values | {"name": path.stem}, path)
+        named = {} if "name" in map(str.lower, values) else {"name": path.stem}
+        return validate(cls, values | named | {"origin": path}, path)
 
 
 def as_study(study: Study | Path | str, **changes: Any) -> Study:

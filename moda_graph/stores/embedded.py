@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import ladybug
 
+from moda_graph.stores.address import Address
 from moda_graph.stores.embedded_index import Index, open_database
 from moda_graph.stores.store import READ_ONLY, Rows, Store
 from moda_graph.workspace.errors import StoreError
@@ -24,8 +25,8 @@ _ASKS = re.compile(r"\s*((EXPLAIN|PROFILE)\s+)?(MATCH|OPTIONAL|UNWIND|WITH|RETUR
 class EmbeddedStore(Store):
     """Answers from an index that is rebuilt whenever it is missing, stale or damaged."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, f"The workspace {workspace.path}")
+    def __init__(self, workspace: Workspace, address: Address) -> None:
+        super().__init__(workspace, address, f"The workspace {workspace.path}")
         self._open: tuple[Path, ladybug.Database, ladybug.Connection] | None = None
 
     def check_can_build(self) -> None:

@@ -126,6 +126,8 @@ class Index:
             lost = self._lost(pathways, "pathways").select("id", "name", "source", "category", overview=False)
             execute("COPY Pathway FROM $rows", lost)
             execute("COPY ENRICHED_IN FROM $rows", pathways.select(key, "id", *ENRICHMENT_PROPERTIES))
+        if "involved" in tables:
+            execute("COPY INVOLVES FROM $rows", tables["involved"].select("run", pl.exclude("run")))
         if "knockouts" in tables:
             execute("COPY CONTROLS FROM $rows", tables["knockouts"])
         execute(moda_cypher.load("embedded/activate"), scored.filter(run=self._active).rename({"id": "molecule"}))

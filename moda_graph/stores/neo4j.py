@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from neo4j import graph as entities
 
+from moda_graph.stores.address import Address
 from moda_graph.stores.neo4j_connection import Connection, Result, State, Transaction, run
 from moda_graph.stores.results import graph_rows
 from moda_graph.stores.store import Rows, Store, name_taken
 from moda_graph.workspace.errors import StoreError
-from moda_graph.workspace.run_files import PER_SAMPLE, RunFiles, parse_record
+from moda_graph.workspace.run_files import PRIVATE, RunFiles, parse_record
 from moda_graph.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -35,8 +36,8 @@ LABELS = (
 class Neo4jStore(Store):
     """Holds all that a colleague with an empty workspace needs, and nothing about single samples."""
 
-    def __init__(self, workspace: Workspace, connection: Connection) -> None:
-        super().__init__(workspace, connection.place)
+    def __init__(self, workspace: Workspace, address: Address, connection: Connection) -> None:
+        super().__init__(workspace, address, connection.place)
         self._connection = connection
 
     def check_can_build(self) -> None:
@@ -91,7 +92,7 @@ class Neo4jStore(Store):
         parameters = {
             "published_at": run_files.record["published_at"],
             "files": [
-                {"name": file, "content": content} for file, content in run_files.pack().items() if file != PER_SAMPLE
+                {"name": file, "content": content} for file, content in run_files.pack().items() if file not in PRIVATE
             ],
         } | {
             table: rows.astype(object).where(rows.notna(), None).to_dict("records")

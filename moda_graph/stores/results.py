@@ -12,7 +12,8 @@ _KNOCKOUTS = ["gene_id", "gene", "metabolite_id", "metabolite_symbol", "metaboli
 
 
 def graph_rows(run: RunFiles) -> dict[str, pd.DataFrame]:
-    """`scores`, `communities`, `enrichment` and `knockouts`; and as `molecules`, every one that they name."""
+    """`scores`, `communities`, `enrichment` and `knockouts`; as `molecules`, every one that they name; and as
+    `involved`, the pathways of the disease-related communities."""
     scores = with_predicted(run.table("scores"))[_SCORES]
     knockouts = run.optional_table("knockouts", _KNOCKOUTS).dropna(subset=["gene_id", "metabolite_id"])
     named = [
@@ -21,10 +22,17 @@ def graph_rows(run: RunFiles) -> dict[str, pd.DataFrame]:
         for row in knockouts[columns].to_numpy()
     ]
     molecules = pd.DataFrame([*scores[_SCORES[:4]].to_numpy(), *named], columns=_SCORES[:4]).drop_duplicates("id")
+    communities, enrichment = run.table("communities")[_COMMUNITIES], run.optional_table("enrichment", _ENRICHMENT)
+    related = enrichment[
+        enrichment["community"].isin(communities["community"][communities["disease_related"].astype(bool)])
+    ]
     return {
+        "involved": related.groupby("pathway", as_index=False).agg(
+            q_value=("q_value", "min"), communities=("community", "size")
+        ),
         "molecules": molecules,
         "scores": scores.drop(columns=_SCORES[1:4]),
-        "communities": run.table("communities")[_COMMUNITIES],
-        "enrichment": run.optional_table("enrichment", _ENRICHMENT),
+        "communities": communities,
+        "enrichment": enrichment,
         "knockouts": knockouts[["gene_id", "metabolite_id", "screen", "group", "loss"]],
     }

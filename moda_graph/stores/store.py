@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import moda_cypher
+from moda_graph.stores.address import Address
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.run_files import RunFiles
 from moda_graph.workspace.workspace import Workspace, now
@@ -34,7 +35,8 @@ class Rows(NamedTuple):
 class Store(ABC):
     """A graph database. Whatever is written to it is also written to the workspace."""
 
-    def __init__(self, workspace: Workspace, place: str) -> None:
+    def __init__(self, workspace: Workspace, address: Address, place: str) -> None:
+        self.address = address
         self.workspace = workspace
         self.place = place
 

@@ -11,7 +11,7 @@ LIST_SEPARATOR = ";"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _LISTS = {"communities": int, "members": str, "labels": str, "sources": str}
 _TEXTS = (
-    *("screen", "group", "gene", "gene_id", "metabolite", "metabolite_id", "metabolite_symbol"),
+    *("cohort", "panel", "screen", "group", "gene", "gene_id", "metabolite", "metabolite_id", "metabolite_symbol"),
     "id",
     "symbol",
     "name",

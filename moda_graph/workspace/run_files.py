@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     import polars as pl
 
 RECORD = "run.json"
-PER_SAMPLE = "samples.safetensors"  # never leaves the workspace: everyone on a server can read all of it
+PER_SAMPLE = "samples.safetensors"
+STUDY_FILE = "study_file.txt"  # the way from the workspace to it
+PRIVATE = (PER_SAMPLE, STUDY_FILE)  # these never leave the workspace: everyone on a server can read all of it
 
 
 def parse_record(content: bytes, place: object) -> dict[str, Any]:
@@ -67,6 +69,14 @@ class RunFiles:
 
     def put_table(self, name: str, table: pd.DataFrame) -> None:
         self.contents[f"{name}.tsv"] = to_text(table).encode()
+
+    def replace_rows(self, name: str, column: str, keys: list[str], rows: pd.DataFrame) -> None:
+        """Add rows to a table, which may be new, in place of those that have one of the `keys` in `column`."""
+        if f"{name}.tsv" in self.contents:
+            earlier = self.table(name).loc[lambda table: ~table[column].isin(keys)]
+            columns = rows.columns.union(earlier.columns, sort=False)
+            rows = pd.DataFrame([*earlier.to_dict("records"), *rows.to_dict("records")], columns=columns)
+        self.put_table(name, rows)
 
     def put_tables(self, tables: dict[str, pd.DataFrame]) -> None:
         for name, table in tables.items():

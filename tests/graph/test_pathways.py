@@ -6,6 +6,7 @@ import shutil
 import pytest
 from writing import graph_file
 
+import moda_cypher
 from moda_graph import Project, StoreError
 from moda_graph.workspace.workspace import now
 
@@ -54,6 +55,8 @@ def test_enrichment_is_written_back_and_outlives_its_pathways(empty, annotated, 
     empty.build(graph)
     empty.store.write_run(files, replace=False)
     assert empty.query(ENRICHED).to_dict("records") == expected.to_dict("records")
+    shared = empty.query(moda_cypher.load("explore/shared_pathways"))
+    assert shared[["name", "runs"]].to_numpy().tolist() == [["Planted", ["annotated"]]]
     empty.build(graph_file(tmp_path, {}))
     assert empty.query(ENRICHED).to_dict("records") == expected.to_dict("records")
 

@@ -135,3 +135,16 @@ def test_stability_is_kept_with_the_run_and_changes_nothing_else(moda, project, 
     assert len(json.loads(moda("stability", "--trials", "--format", "json").stdout)) == 8
     (matrix := study.with_name("mrna.tsv")).write_text(matrix.read_text() + "\n")
     assert "differs from the run 'demo' in 'mrna'" in moda("stability", study, status=1).stderr
+
+
+def test_a_network_grown_around_a_chance_seed_pays_for_that_choice(project, tmp_path):
+    files = simulate(tmp_path / "noise", 13, planted_effect=0, scattered_effect=0)
+    project.build(files.graph_file)
+    chosen = project.run(study := moda.Study.from_file(files.study_file), name="chosen")
+    seeds = {"molecules": list(chosen.scores.query("seed")["id"])}
+    named = project.run(moda.Study(**dict(study) | {"name": "named", "seeds": seeds}))
+    searched = len(chosen.mapping) / chosen.scores["measured"].sum()
+    expected = (named.communities["q_differential"] * searched).clip(upper=1)
+    assert searched > 3 and chosen.communities["q_differential"].tolist() == pytest.approx(
+        expected.tolist(), nan_ok=True
+    )

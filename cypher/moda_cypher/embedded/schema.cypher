@@ -19,4 +19,5 @@ CREATE REL TABLE SCORED(FROM Run TO Molecule, score DOUBLE, measured BOOLEAN, pr
 CREATE REL TABLE CONTROLS(FROM Molecule TO Molecule, screen STRING, sample_group STRING, loss DOUBLE, run STRING);
 CREATE REL TABLE MEMBER_OF(FROM Molecule TO Community);
 CREATE REL TABLE ENRICHED_IN(FROM Community TO Pathway, overlap INT64, expected DOUBLE, p_value DOUBLE, q_value DOUBLE);
+CREATE REL TABLE INVOLVES(FROM Run TO Pathway, q_value DOUBLE, communities INT64);
 CREATE REL TABLE FOUND_IN(FROM Community TO Run);

@@ -26,3 +26,7 @@ UNWIND [each IN $enrichment WHERE each.community = c.id] AS row
 MERGE (p:Pathway {id: row.pathway})
 ON CREATE SET p.name = row.name, p.source = row.source, p.category = row.category, p.overview = false
 CREATE (c)-[:ENRICHED_IN {overlap: row.overlap, expected: row.expected, p_value: row.p_value, q_value: row.q_value}]->(p);
+MATCH (run:Run {name: $name})
+UNWIND $involved AS row
+MATCH (p:Pathway {id: row.pathway})
+CREATE (run)-[:INVOLVES {q_value: row.q_value, communities: row.communities}]->(p);

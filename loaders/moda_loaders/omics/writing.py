@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 
 from moda_loaders.errors import InputError
-from moda_loaders.settings import relative_to_settings_file
+from moda_loaders.settings import relative_to
 
 _HELP = {
     "group": "the column or row that gives each sample's group",
@@ -46,7 +46,7 @@ def write_study(path: Path, name: str, sections: Mapping[str, Mapping[str, Any]]
 
     def written(value: Any) -> str:
         if isinstance(value, Path):
-            value = relative_to_settings_file(value, path)
+            value = relative_to(value, path.parent)
         if isinstance(value, dict):
             return (
                 "{ "

@@ -109,9 +109,7 @@ def screen_gene(metabolism: Metabolism, name: str, expression: pd.DataFrame, lea
 
 def keep_with_run(run: RunFiles, result: Knockouts, conditions: dict[str, object]) -> None:
     """Add the screens to knockouts.tsv and their conditions to run.json, in place of any of the same targets."""
-    earlier = run.optional_table("knockouts", list(result.links.columns))
-    earlier = earlier[~earlier["screen"].isin(result.screens)]
-    run.put_table("knockouts", pd.concat([each for each in (earlier, result.links) if len(each)] or [result.links]))
+    run.replace_rows("knockouts", "screen", result.screens, result.links)
     run.record["knockouts"] = run.record.get("knockouts", {}) | dict.fromkeys(result.screens, conditions)
 
 

@@ -56,13 +56,15 @@ def judge_communities(
     settings: CommunitySettings,
     random_seed: int,
     reselected: Iterable[tuple[Integers, Sequence[Integers]]] = (),
+    searched: float = 1,
 ) -> pd.DataFrame:
     """A row per community, best first, indexed by its position in `communities`.
 
     `molecules` has `score`, `importance` and `direction` (NaN without data), `degree` and a numeric `kind`. With no
     `contrasts`, only the first test is made. A community with too few measured members is not tested: its q is 1.
     Communities that were chosen by their values are judged against those `reselected` from shuffled values, each
-    given with the molecule whose values each molecule got.
+    given with the molecule whose values each molecule got. A network that was grown around the strongest of `searched`
+    times as many molecules as it holds could have lain that many times elsewhere, which the second test pays for.
     """
     scores, has_data = molecules["score"].to_numpy(), molecules["importance"].notna().to_numpy()
     groups = [members[has_data[members]] for members in communities]
@@ -78,7 +80,8 @@ def judge_communities(
         first = np.maximum(first, empirical_discovery_rates(p_values, shuffled))
     if contrasts and len(tested := np.flatnonzero(~np.isnan(p_values))):
         chosen = [groups[each] for each in tested]
-        second[tested] = is_differential(chosen, len(molecules), contrasts, settings.permutations, random_seed)
+        shuffles = is_differential(chosen, len(molecules), contrasts, settings.permutations, random_seed)
+        second[tested] = np.minimum(shuffles * searched, 1)
     q_values = np.nan_to_num(np.fmax(first, second), nan=1.0)
     table = pd.DataFrame(
         {

@@ -1,7 +1,10 @@
 """One member of the ensemble. It is trained with its targets masked, so what it learns holds for hidden molecules."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import asdict, dataclass, fields
+from threading import Lock
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,6 +20,7 @@ from moda_models.gnn.model import GatedNetwork
 from moda_models.gnn.settings import ModelSettings
 
 _VALIDATE_EVERY = 5
+_TORCH = Lock()
 _LEAST_GAIN = 0.001
 _UNIT = 12**-0.5  # the standard deviation of a percentile
 
@@ -37,6 +41,18 @@ def choose_device(settings: ModelSettings) -> torch.device:
     return torch.device("cuda" if settings.device != "cpu" and torch.cuda.is_available() else "cpu")
 
 
+@contextmanager
+def _alone() -> Iterator[None]:
+    """One thread, and one user of PyTorch's random numbers at a time, so that results do not depend on the cores."""
+    with _TORCH:
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
+
+
 @dataclass(frozen=True)
 class Member:
     regression: Regression
@@ -45,7 +61,8 @@ class Member:
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]], settings: ModelSettings) -> Self:
         regression = Regression(*(arrays.pop(field.name) for field in fields(Regression)))
-        network = GatedNetwork(arrays["encode.weight"].shape[1], len(arrays["gate.bias"]), settings)
+        with _alone():
+            network = GatedNetwork(arrays["encode.weight"].shape[1], len(arrays["gate.bias"]), settings)
         network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
         return cls(regression, network)
 
@@ -58,7 +75,7 @@ class Member:
         contributions = self.regression.contributions(features[:size], context.part_of_feature)
         arrays = (inputs.features(visible[:size]), contributions / _UNIT, inputs.directed_edges, np.ones(size, bool))
         self.network.eval()
-        with torch.no_grad():
+        with _alone(), torch.no_grad():
             prediction, embedding, gates = (each.cpu().numpy() for each in self.network(*_tensors(device, *arrays)))
         mean = self.regression.means[0]
         return Estimate(
@@ -92,7 +109,7 @@ def train_member(
         (mask,) = _tensors(device, wanted)
         return torch.nn.functional.mse_loss(network(shown, contributions, edges, mask).prediction, truth[mask]).sqrt()
 
-    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+    with _alone(), torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
         torch.manual_seed(seed)
         network = GatedNetwork(validation_features.shape[1], contributions.shape[1], settings).to(device)
         optimiser = torch.optim.AdamW(network.parameters(), lr=settings.learning_rate)

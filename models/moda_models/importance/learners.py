@@ -14,7 +14,7 @@ _SAMPLES_PER_TREE = 1000  # a tree's cost grows faster than its samples
 _SCREENED = 1000
 
 
-def forest_importance(features: Floats, is_case: Flags, trees: int, random_seed: int) -> Floats:
+def forest_importance(features: Floats, groups: Flags | Integers, trees: int, random_seed: int) -> Floats:
     """Mean decrease in Gini impurity, with the groups weighted equally."""
     forest = RandomForestClassifier(
         trees,
@@ -23,7 +23,7 @@ def forest_importance(features: Floats, is_case: Flags, trees: int, random_seed:
         random_state=random_seed,
         n_jobs=-1,
     )
-    importance: Floats = forest.fit(np.asfortranarray(features, np.float32), is_case).feature_importances_
+    importance: Floats = forest.fit(np.asfortranarray(features, np.float32), groups).feature_importances_
     return importance
 
 

@@ -27,8 +27,22 @@ def centralities(size: int, edges: Integers, random_seed: int) -> dict[str, Floa
     }
 
 
+def mean_path_length(size: int, edges: Integers) -> float:
+    """Over the pairs that a path joins; in a large network, from as many sources as closeness."""
+    sources = np.random.default_rng(0).permutation(size)[:CLOSENESS_SOURCES]
+    reached, distance = _distances(adjacency(size, edges), sources)
+    return float(distance.sum() / reached.sum())
+
+
 def _closeness(matrix: csr_array, sources: Integers) -> Floats:
-    """Breadth-first search from 64 sources at a time, one bit for each."""
+    reached, distance = _distances(matrix, sources)
+    others = len(sources) - np.isin(np.arange(matrix.shape[0]), sources)
+    closeness: Floats = reached**2 / np.maximum(distance * others, 1)
+    return closeness
+
+
+def _distances(matrix: csr_array, sources: Integers) -> tuple[Floats, Floats]:
+    """How many sources reach each molecule, and in how many steps in all. It searches from 64 at once, a bit each."""
     size = matrix.shape[0]
     linked = np.flatnonzero(np.diff(matrix.indptr))
     starts, neighbours = matrix.indptr[linked], matrix.indices.astype(np.intp)
@@ -47,9 +61,7 @@ def _closeness(matrix: csr_array, sources: Integers) -> Floats:
             count = np.bitwise_count(frontier).astype(float)
             reached += count
             distance += steps * count
-    others = len(sources) - np.isin(np.arange(size), sources)
-    closeness: Floats = reached**2 / np.maximum(distance * others, 1)
-    return closeness
+    return reached, distance
 
 
 def _betweenness(size: int, edges: Integers, sources: Integers) -> Floats:

@@ -171,4 +171,4 @@ def test_an_unknown_run_is_named(built, write):
 def test_the_same_seed_gives_the_same_files_on_each_store(built, demo, demo_workspace):
     built.run(demo.simulation.study_file)
     again, first = snapshot(built.path / "runs/demo"), snapshot(demo_workspace / "runs/demo")
-    assert {name for name in first if first[name] != again[name]} == {"run.json"}
+    assert {name for name in first if first[name] != again[name]} == {"run.json", "study_file.txt"}

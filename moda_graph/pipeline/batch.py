@@ -1,0 +1,35 @@
+"""Many studies at once. One that fails does not lose the others."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from moda_graph.pipeline import stages
+from moda_graph.pipeline.jobs import with_stores
+from moda_graph.pipeline.study import Study
+from moda_graph.stores.store import Store
+from moda_graph.workspace.run_files import RunFiles
+
+
+def analyse_many(studies: Sequence[Study], store: Store, replace: bool) -> Iterator[tuple[int, RunFiles | Exception]]:
+    """Each study's position with its finished files, or with what stopped it.
+
+    A study that borrows from an earlier one waits until the caller has taken that one's files, and published them.
+    """
+    waiting = dict(enumerate(studies))
+    while waiting:
+        ready = {
+            position: study
+            for position, study in waiting.items()
+            if not any(earlier < position and each.name in study.borrow for earlier, each in waiting.items())
+        }
+        jobs = [partial(_attempt, study, replace) for study in ready.values()]
+        for outcome, position in zip(with_stores(store, "Running the studies", jobs), ready, strict=True):
+            del waiting[position]
+            yield position, outcome
+
+
+def _attempt(study: Study, replace: bool, store: Store) -> RunFiles | Exception:
+    try:
+        return stages.analyse(study, store, free_name=not replace)
+    except Exception as error:  # even a fault of MODA's own must not cost the other studies
+        return error

@@ -1,0 +1,46 @@
+"""Whether each molecule of a panel changed in the other cohort as it did in the discovery."""
+
+import numpy as np
+import pandas as pd
+
+from moda_graph.pipeline.model_inputs import network_inputs
+from moda_graph.pipeline.validation.cohort import Classes, Cohort
+from moda_graph.workspace.run_files import RunFiles
+from moda_models.skill.baselines import random_walk
+
+
+def directions(
+    run: RunFiles,
+    lead: pd.DataFrame,
+    ours: Cohort | None,
+    other: Cohort,
+    matched: tuple[Classes, Classes] | None,
+    notes: list[str],
+) -> pd.DataFrame:
+    """Each molecule's change here and there. That of a hidden one here is inferred from those around it."""
+    network = run.table("network")
+    sides: list[tuple[tuple[str, ...], tuple[str, ...]]] = [
+        ((case,), (reference,)) for case, reference in (ours.contrasts[0] if ours else ("", ""), other.contrasts[0])
+    ]
+    if matched:
+        sides = [(list(each.values())[-1], next(iter(each.values()))) for each in matched]
+    own = (
+        ours.changes(*sides[0])["t"].reindex(network["id"]).to_numpy() if ours else network["direction"].to_numpy(float)
+    )
+    if (is_known := ~np.isnan(own)).any():
+        own = np.where(is_known, own, random_walk(network_inputs(run).matrix, own, is_known))
+    table = lead[["id", "symbol", "name", "score", "measured"]].join(other.changes(*sides[1]), on="id")
+    here, words = np.sign(table["id"].map(pd.Series(own, network["id"]))), {1: "up", -1: "down"}
+    table = table.assign(
+        detectable=table["id"].isin(other.values.columns),
+        change=here.map(words),
+        change_there=np.sign(table["t"]).map(words),
+        same_direction=(here == np.sign(table["t"])).astype(object).where(here.notna() & table["t"].notna(), None),
+    )
+    if len(compared := table.dropna(subset="same_direction")):
+        described = [" against ".join(" + ".join(groups) for groups in each) for each in sides]
+        notes.append(
+            f"{compared['same_direction'].sum()} of {len(compared)} changed in the same direction ({described[1]} there"
+            f"{f', {described[0]} here' if ours else ''})."
+        )
+    return table[[*table.columns.drop(["t", "p_value", "fdr"]), "p_value", "fdr"]].reset_index(drop=True)

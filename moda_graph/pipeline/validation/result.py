@@ -1,0 +1,77 @@
+"""The outcome of a validation, and the table that it is read by."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from moda_models.arrays import Floats, Integers
+from moda_models.panels.auc import auc_interval, delong_test
+from moda_models.panels.classifier import CROSS_VALIDATION_VARIANCE, measures
+
+FROZEN, WITHIN, NESTED = "frozen", "cross-validated", "nested"
+HUBS, MEASURED, HIDDEN, SEEDS, RANDOM = "measured + hidden", "measured only", "hidden only", "seeds", "random"
+RANDOM_PANELS = 40
+LEAST_DETECTABLE = 3
+_MEANINGS = {
+    FROZEN: "a classifier fitted on the discovery cohort and applied unchanged",
+    WITHIN: "the panel is fixed, and a classifier is fitted and cross-validated within the new cohort",
+    NESTED: "the whole selection is redone without each fifth of the patients, who are then classified",
+}
+
+
+@dataclass
+class Trial:
+    """Every panel's predictions for the same patients in one mode. The others are tested against the first."""
+
+    mode: str
+    class_names: list[str]
+    classes: Integers
+    chances: dict[str, Floats] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)
+    random: list[Floats] = field(default_factory=list)
+
+    def rows(self) -> list[dict[str, object]]:
+        """The random panels are one row: their median, and the range of the middle 95% of them."""
+        factor, lead = 1 if self.mode == FROZEN else CROSS_VALIDATION_VARIANCE, next(iter(self.chances))
+        rows = []
+        for panel, chances in self.chances.items():
+            auc, low, high = auc_interval(self.classes, chances, factor)
+            p_value = np.nan if panel == lead else delong_test(self.classes, self.chances[lead], chances, factor)
+            row = {"panel": panel, "mode": self.mode, "size": self.sizes[panel], "auc": auc, "auc_low": low}
+            rows.append(row | {"auc_high": high, "p_delong": p_value} | measures(self.classes, chances))
+        areas = np.quantile([auc_interval(self.classes, each)[0] for each in self.random], [0.5, 0.025, 0.975])
+        typical = pd.DataFrame(measures(self.classes, each) for each in self.random).median()
+        row = {"panel": RANDOM, "mode": self.mode, "size": self.sizes[RANDOM]}
+        return [*rows, row | dict(zip(("auc", "auc_low", "auc_high"), areas, strict=True)) | dict(typical)]
+
+    def verdict(self) -> str:
+        lead = next(iter(self.chances))
+        area, *others = (auc_interval(self.classes, each)[0] for each in (self.chances[lead], *self.random))
+        return (
+            f"{self.mode}: {_MEANINGS[self.mode]}; the classes are {', '.join(self.class_names)}. "
+            f"{sum(each >= area for each in others)} of {len(others)} random panels did at least as well as '{lead}'."
+        )
+
+
+@dataclass(frozen=True)
+class Validation:
+    """`table` has a row per panel and mode; `p_delong` is against the first panel of the mode."""
+
+    cohort: str
+    table: pd.DataFrame
+    molecules: pd.DataFrame  # the hubs, and whether each was detectable and changed in the same direction
+    notes: list[str]
+    trials: list[Trial]
+
+    @property
+    def figure_name(self) -> str:
+        return f"validation-{self.cohort}.svg"
+
+    def __repr__(self) -> str:
+        return "\n".join([self.table.round(3).to_string(index=False), *self.notes])
+
+
+def conclude(cohort: str, trials: list[Trial], molecules: pd.DataFrame, notes: list[str]) -> Validation:
+    table = pd.DataFrame([row for trial in trials for row in trial.rows()])
+    return Validation(cohort, table, molecules, [*notes, *(trial.verdict() for trial in trials)], trials)
