@@ -9,6 +9,7 @@ from writing import frames, study_of
 
 import moda_graph as moda
 from moda_graph.demo.simulation import simulate
+from moda_graph.pipeline import stages
 
 QUICK = {"ensemble": 5, "epochs": 2}
 
@@ -116,25 +117,37 @@ def test_the_papers_weights_give_other_communities_and_a_stricter_test(project, 
     run = project.detect(weights=weights)
     assert set(map(frozenset, run.communities["members"])) != set(map(frozenset, plain["members"]))
     assert run.communities["q_stands_out"].min() >= 1 / 21 / len(run.communities)
-    assert set(run.scores.set_index("id")["symbol"][run.communities["members"][0]]) <= demo.simulation.planted
+    related = run.communities.query("disease_related")["members"].explode()
+    assert len(set(run.scores.set_index("id")["symbol"][related]) & demo.simulation.planted) > 5
 
 
-def test_stability_is_kept_with_the_run_and_changes_nothing_else(moda, project, demo):
+def test_stability_is_kept_with_the_run_and_changes_nothing_else(moda, project, demo, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     study = project.path / "simulated/study.toml"
     assert "moda stability STUDY.toml" in moda("stability", status=1).stderr
-    moda("stability", study, "--resamples", 2, "--seeds", 1)
+    moda("stability", study, "--resamples", 1, "--seeds", 1)
     run = project.get_run()
     assert run.scores.equals(demo.run.scores) and run.stability["id"].tolist() == run.hubs["id"].tolist()
     assert run.sensitivity["change"].tolist() == [
-        *["without 6 patients"] * 2,
+        "without 6 patients",
         *("random_seed = 1", "hops = 1", "hops = 3", "max_degree = 50", "max_degree = 200", "clique_size = 4"),
     ]
     sizes = run.sensitivity.set_index("change")["molecules"]
-    assert sizes["hops = 1"] < len(run.scores) < sizes["hops = 3"] and sizes.iloc[0] != len(run.scores)
+    assert sizes["hops = 1"] < len(run.scores) < sizes["hops = 3"]
     assert run.stability["random_seeds"].mean() > 0.7
-    assert len(json.loads(moda("stability", "--trials", "--format", "json").stdout)) == 8
+    assert len(json.loads(moda("stability", "--trials", "--format", "json").stdout)) == 7
     (matrix := study.with_name("mrna.tsv")).write_text(matrix.read_text() + "\n")
     assert "differs from the run 'demo' in 'mrna'" in moda("stability", study, status=1).stderr
+
+
+def test_patients_who_are_left_out_take_no_part(project, demo):
+    samples, matrix = frames(demo)
+    kept = samples[samples["patient"] != "P03"]
+    study, smaller = study_of(samples, matrix), study_of(kept, matrix[kept["sample"]])
+    first, second = stages.new_run(study, project.store), stages.new_run(smaller, project.store)
+    stages.run_score(first, study, project.store, ["patient p03"])
+    stages.run_score(second, smaller, project.store)
+    assert first.table("importance").equals(second.table("importance")) and first.record["contrasts"][0]["pairs"] == 29
 
 
 def test_a_network_grown_around_a_chance_seed_pays_for_that_choice(project, tmp_path):

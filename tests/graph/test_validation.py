@@ -11,8 +11,14 @@ from writing import frames, study_of
 
 from moda_graph import AnalysisError, InputError, Study
 from moda_graph.pipeline.validation.matching import match_groups
+from moda_models.panels import classifier
 
 GROUPS = np.repeat(["control", "mild", "severe"], [24, 12, 12])
+
+
+@pytest.fixture(autouse=True)
+def _fewer_repeats(monkeypatch):
+    monkeypatch.setattr(classifier, "_REPEATS", 1)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from sklearn.linear_model import lasso_path
 from moda_models.arrays import Floats, Integers
 from moda_models.importance.learners import forest_importance
 
-_TREES = 500
+_TREES = 200
 _SCREENED = 2000
 _PLS_ROUNDS = 50
 

@@ -15,12 +15,12 @@ CROSS_VALIDATION_VARIANCE = 2
 def classify(known: Floats, classes: Integers, unknown: Floats) -> Floats:
     """Each class's chance for the `unknown` samples, by ridge logistic regression on standardised values.
 
-    Nothing is tuned. The penalty grows with the panel, so that a large one is not overconfident. An empty panel
-    knows nothing.
+    Nothing is tuned. The penalty grows with the panel, since weights that play alike molecules off against each other
+    do not carry over to another cohort. An empty panel knows nothing.
     """
     if not known.shape[1]:
         return np.full((len(unknown), classes.max() + 1), 1 / (classes.max() + 1))
-    model = LogisticRegression(C=known.shape[1] ** -0.5, max_iter=1000).fit(known, classes)
+    model = LogisticRegression(C=1 / known.shape[1], solver="newton-cholesky").fit(known, classes)
     return np.asarray(model.predict_proba(unknown))
 
 
