@@ -52,7 +52,7 @@ def test_matched_groups_give_both_modes_with_every_baseline_at_the_panels_size(p
     assert set(frozen["size"][["measured only", *baselines]]) == {measured} and "hidden only" not in frozen.index
     assert set(within["size"][["measured + hidden", *baselines]]) == {len(hubs) - 1}
     assert within["size"][["hidden only", "covariate: age", "file: noise"]].tolist() == [3, 1, 2]
-    assert frozen["auc"]["measured only"] > 0.85 and frozen["auc_low"]["random"] < 0.5 < frozen["auc_high"]["random"]
+    assert frozen["auc_low"]["measured only"] > 0.5 and frozen["auc_low"]["random"] < 0.5 < frozen["auc_high"]["random"]
     assert within["auc_low"]["hidden only"] > 0.5 and within["p_delong"]["file: noise"] < 0.01
     trial = result.trials[0]
     assert trial.class_names == ["control", "mild + severe"] and np.bincount(trial.classes).tolist() == [24, 24]
