@@ -24,8 +24,8 @@ def mofa_ranking(cohort):
     """Molecules by their weight in the factor that best separates the groups, with a view per kind of molecule."""
     patients = cohort.patients(cohort.own_classes)
     views = [view.T for _, view in patients.values.T.groupby(family_of_id)]
-    model = entry_point()
     with contextlib.redirect_stdout(io.StringIO()):
+        model = entry_point()
         model.set_data_matrix([[view.to_numpy()] for view in views], likelihoods=["gaussian"] * len(views))
         model.set_model_options(factors=10)
         model.set_train_options(iter=200, convergence_mode="fast", seed=0, quiet=True)
@@ -73,7 +73,7 @@ def hidden_hubs(run, result, cohort):
         "differential": is_differential[hubs].sum(),
         "degree_matched": draws.mean(),
         "p": (1 + np.sum(draws >= is_differential[hubs].sum())) / 10_001,
-        "same_direction": result.molecules.query("not measured")["same_direction"].sum(),
+        "same_direction": result.molecules.query("not measured")["same_direction"].sum(min_count=1),
     }
 
 
@@ -115,6 +115,8 @@ def main(project):
     print("\nNested, real labels", runs["prad"].validate(), sep="\n")
     # No feature is differential under shuffled labels, so the thresholds are lifted to let a selection happen at all.
     lenient = as_study(shuffled(luad, 0), importance={"fdr": 0.9999, "log2_fold_change": 0}, model={"ensemble": 1})
+    unchanged = lenient.samples.file["group"] == pd.read_csv(luad.samples.file, sep="\t")["group"]
+    print(f"\nThe shuffle left {unchanged.mean():.0%} of the labels right")
     print("\nNested, shuffled labels", project.run(lenient).validate(seeds=True), sep="\n")
 
 

@@ -17,9 +17,7 @@ _FILE = click.Path(path_type=Path)
 @click.option(
     "--match", multiple=True, metavar="THEIRS=OURS", help="A group of the other cohort, and the run's that it is."
 )
-@click.option(
-    "--panel", "panels", multiple=True, type=_FILE, help="Also try the molecules in this file's first column."
-)
+@click.option("--panel", "panels", multiple=True, type=_FILE, help="Also try the molecules that this file lists.")
 @click.option(
     "--covariate", "covariates", multiple=True, metavar="COLUMN", help="Also try this column of its sample table."
 )

@@ -26,7 +26,8 @@ def linear_expression(matrix: Matrix, scale: str, mapping: pd.DataFrame) -> pd.D
     rows = mapping[mapping["id"].notna() | (mapping["reason"].fillna(UNKNOWN) == UNKNOWN)]
     genes = rows["id"].fillna(rows["feature"]).to_numpy()
     table = pd.DataFrame(values[:, rows["position"]].T, genes, matrix.samples["id"].to_numpy()).dropna(how="all")
-    table = table.mask(table.isna(), table.median(axis=1), axis=0)
+    if (gaps := table.isna()).any(axis=None):
+        table = table.mask(gaps, table.median(axis=1), axis=0)
     # Several rows of a gene are its transcripts, except on an array, whose probes each measure all of it.
     return table.groupby(level=0).mean() if scale == "log2" else table.groupby(level=0).sum()
 

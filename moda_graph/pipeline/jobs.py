@@ -2,7 +2,9 @@
 
 import io
 import os
+import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
@@ -20,6 +22,7 @@ from moda_graph.stores.store import Store
 from moda_graph.workspace.workspace import Workspace
 from moda_loaders.errors import InputError
 from moda_models.arrays import Floats
+from moda_models.errors import AnalysisError
 
 Result = TypeVar("Result")
 _BYTES_PER_ANALYSIS = 2.5e9
@@ -84,11 +87,19 @@ def _results(jobs: Sequence[Callable[[], Result]], most: int) -> Iterator[Result
     """A job carries its arguments: Dask would scatter large ones, and could not restore those of a lost worker."""
     client, cores = _CLIENT.get(), min(joblib.cpu_count(), len(jobs), most)
     if _IS_WORKER.get() or (cores <= 1 and not (client and jobs)):
-        return (job() for job in jobs)
+        yield from (job() for job in jobs)
+        return
+    # joblib replaces a worker whose memory has grown, which importing PyTorch is enough for. Nothing is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
     with joblib.parallel_config("dask", client=client) if client else nullcontext():
         parallel = joblib.Parallel(-1 if client else cores, return_as="generator", batch_size=1, pre_dispatch="all")
-        results: Iterator[Result] = parallel(joblib.delayed(partial(_as_worker, job, Path.cwd()))() for job in jobs)
-    return results
+    try:
+        yield from parallel(joblib.delayed(partial(_as_worker, job, Path.cwd()))() for job in jobs)
+    except BrokenProcessPool as error:
+        raise AnalysisError(
+            "A worker process was killed, most likely for want of memory. Finished runs and parts are kept; set "
+            "LOKY_MAX_CPU_COUNT lower, and give the command again for the rest."
+        ) from error
 
 
 def _as_worker(job: Callable[[], Result], folder: Path) -> Result:

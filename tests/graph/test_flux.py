@@ -78,6 +78,15 @@ def test_duplicates_are_proportional_to_a_usable_metabolite(lab):
     assert not relative.loc[usable["name"]].round(5).duplicated().any()
 
 
+def test_a_matrix_keeps_every_sample_wherever_its_names_stand(lab, expression, tmp_path):
+    expression.reset_index().iloc[:, ::-1].to_csv("reversed.csv", index=False)
+    expected, found = (lab.flux(file, scale="linear", **FILES).values for file in ("tpm.csv", "reversed.csv"))
+    pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-6)
+    expression.astype(object).replace(expression.iloc[3, 2], "#DIV/0!").to_csv("dirty.csv")
+    with pytest.raises(InputError, match="'#DIV/0!' in column 's2'"):
+        lab.flux("dirty.csv", scale="linear", **FILES)
+
+
 def test_each_format_of_the_model_gives_the_same_values(lab, tmp_path):
     model, expected = cobra.io.read_sbml_model(str(MODEL)), values_of(lab.flux("tpm.csv", scale="linear", **FILES))
     cobra.io.save_matlab_model(model, "model.mat")

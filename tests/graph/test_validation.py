@@ -71,13 +71,14 @@ def test_the_command_gives_only_the_second_question_for_unmatched_groups_and_nam
 ):
     second[0].to_csv(tmp_path / "samples.csv", index=False)
     second[1].to_csv(tmp_path / "array.csv")
-    (tmp_path / "$a_{$ & b.txt").write_text("SIM1\nSIM2\nnothing\n")
+    (tmp_path / "$a_{$ & b.txt").write_text("weight,gene\n1,SIM1\n2,SIM2\n3,nothing\n")
     text = '[samples]\nfile = "samples.csv"\ncontrasts = [["severe", "control"]]\n[omics.mrna]\nfile = "array.csv"\nscale = "linear"'
     (tmp_path / "other.toml").write_text(text)
     result = moda("validate", tmp_path / "other.toml", "--panel", tmp_path / "$a_{$ & b.txt", "--format", "json")
     rows = json.loads(result.stdout)
     assert list(rows[0])[:6] == ["panel", "mode", "size", "auc", "auc_low", "auc_high"]
     assert {row["mode"] for row in rows} == {"cross-validated"} and "no frozen classifier" in result.stderr
+    assert "2 of the 3 entries" in result.stderr
     assert "file: $a_{$ & b" in "".join(
         ElementTree.parse(project.path / "runs/demo/validation-other.svg").getroot().itertext()
     )
@@ -117,7 +118,7 @@ def test_groups_match_by_name_or_as_told(ours, theirs, pairs, expected):
 def test_too_few_detectable_hubs_are_refused_and_the_seeds_can_lead(project, demo, second):
     run, (samples, matrix) = project.get_run(), second
     study = study_from(samples, matrix.drop(demo.run.hubs["symbol"][2:], errors="ignore"))
-    with pytest.raises(AnalysisError, match=r"Only \d of the \d+ hubs .* with --seeds"):
+    with pytest.raises(AnalysisError, match=r"has \d+ hubs, and [12] are detectable .* with --seeds"):
         run.validate(study)
     assert run.validate(study, seeds=True).table["panel"][0] == "seeds"
 

@@ -25,6 +25,14 @@ def test_the_area_its_interval_and_delongs_test_equal_procs(answer):
     assert delong_test(classes, first, second) == pytest.approx(answer.p, abs=1e-9)
 
 
+def test_a_rare_class_is_still_called():
+    classes = (np.arange(100) < 90) * 1
+    chances = cross_validate(
+        np.random.default_rng(0).normal(0.5 * classes[:, None], 1, (100, 40)), classes, np.arange(100), 0
+    )
+    assert measures(classes, chances, classes)["specificity"] > 0.6
+
+
 def test_a_perfect_split_of_few_patients_is_not_certain():
     classes = np.arange(12) // 6
     assert auc_interval(classes, two_columns(classes)) == pytest.approx((1, 0.5407, 1), abs=1e-4)
@@ -36,7 +44,7 @@ def test_the_measures_equal_scikit_learns_and_the_interval_the_bootstraps(count)
     chances = np.exp(rng.normal(classes[:, None] == np.arange(count), 1))
     chances /= chances.sum(axis=1, keepdims=True)
     called, average = chances.argmax(axis=1), "binary" if count == 2 else "macro"
-    found, (area, low, high) = measures(classes, chances), auc_interval(classes, chances)
+    found, (area, low, high) = measures(classes, chances, np.arange(count)), auc_interval(classes, chances)
     scores = chances[:, 1] if count == 2 else chances
     assert area == pytest.approx(metrics.roc_auc_score(classes, scores, multi_class="ovr"))
     assert found["pr_auc"] == pytest.approx(metrics.average_precision_score(classes, scores))

@@ -21,6 +21,7 @@ from moda_loaders.table import Table, find_table
 
 _COLUMNS_SAMPLED = 24
 _ROWS_SAMPLED = 200
+_TEXT_COLUMN = 0.5
 _TEXT_ROW = 0.2
 _NOT_A_FEATURE = re.compile(
     r"```.*|(grand_)?totals?|sum|_(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)|n_(unmapped|multimapping|nofeature|ambiguous)"
@@ -64,11 +65,12 @@ def read_matrix(name: str, omic: Omic) -> Matrix:
     """A matrix without a sample table: each column of numbers is a sample, and all are in one group."""
     grid = open_export(omic.file[0], name, [], omic.sheet, omic.values)
     table = find_table(grid)
-    is_text = (text_share(table.cells.head(_ROWS_SAMPLED).transpose()) > _TEXT_ROW).fill_null(False)
-    names = [
-        each for each, text in zip(table.header, is_text, strict=True) if not (text or is_annotation_heading(each))
+    is_text = (text_share(table.cells.head(_ROWS_SAMPLED).transpose()) > _TEXT_COLUMN).fill_null(False)
+    is_label = [
+        text or not each or is_annotation_heading(each) for each, text in zip(table.header, is_text, strict=True)
     ]
-    if not (names := [each for each in names if each and each != table.header[0]]):
+    is_label[0] |= not any(is_label)  # genes may be numbers
+    if not (names := [each for each, label in zip(table.header, is_label, strict=True) if not label]):
         raise InputError(f"{grid.origin}: no column holds numbers; give a table with a column for each sample.")
     sheet = SampleSheet(table, pd.DataFrame({"id": names, "group": "all", "patient": names}), {}, {}, frozenset())
     matrix = _join([_read_part(name, omic, grid, sheet)], sheet)

@@ -42,7 +42,10 @@ def read_features(source: Path | pd.DataFrame) -> pd.DataFrame:
 
 
 def read_seeds(source: Path | pd.DataFrame) -> list[str]:
-    """The first column's molecules. The header may be left out."""
+    """The molecules of the column that is headed so, or else of the first. The header may be left out."""
     table = open_table(source, "seeds", _MOLECULE_HEADINGS)
-    has_header = fold(table.header[0]) in _MOLECULE_HEADINGS
-    return ([] if has_header else table.header[:1]) + table.cells.to_series(0).drop_nulls().to_list()
+    headed = next((column for column, heading in enumerate(table.header) if fold(heading) in _MOLECULE_HEADINGS), None)
+    # A later column such as `name` must not displace a first one of symbols under a heading of its own.
+    if headed and text_share(table.cells[:, :1]).mean() == 1:
+        headed = 0
+    return (table.header[:1] if headed is None else []) + table.cells.to_series(headed or 0).drop_nulls().to_list()

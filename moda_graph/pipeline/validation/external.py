@@ -57,16 +57,13 @@ def validate_on(
         require_independent(ours, other)
     scores = with_predicted(run.table("scores"))
     lead = scores[scores["seed" if request.seeds else "hub"]]
-    panels = _panels(scores, request, resolver)
-    panels = {name: found for name, ids in panels.items() if (found := [each for each in ids if each in other.values])}
+    whole = _panels(scores, request, resolver)
+    panels = {name: found for name, ids in whole.items() if (found := [each for each in ids if each in other.values])}
     detectable = int(lead["id"].isin(other.values.columns).sum())
     _require_enough(run, other, scores, request.seeds, detectable)
     notes = [f"{detectable} of {len(lead)} {'seeds' if request.seeds else 'hubs'} are detectable in '{other.name}'."]
-    notes += [
-        f"No molecule of the panel '{name}' is detectable there."
-        for name in request.panels
-        if f"file: {name}" not in panels
-    ]
+    for name in (each for each in whole if each.startswith("file: ")):
+        notes.append(f"{len(panels.get(name, ()))} of the {len(whole[name])} entries of '{name}' are detectable.")
 
     matched = match_groups(ours.own_classes, other.own_classes, request.match) if ours else None
     trials, seed = [], run.record["random_seed"]
@@ -94,7 +91,7 @@ def _panels(scores: pd.DataFrame, request: Request, resolver: Resolver) -> Panel
     for name, given in request.panels.items():
         mapping = map_mixed(resolver, read_seeds(Path(given)) if isinstance(given, Path | str) else list(given))
         require_mapped(mapping, str(given) if isinstance(given, Path | str) else f"The panel '{name}'", "molecules")
-        panels[f"file: {name}"] = list(mapping["id"].dropna().unique())
+        panels[f"file: {name}"] = list(mapping["id"].fillna(mapping["feature"]).unique())
     return panels
 
 
@@ -109,7 +106,7 @@ def _require_enough(run: RunFiles, other: Cohort, scores: pd.DataFrame, seeds_le
     )
     what = f"{scores['seed'].sum()} seeds" if seeds_lead else f"{scores['hub'].sum()} hubs"
     raise AnalysisError(
-        f"Only {detectable} of the {what} of '{run.name}' are detectable in '{other.name}', and a panel needs "
+        f"The run '{run.name}' has {what}, and {detectable} are detectable in '{other.name}'. A panel needs "
         f"{LEAST_DETECTABLE}; {remedy}."
     )
 
@@ -129,7 +126,7 @@ def _frozen(
         return []
     common = ours.values.columns.intersection(other.values.columns)
     fitted |= _baselines(ours, matched[0], common, len(next(iter(fitted.values()))), seed)
-    trial = Trial(FROZEN, list(matched[1]), unknown.classes)
+    trial = Trial(FROZEN, list(matched[1]), unknown.classes, known.classes)
     _judge(
         trial,
         fitted,
@@ -159,7 +156,7 @@ def _within(
     clinical = {f"covariate: {name}": columns.add_prefix(f"{name} ") for name, columns in covariates.items()}
     patients = other.patients(classes, other.values.join(list(clinical.values())))
     panels |= {name: list(table.columns) for name, table in clinical.items()}
-    trial, numbers = Trial(WITHIN, list(classes), patients.classes), pd.factorize(patients.names)[0]
+    trial, numbers = Trial(WITHIN, list(classes), patients.classes, patients.classes), pd.factorize(patients.names)[0]
     _judge(
         trial,
         panels,

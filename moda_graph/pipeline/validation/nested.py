@@ -43,7 +43,7 @@ def validate_nested(run: RunFiles, study: Study, store: Store, seeds_lead: bool)
     patients, folds = cohort.patients(cohort.own_classes), fifths(cohort.samples, seed)
     values, rng = patients.values, np.random.default_rng(seed)
     selections = list(with_stores(store, "Repeating the selection", [partial(_select, study, fold) for fold in folds]))
-    trial = Trial(NESTED, list(cohort.own_classes), patients.classes)
+    trial = Trial(NESTED, list(cohort.own_classes), patients.classes, patients.classes)
     sizes: dict[str, list[int]] = {}
     chances: dict[str | int, Floats] = {}
     for fold, selection in zip(folds, selections, strict=True):

@@ -27,6 +27,7 @@ class Trial:
     mode: str
     class_names: list[str]
     classes: Integers
+    fitted_on: Integers  # the classes of the patients that the classifiers learned from
     chances: dict[str, Floats] = field(default_factory=dict)
     sizes: dict[str, int] = field(default_factory=dict)
     random: list[Floats] = field(default_factory=list)
@@ -39,9 +40,9 @@ class Trial:
             auc, low, high = auc_interval(self.classes, chances, factor)
             p_value = np.nan if panel == lead else delong_test(self.classes, self.chances[lead], chances, factor)
             row = {"panel": panel, "mode": self.mode, "size": self.sizes[panel], "auc": auc, "auc_low": low}
-            rows.append(row | {"auc_high": high, "p_delong": p_value} | measures(self.classes, chances))
+            rows.append(row | {"auc_high": high, "p_delong": p_value} | measures(self.classes, chances, self.fitted_on))
         areas = np.quantile([auc_interval(self.classes, each)[0] for each in self.random], [0.5, 0.025, 0.975])
-        typical = pd.DataFrame(measures(self.classes, each) for each in self.random).median()
+        typical = pd.DataFrame(measures(self.classes, each, self.fitted_on) for each in self.random).median()
         row = {"panel": RANDOM, "mode": self.mode, "size": self.sizes[RANDOM]}
         return [*rows, row | dict(zip(("auc", "auc_low", "auc_high"), areas, strict=True)) | dict(typical)]
 

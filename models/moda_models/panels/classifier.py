@@ -33,9 +33,15 @@ def cross_validate(values: Floats, classes: Integers, patients: Integers, random
     return chances
 
 
-def measures(classes: Integers, chances: Floats) -> dict[str, float]:
-    """With each sample put in its likeliest class. Of two classes the last is the case; more are averaged."""
-    counts = confusion_matrix(classes, chances.argmax(axis=1), labels=np.arange(chances.shape[1]))
+def measures(classes: Integers, chances: Floats, fitted_on: Integers) -> dict[str, float]:
+    """Of two classes the last is the case; more are averaged.
+
+    A sample is put in the class whose chance rose most over its share of those `fitted_on`, or a rare class would
+    never be called.
+    """
+    counts = confusion_matrix(
+        classes, (chances / np.bincount(fitted_on)).argmax(axis=1), labels=np.arange(chances.shape[1])
+    )
     right, actual, called = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
     per_class = {
         "pr_auc": [average_precision_score(classes == number, chance) for number, chance in enumerate(chances.T)],
