@@ -11,13 +11,14 @@ def gene_of(identifier):
 
 
 def level(node, expression):
-    """A rule's value, as (what it is made of, its value); None if none of its genes is measured."""
+    """What a rule is made of, and its value, which is None if none of its genes is measured."""
     if isinstance(node, ast.Name):
-        return (gene, expression[gene]) if (gene := gene_of(node.id)) in expression else None
-    terms = dict(found for each in getattr(node, "values", ()) if (found := level(each, expression)))
+        return gene_of(node.id), expression.get(gene_of(node.id))
+    terms = dict(level(each, expression) for each in getattr(node, "values", ()))
     if len(terms) < 2:
-        return next(iter(terms.items()), None)
-    return (type(node.op), frozenset(terms)), (min if isinstance(node.op, ast.And) else sum)(terms.values())
+        return next(iter(terms.items()), (None, None))
+    known = [value for value in terms.values() if value is not None]
+    return (type(node.op), frozenset(terms)), (min if isinstance(node.op, ast.And) else sum)(known) if known else None
 
 
 class PlainModel:
@@ -41,8 +42,9 @@ class PlainModel:
         expression = expression | ({lost: 0} if lost else {})
         gone = [gene.id for gene in self.model.genes if gene_of(gene.id) == lost]
         for reaction, (backward, forward) in self.directions.items():
-            found = len(reaction.compartments) == 1 and not reaction.boundary and level(reaction.gpr.body, expression)
-            cap = found[1] * (weights or {}).get(reaction.id, 1) if found else math.inf
+            value = level(reaction.gpr.body, expression)[1]
+            is_capped = len(reaction.compartments) == 1 and not reaction.boundary and value is not None
+            cap = value * (weights or {}).get(reaction.id, 1) if is_capped else math.inf
             cap = cap if not gone or reaction.gpr.eval(gone) else 0
             reaction.bounds = (-cap if backward else 0, cap if forward else 0)
 

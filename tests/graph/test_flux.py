@@ -82,7 +82,7 @@ def test_a_matrix_keeps_every_sample_wherever_its_names_stand(lab, expression, t
     expression.reset_index().iloc[:, ::-1].to_csv("reversed.csv", index=False)
     expected, found = (lab.flux(file, scale="linear", **FILES).values for file in ("tpm.csv", "reversed.csv"))
     pd.testing.assert_frame_equal(found[expected.columns], expected, rtol=1e-6)
-    expression.astype(object).replace(expression.iloc[3, 2], "#DIV/0!").to_csv("dirty.csv")
+    expression.assign(s2=["#DIV/0!", *expression["s2"][1:]]).to_csv("dirty.csv")
     with pytest.raises(InputError, match="'#DIV/0!' in column 's2'"):
         lab.flux("dirty.csv", scale="linear", **FILES)
 

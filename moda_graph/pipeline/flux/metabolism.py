@@ -109,7 +109,8 @@ class Metabolism:
         if share < _LEAST_COVERAGE:
             hint = "" if self.resolver else " Without a graph, genes must be named as in the model; `moda build` helps."
             raise InputError(
-                f"{coverage}, too few to cap its reactions; give genome-wide expression of the model's species.{hint}"
+                f"{coverage}, too few to cap its reactions; give genome-wide expression of the model's species, "
+                f"or for a knockout use --uniform.{hint}"
             )
         if share < _FULL_COVERAGE:
             coverage += (
