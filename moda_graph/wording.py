@@ -32,8 +32,8 @@ def caveats(record: dict[str, Any]) -> list[str]:
         )
     if results["candidates"]:
         notes.append(
-            f"{results['candidates']} hidden members of disease-related communities are of kinds whose predictions "
-            "cannot be tested here. `moda hubs --candidates` lists them as untested candidates."
+            f"Untested candidates: {results['candidates']}. These hidden members of disease-related communities are of "
+            "kinds whose predictions cannot be tested here; `moda hubs --candidates` lists them."
         )
     return notes
 

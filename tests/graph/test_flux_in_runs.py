@@ -3,13 +3,16 @@
 import cobra
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from scipy.stats import hypergeom
 from writing import frames, graph_file
 
 from moda_graph import Project, Study
 from moda_graph.pipeline.flux.identities import identities
 from moda_graph.pipeline.mapping import resolver_for
 from moda_loaders.metabolism.model import Entity
+from moda_loaders.schema import PATHWAYS, RELATIONSHIPS, KnowledgeGraph, conform
 
 CONTROLS = """
 MATCH (g:Molecule)-[c:CONTROLS {run: 'demo'}]->(m:Molecule)
@@ -87,6 +90,31 @@ def test_a_runs_groups_give_the_caps_and_the_graph_keeps_the_result(empty, demo,
     assert empty.query(CONTROLS).equals(found)
     empty.drop("demo")
     assert empty.query(CONTROLS).empty
+
+
+def test_a_genes_loss_names_the_pathway_whose_metabolites_it_makes(project, toy, tmp_path):
+    files, pairs = toy
+    model = cobra.io.load_json_model(files["model"])
+    for number in range(31, 41):
+        model.reactions.get_by_id(f"R{number}").gene_reaction_rule = pairs[30][0]
+    cobra.io.save_json_model(model, tmp_path / "shared.json")
+    graph = project.store.workspace.load_graph()
+    pathways = pl.DataFrame(
+        {"id": [f"p{n}" for n in range(10)], "name": [f"Pathway {n}" for n in range(10)], "source": "kegg"}
+    )
+    members = pl.DataFrame(
+        [(f"kegg.compound:C{90001 + n}", f"p{n // 12}", "IN_PATHWAY", ["kegg"]) for n in range(120)],
+        ["source", "target", "type", "sources"],
+        orient="row",
+    )
+    relationships = pl.concat([graph.relationships, conform(members, RELATIONSHIPS)])
+    manifest = graph.manifest | {"fingerprint": "with pathways"}
+    project.store.replace_graph(KnowledgeGraph(graph.molecules, conform(pathways, PATHWAYS), relationships, manifest))
+    result = project.knockout(gene=pairs[30][0], uniform=True, model=tmp_path / "shared.json", medium=files["medium"])
+    assert result.table["symbol"].tolist() == [f"C{90000 + number}" for number in range(31, 41)]
+    found = result.pathways.iloc[0]
+    assert (found["name"], found["overlap"], found["mean_loss"]) == ("Pathway 2", 6, 0.5)
+    assert found["q_value"] == pytest.approx(10 * hypergeom.sf(5, 120, 12, 10))
 
 
 def test_a_models_wrong_identifier_is_outvoted_and_a_tie_is_not_guessed(project):
