@@ -20,7 +20,7 @@ def match_groups(ours: Classes, theirs: Classes, pairs: Sequence[tuple[str, str]
     """The same classes in the discovery's groups and in the other cohort's, or None if there are not two.
 
     Groups of one name belong together, as do the `pairs` of one of theirs and one of ours. Unless `pairs` are given,
-    every group of theirs must find a partner: that two of three share a name may be chance.
+    every group of the cohort with fewer must find a partner.
     """
     links = [(_group(their, theirs), _group(our, ours)) for their, our in pairs]
     named = [(their, our) for their in theirs for our in ours if _spelling(their) == _spelling(our)]
