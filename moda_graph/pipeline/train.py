@@ -42,8 +42,9 @@ def train(run: RunFiles, settings: ModelSettings, random_seed: int) -> None:
     helped = covered & (pd.Series(covered & (folds >= 0)).groupby(kinds).transform("sum").to_numpy() >= LEAST_HELD_OUT)
     contexts = {"own": context.without_borrowing()} | ({"borrowing": context} if helped.any() else {})
 
-    outputs, losses = {"own": _untrained(inputs, contexts["own"])}, []
+    outputs = {} if is_trainable else {"own": _untrained(inputs, contexts["own"])}
     weights: Arrays = {}
+    losses = []
     with progress("Training", len(contexts) * settings.ensemble) as advance:
         for model, each in contexts.items() if is_trainable else ():
             outputs[model], members, curves = _fit(inputs, each, folds, settings, random_seed, advance)

@@ -26,7 +26,7 @@ from moda_graph.pipeline.validation.result import (
     Validation,
     conclude,
 )
-from moda_graph.workspace.run_files import RunFiles, with_predicted
+from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.matrix import read_omics
 from moda_loaders.omics.precomputed import read_seeds
@@ -55,7 +55,7 @@ def validate_on(
     other, ours = Cohort.read(study, resolver), Cohort.read(discovery, resolver) if discovery else None
     if ours:
         require_independent(ours, other)
-    scores = with_predicted(run.table("scores"))
+    scores = run.table("scores")
     lead = scores[scores["seed" if request.seeds else "hub"]]
     whole = _panels(scores, request, resolver)
     panels = {name: found for name, ids in whole.items() if (found := [each for each in ids if each in other.values])}
@@ -147,7 +147,7 @@ def _within(
         )
     else:
         ranked = (
-            with_predicted(run.table("measured"))
+            run.table("measured")
             .dropna(subset="importance")
             .sort_values("importance", ascending=False, kind="stable")["id"]
         )

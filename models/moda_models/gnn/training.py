@@ -26,11 +26,10 @@ _UNIT = 12**-0.5  # the standard deviation of a percentile
 
 
 class Estimate(NamedTuple):
-    """A row per molecule of the network. Predictions and contributions are in units of importance."""
+    """A row per molecule of the network. Predictions are in units of importance."""
 
     prediction: Floats
     ridge: Floats  # the regression alone
-    contributions: Floats  # per part of the context, before the gates
     gates: Singles
     embedding: Singles
 
@@ -78,9 +77,7 @@ class Member:
         with _alone(), torch.no_grad():
             prediction, embedding, gates = (each.cpu().numpy() for each in self.network(*_tensors(device, *arrays)))
         mean = self.regression.means[0]
-        return Estimate(
-            mean + _UNIT * prediction.astype(float), mean + contributions.sum(axis=1), contributions, gates, embedding
-        )
+        return Estimate(mean + _UNIT * prediction.astype(float), mean + contributions.sum(axis=1), gates, embedding)
 
 
 def train_member(

@@ -9,7 +9,7 @@ from moda_models.arrays import Floats, Integers
 from moda_models.ranks import percentiles
 from moda_models.skill.states import NO_SKILL, SKILL_SHOWN, UNTESTABLE
 
-LEAST_HELD_OUT = 100  # with fewer, the interval is wider than any skill that we have measured
+LEAST_HELD_OUT = 100  # with fewer, the interval is too wide to show the usual skill
 _LEAST_REPORTED = 10
 # 1.06 is Fieller's factor for ranks. Neighbours in different folds predict each other, so each pair is counted twice.
 _VARIANCE_FACTOR = 1.06 * 2
