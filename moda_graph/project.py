@@ -1,7 +1,9 @@
 """The public API: a workspace, and the store that its graph and runs are in."""
 
 import os
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace as with_fields
 from functools import cached_property
 from pathlib import Path
@@ -9,15 +11,20 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from moda_graph.pipeline import cookbook
+from moda_graph.pipeline.drafts import open_draft
+from moda_graph.pipeline.publishing import publish
 from moda_graph.progress import progress
 from moda_graph.run import Run
 from moda_graph.stores.address import Address
 from moda_graph.stores.local_server import LocalServer
-from moda_graph.stores.store import Store
+from moda_graph.stores.store import Rows, Store
 from moda_graph.workspace.errors import FORMAT_VERSION, StoreError
+from moda_graph.workspace.outputs import write_outputs
 from moda_graph.workspace.run_files import RunFiles
-from moda_graph.workspace.workspace import Workspace, now
+from moda_graph.workspace.workspace import Workspace
 from moda_loaders.errors import InputError
+from moda_loaders.names import check_run_name
 
 if TYPE_CHECKING:
     from moda_graph.pipeline.check import Check
@@ -26,6 +33,7 @@ if TYPE_CHECKING:
     from moda_graph.pipeline.flux.prediction import PredictedFlux
     from moda_graph.pipeline.flux.requests import Expression
     from moda_graph.pipeline.study import Study
+    from moda_graph.stores.neo4j import Neo4jStore
 
 _RUN_COLUMNS = ["name", "active", "published_at", "molecules", "seeds", "disease_related", "hubs", "current_graph"]
 
@@ -45,7 +53,7 @@ class Project:
         )
         self._downloads = self._workspace.path / "sources"
         self._uri = os.environ.get("NEO4J_URI") if neo4j is None else neo4j
-        self._password = password or os.environ.get("NEO4J_PASSWORD")
+        self._password = password
 
     @property
     def path(self) -> Path:
@@ -55,7 +63,7 @@ class Project:
     @property
     def server(self) -> LocalServer:
         """The workspace's own Neo4j server, to start, stop or ask for its status."""
-        return LocalServer(self.path / "neo4j")
+        return LocalServer(self._workspace.server_home)
 
     @cached_property
     def store(self) -> Store:
@@ -224,9 +232,8 @@ class Project:
     def publish(self, run: str | None = None, *, replace: bool = False, name: str | None = None) -> Run:
         """Write a finished draft to the store as the active run, under another `name` if one is given."""
         from moda_graph.pipeline.stages import require_stage
-        from moda_loaders.omics.study_file import check_run_name
 
-        files = self._draft(run)
+        files = open_draft(self.store, run)
         require_stage(files, "detect")
         draft = files.name
         try:
@@ -251,7 +258,7 @@ class Project:
 
     def get_run(self, name: str | None = None) -> Run:
         """A published run; by default the active one."""
-        return Run(self.store.read_run(name or self._active_run()), self.store)
+        return Run(self.store.read_run(name or self.store.require_active_run()), self.store)
 
     def use(self, name: str) -> None:
         """Make a run active, so that the molecules' properties are its results."""
@@ -303,14 +310,45 @@ class Project:
         )
 
     def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
-        """Run read-only Cypher. Pass values as parameters, and write `$name` for them in the query."""
-        rows = self.store.query(cypher, {key: _native(value) for key, value in parameters.items()})
-        table = pd.DataFrame(rows.values, columns=rows.columns, dtype=object)
-        for position, (_, column) in enumerate(table.items()):
-            # pandas would turn whole numbers beside a null into floats.
-            whole = pd.api.types.infer_dtype(column) == "integer" and column.isna().any()
-            table.isetitem(position, (column.astype("Int64") if whole else column.infer_objects()).array)
-        return table
+        """Run read-only Cypher, or a query of the `cookbook` by its name. Write `$name` for each of the parameters."""
+        if re.fullmatch(r"[\w-]+", cypher):
+            return _table(cookbook.ask(self.store, cypher, _native(parameters)))
+        return _table(self.store.query(cypher, _native(parameters)))
+
+    def write(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
+        """Run Cypher that changes Neo4j. Gives its rows, or if it returns none, what it changed."""
+        return _table(self.store.write(cypher, _native(parameters)))
+
+    def cookbook(self) -> pd.DataFrame:
+        """The queries that run by name."""
+        return _table(cookbook.contents())
+
+    def push(
+        self, *runs: str, replace: bool = False, replace_graph: bool = False, runs_only: bool = False
+    ) -> pd.DataFrame:
+        """Copy the workspace's graph and these runs, or all, to Neo4j. Another graph or run there is replaced only
+        if asked."""
+        from moda_graph.stores.push import push
+
+        with self._neo4j() as store:
+            return _table(push(store, runs, replace=replace, replace_graph=replace_graph, runs_only=runs_only))
+
+    def gds(self, *algorithms: str, run: str | None = None) -> pd.DataFrame:
+        """Compute centralities and communities in Neo4j, on the knowledge graph or a run's network, and keep them."""
+        from moda_graph.stores.gds import compute
+
+        with self._neo4j() as store:
+            return compute(store, algorithms, store.read_run(run) if run else None)
+
+    def bloom(self, folder: Path | str | None = None, *, replace: bool = False) -> list[Path]:
+        """Make Neo4j ready for Bloom's search, and write a perspective for the active run and a style for Browser."""
+        from moda_graph.views import bloom
+
+        with self._neo4j() as store:
+            run, counts = store.read_run(store.require_active_run()), store.manifest()["relationships"]
+            store.prepare_for_bloom()
+        files = {"perspective.json": bloom.perspective(run, counts), "moda.grass": bloom.browser_style()}
+        return write_outputs(Path(folder or self.path / "bloom"), files, replace=replace or not folder)
 
     def close(self) -> None:
         """Let go of the database. The project opens it again if it is used."""
@@ -326,37 +364,27 @@ class Project:
     def __repr__(self) -> str:
         return f"Project({str(self.path)!r}, {'Neo4j' if self._uri else 'embedded'})"
 
-    def _active_run(self) -> str:
-        if (name := self.store.active_run()) is None:
-            raise StoreError(f"{self.store.place} has no run yet; make one with `moda run STUDY.toml`.")
-        return name
-
-    def _draft(self, name: str | None) -> RunFiles:
-        """The named draft or the latest one, or else a copy of the named or active run."""
-        published, drafts = self.store.records(), {}
-        for each, record in self._workspace.records("drafts").items():
-            # A draft that a later run of its name has overtaken must not come back in that run's place.
-            changed = max(stage["finished_at"] for stage in record["stages"].values())
-            if changed > published.get(each, {}).get("published_at", ""):
-                drafts[each] = changed
-        name = name or max(drafts, key=drafts.__getitem__, default=None) or self._active_run()
-        if name in drafts:
-            return self._workspace.load_run(name, "drafts")
-        only_local = name in self._workspace.records() and name not in published
-        return self._workspace.load_run(name) if only_local else self.store.read_run(name)
+    @contextmanager
+    def _neo4j(self) -> Iterator["Neo4jStore"]:
+        """The project's server, or else the workspace's own."""
+        own = self.server.status()
+        if not (self._uri or own.running):
+            raise StoreError(
+                "This needs Neo4j; give --neo4j URI or set NEO4J_URI, or start a server with `moda neo4j start`."
+            )
+        with closing(Address(self.path, self._uri or own.uri, self._password).open_neo4j()) as store:
+            yield store
 
     def _stage(self, stage: str, name: str | None, settings: dict[str, Any]) -> RunFiles:
         from moda_graph.pipeline.stages import run_stage
 
-        files = self._draft(name)
+        files = open_draft(self.store, name)
         run_stage(files, stage, self.store, {key: value for key, value in settings.items() if value is not None})
         self._workspace.save_run(files, "drafts")
         return files
 
     def _publish(self, files: RunFiles, replace: bool, study: "Study | None" = None) -> Run:
-        files.record["published_at"] = now()
-        with progress("Writing results"):
-            self.store.write_run(files, replace=replace)
+        publish(self.store, files, replace=replace)
         return Run(files, self.store, study)
 
 
@@ -364,4 +392,15 @@ def _native(value: Any) -> Any:
     """NumPy and pandas values as the plain ones that both drivers take."""
     if hasattr(value, "tolist"):
         return value.tolist()
+    if isinstance(value, dict):
+        return {key: _native(each) for key, each in value.items()}
     return list(map(_native, value)) if isinstance(value, list | tuple | set) else value
+
+
+def _table(rows: Rows) -> pd.DataFrame:
+    table = pd.DataFrame(rows.values, columns=rows.columns, dtype=object)
+    for position, (_, column) in enumerate(table.items()):
+        # pandas would turn whole numbers beside a null into floats.
+        whole = pd.api.types.infer_dtype(column) == "integer" and column.isna().any()
+        table.isetitem(position, (column.astype("Int64") if whole else column.infer_objects()).array)
+    return table

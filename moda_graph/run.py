@@ -1,19 +1,21 @@
 """A finished run, as pandas tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from moda_graph import wording
+from moda_graph.progress import progress
 from moda_graph.stores.store import Store
+from moda_graph.views import listings, wording
 from moda_graph.workspace.errors import StoreError
-from moda_graph.workspace.run_files import RunFiles, with_predicted
-from moda_loaders.errors import InputError, suggest
+from moda_graph.workspace.outputs import write_outputs
+from moda_graph.workspace.run_files import REPORT, RunFiles
+from moda_loaders.errors import InputError
+from moda_loaders.names import file_name
 from moda_models.communities.leading import leading
-from moda_models.skill.states import UNTESTABLE
 
 if TYPE_CHECKING:
     from moda_graph.pipeline.explain import Explanation
@@ -47,26 +49,19 @@ class Run:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """Every molecule of the disease network, best first."""
-        return with_predicted(self._files.table("scores"))
+        return self._files.table("scores")
 
     @property
     def hubs(self) -> pd.DataFrame:
         """The high-scoring members of disease-related communities. Those not `measured` are predictions."""
-        columns = ["id", "symbol", "name", "kind", "score", "measured", "predicted", "seed", "communities", "hit_rate"]
-        return self.scores[self.scores["hub"]].reindex(columns=columns).reset_index(drop=True)
+        return listings.hubs(self.scores)
 
     @property
     def candidates(self) -> pd.DataFrame:
         """Hidden members of disease-related communities whose predictions could not be tested. If no community is
         disease-related, those of the leads instead, as `status` says."""
         self._require_self_check()
-        scores, status = self.scores, "untested candidate"
-        rows = scores["candidate"]
-        if not self.record["results"]["disease_related"]:
-            in_leads = scores["id"].isin(self.leading_communities["members"].explode())
-            rows, status = in_leads & ~scores["measured"] & (scores["skill"] == UNTESTABLE), "untested, in a lead"
-        columns = ["id", "symbol", "name", "kind", "score", "communities"]
-        return scores.loc[rows, columns].assign(status=status).reset_index(drop=True)
+        return listings.candidates(self.scores, self.communities)
 
     @property
     def skill(self) -> pd.DataFrame:
@@ -137,6 +132,7 @@ class Run:
         self, study: "Study | Path | str | None" = None, *, resamples: int = 20, seeds: int = 5
     ) -> pd.DataFrame:
         """Repeat the analysis of the run's own `study`, and keep `stability` and `sensitivity` with the run."""
+        from moda_graph.pipeline.publishing import amend
         from moda_graph.pipeline.repeating import study_of_run
         from moda_graph.pipeline.stability import assess
 
@@ -144,7 +140,7 @@ class Run:
         self._store.require_published(self._files)
         study = study_of_run(self._files, study or self._study, self._store)
         tables = assess(self._files, study, self._store, resamples, seeds)
-        self._files = self._store.amend_run(self._files, lambda current: current.put_tables(tables))
+        self._files = amend(self._store, self._files, lambda current: current.put_tables(tables))
         return self.stability
 
     @property
@@ -184,19 +180,29 @@ class Run:
 
     def to_pyg(self) -> "Data":
         """The network for PyTorch Geometric: `x` is kind and topology, and `y` importance, NaN where unknown."""
-        import torch
+        from moda_graph.views.export.pyg import to_pyg
 
-        from moda_models.gnn.model import Data
+        return to_pyg(self._files)
 
-        tensors = {name: torch.tensor(array) for name, array in self._files.arrays("tensors").items()}
-        return Data(
-            x=tensors["structure"].float(),
-            y=tensors["values"][:, 0].float(),
-            edge_index=torch.cat([tensors["edges"], tensors["edges"].flip(1)]).T.contiguous(),
-            edge_weight=tensors["weights"].repeat(2).float(),
-            seed=tensors["is_seed"],
-            id=list(self._files.table("network")["id"]),
-        )
+    def report(self, path: Path | str | None = None, *, replace: bool = False) -> Path:
+        """Draw report.html, in the run's folder or at `path`. A file at `path` is replaced only if asked."""
+        from moda_graph.views.report import report
+
+        page = report(self._files)
+        if path is None:
+            return self._store.workspace.save_report(self.record, page)
+        path = Path(path, REPORT) if Path(path).is_dir() else Path(path)
+        return write_outputs(path.parent, {path.name: page}, replace=replace)[0]
+
+    def export(
+        self, folder: Path | str | None = None, formats: Collection[str] | str = (), *, replace: bool = False
+    ) -> list[Path]:
+        """Write `graphml`, `cx2`, `xlsx`, `pyg`, `figures` or `methods`, or all, by default to NAME-export/."""
+        from moda_graph.views.export import export
+
+        with progress("Exporting"):
+            files = export(self._files, [formats] if isinstance(formats, str) else formats)
+        return write_outputs(Path(folder or f"{file_name(self.name)}-export"), files, replace=replace)
 
     @property
     def caveats(self) -> list[str]:
@@ -223,19 +229,14 @@ class Run:
 
     def _find(self, text: str) -> dict[str, Any]:
         """A molecule's row of `scores`."""
-        from moda_graph.pipeline.mapping import map_mixed, resolver_for
+        from moda_graph.pipeline.mapping import one_molecule
 
         scores = self.scores
         for column in ("id", "symbol", "name"):
             if len(rows := scores[scores[column].str.lower() == text.strip().lower()]) == 1:
                 break
         else:
-            found = map_mixed(resolver_for(self._store), [text])
-            if options := " ".join(found["id"] if len(found) > 1 else found["candidates"].dropna()):
-                raise InputError(f"'{text}' names several molecules; give one of these ids: {options}.")
-            if found["id"].isna().all():
-                raise InputError(f"The graph has no molecule '{text}'; {suggest(text, scores['symbol'])}")
-            if (rows := scores[scores["id"].isin(found["id"])]).empty:
+            if (rows := scores[scores["id"] == one_molecule(self._store, text, scores["symbol"])]).empty:
                 raise InputError(
                     f"'{text}' lies outside the disease network of '{self.name}', so it has no score; raise "
                     "network.hops or network.max_degree to reach it."

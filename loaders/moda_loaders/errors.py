@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class InputError(Exception):
@@ -21,3 +22,9 @@ def some_of(names: Iterable[str], limit: int = 3) -> str:
     listed = list(names)
     shown = ", ".join(f"'{name}'" for name in listed[:limit])
     return shown if len(listed) <= limit else f"{shown} and {len(listed) - limit} more"
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Name the command that installs what a feature needs."""
+    if not all(map(find_spec, modules)):
+        raise InputError(f'{purpose} needs an extra; run `pip install ".[{extra}]"` in MODA\'s folder.')

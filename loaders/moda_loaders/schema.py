@@ -16,6 +16,13 @@ FAMILY_OF_KIND: dict[str, Family] = {
     "mirna": "mirna",
 }
 KINDS = tuple(FAMILY_OF_KIND)
+LABELS_OF_KIND = {
+    "gene": ["Gene"],
+    "protein": ["Gene", "Protein"],
+    "enzyme": ["Enzyme"],
+    "metabolite": ["Metabolite"],
+    "mirna": ["MiRNA"],
+}
 
 # The families that each relation between molecules may join, from and to.
 RELATIONS: dict[str, tuple[tuple[Family, ...], Family]] = {

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import moda_graph
-from moda_graph.cli import analyse, ask, demo, flux, follow_up, graph, neo4j, prepare, understand
+from moda_graph.cli import analyse, ask, demo, flux, follow_up, graph, neo4j, prepare, share, understand
 from moda_graph.cli.context import Location
 
 
@@ -52,6 +52,6 @@ def launch() -> None:
     main()
 
 
-for module in (demo, graph, prepare, analyse, ask, understand, follow_up, flux, neo4j):
+for module in (demo, graph, prepare, analyse, ask, understand, follow_up, flux, share, neo4j):
     for command in module.COMMANDS:
         main.add_command(command)

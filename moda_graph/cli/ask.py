@@ -64,24 +64,29 @@ def communities(run: str | None, everything: bool, form: str) -> None:
 
 
 @click.command()
-@click.argument("cypher")
+@click.argument("cypher", required=False, metavar="[CYPHER|NAME]")
+@click.option("--write", is_flag=True, help="Let the query change the database, which must be Neo4j.")
 @click.option("-p", "--param", "texts", multiple=True, metavar="NAME=TEXT", help="The text for $NAME.")
 @click.option(
     "-j", "--json-param", "values", multiple=True, metavar="NAME=JSON", help="A number, boolean or list for $NAME."
 )
 @format_option
-def query(cypher: str, texts: tuple[str, ...], values: tuple[str, ...], form: str) -> None:
-    """Run read-only Cypher.
+def query(cypher: str | None, write: bool, texts: tuple[str, ...], values: tuple[str, ...], form: str) -> None:
+    """Run Cypher, or a query of the cookbook by its name. With neither, list the cookbook.
 
     \b
         moda query 'MATCH (m:Molecule {symbol: $s}) RETURN m.score AS score' -p s=BBOX1
+        moda query neighbours -p molecule=carnitine
     """
+    if cypher is None:
+        show(project().cookbook(), form)
+        return
     try:
         parameters: dict[str, Any] = dict(each.split("=", 1) for each in texts)
         parameters |= {name: json.loads(value) for name, value in (each.split("=", 1) for each in values)}
     except ValueError as error:
         raise click.ClickException("Write a parameter as -p NAME=TEXT or -j NAME=JSON, such as -j limit=10.") from error
-    show(project().query(cypher, **parameters), form)
+    show((project().write if write else project().query)(cypher, **parameters), form)
 
 
 COMMANDS = (runs, use, drop, hubs, communities, query)

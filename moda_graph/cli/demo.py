@@ -39,7 +39,7 @@ def demo(location: Location, random_seed: int, no_signal: bool, form: str) -> No
         show(hubs.assign(planted=hubs["symbol"].isin(outcome.simulation.planted)), form)
     say(outcome.verdict())
     if outcome.run:
-        say(f"Look further: moda -w {shlex.quote(str(workspace))} communities")
+        say(f"Look further: moda -w {shlex.quote(str(workspace))} report --open")
 
 
 COMMANDS = (demo,)

@@ -56,7 +56,7 @@ def validate(
     show(validation.molecules if molecules else validation.table, form)
     for note in validation.notes:
         say(note)
-    say(f"ROC and calibration plots: {current.path / 'runs' / result.name / validation.figure_name}")
+    say(f"ROC and calibration plots: {current.store.workspace.folder_of(result.name) / validation.figure_name}")
 
 
 @click.command()

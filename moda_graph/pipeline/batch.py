@@ -5,6 +5,7 @@ from functools import partial
 
 from moda_graph.pipeline import stages
 from moda_graph.pipeline.jobs import with_stores
+from moda_graph.pipeline.publishing import add_report
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
@@ -30,6 +31,7 @@ def analyse_many(studies: Sequence[Study], store: Store, replace: bool) -> Itera
 
 def _attempt(study: Study, replace: bool, store: Store) -> RunFiles | Exception:
     try:
-        return stages.analyse(study, store, free_name=not replace)
+        add_report(run := stages.analyse(study, store, free_name=not replace))
+        return run
     except Exception as error:  # even a fault of MODA's own must not cost the other studies
         return error

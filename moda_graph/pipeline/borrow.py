@@ -5,7 +5,7 @@ import pandas as pd
 from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
-from moda_graph.workspace.run_files import RunFiles, with_predicted
+from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError
 
 _NO_MEASUREMENTS = ("samples", "seeds", "id_table", "flux.model", "flux.medium", "flux.kcat")
@@ -24,7 +24,7 @@ def borrow(run: RunFiles, study: Study, store: Store) -> None:
                 "self-check its answers; remove it."
             )
         table = (
-            with_predicted(other.table("measured"))
+            other.table("measured")
             .query("not predicted")
             .dropna(subset="importance")
             .reindex(columns=["id", *STATISTICS])

@@ -28,11 +28,11 @@ class Comparison:
 
     def figure(self) -> bytes:
         """Both matrices as heat maps, in SVG."""
-        from moda_graph.views.figures import heat_maps
+        from moda_graph.views.figures.comparison import heat_maps
 
         return heat_maps(
             {f"{name.title()}s, Jaccard index": self.matrix(f"{name}_jaccard") for name in ("hub", "pathway")}
-        )
+        ).render()
 
     def __repr__(self) -> str:
         return "\n\n".join(

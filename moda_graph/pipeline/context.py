@@ -16,12 +16,14 @@ NAMES = ("symbol family", "name word")
 _LARGEST_GROUP = 0.25  # of the measured molecules: a larger group's mean is the mean of all
 
 
-def add_context(run: RunFiles, store: Store, ids: Sequence[str], measured: Sequence[str]) -> None:
+def add_context(
+    run: RunFiles, store: Store, relationships: pl.DataFrame, ids: Sequence[str], measured: Sequence[str]
+) -> None:
     """Add context_nodes.parquet, which starts with `ids`, and context_links.parquet, whose ends are its rows."""
     wanted = pl.DataFrame({"id": ids}, {"id": pl.String})
     molecules = pl.DataFrame({name: pa.array(each) for name, each in store.read("labels").collected().items()})
     molecules = molecules.with_columns(label=pl.when(kind="metabolite").then("name").otherwise("symbol"))
-    relationships = _relationships(store).filter(
+    relationships = relationships.filter(
         pl.col("source").is_in(wanted["id"].implode()) | pl.col("target").is_in(wanted["id"].implode())
     )
     pathways, memberships = _pathways(store)
@@ -43,7 +45,8 @@ def add_context(run: RunFiles, store: Store, ids: Sequence[str], measured: Seque
     run.put_frame("context_links", links.sort("type", "sources", "sign", "source", "target"))
 
 
-def _relationships(store: Store) -> pl.DataFrame:
+def read_relationships(store: Store) -> pl.DataFrame:
+    """Every relationship between molecules: `source`, `target`, `type`, `sources` as text, and `sign`."""
     schema = pl.Schema({"type": pl.String, "sources": pl.String, "sign": pl.Int64})
     groups = [
         pl.DataFrame({"source": pa.array(starts), "target": pa.array(ends)}).with_columns(
@@ -52,7 +55,7 @@ def _relationships(store: Store) -> pl.DataFrame:
         )
         for relation, sources, sign, starts, ends in store.read("relationships").values
     ]
-    return pl.concat(groups)
+    return pl.concat([pl.DataFrame(schema={"source": pl.String, "target": pl.String, **schema}), *groups])
 
 
 def _pathways(store: Store) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -10,7 +10,7 @@ import polars as pl
 
 from moda_graph.pipeline.context import NAMES, POSITIONS
 from moda_graph.pipeline.model_inputs import BORROWED, context_of, layer_links, member_arrays
-from moda_graph.workspace.run_files import RunFiles, with_predicted
+from moda_graph.workspace.run_files import RunFiles
 from moda_models.arrays import Floats
 from moda_models.context.features import CONNECTIVITY, Context
 from moda_models.context.regression import Regression
@@ -113,7 +113,7 @@ def _drivers(
     totals = paths.groupby("drivers")["amounts"].sum().sort_values(key=abs, ascending=False).head(limit)
     links, measured, rows = (
         dict(layer_links(run.frame("context_links"))),
-        with_predicted(run.table("measured")).set_index("id"),
+        run.table("measured").set_index("id"),
         [],
     )
     for driver, total in zip(totals.index.tolist(), totals, strict=True):

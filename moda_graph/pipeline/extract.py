@@ -4,10 +4,11 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
-from moda_graph.pipeline.context import add_context
+from moda_graph.pipeline.context import add_context, read_relationships
 from moda_graph.stores.store import Store
-from moda_graph.workspace.run_files import RunFiles, with_predicted
+from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import KINDS
 from moda_models.communities.weights import overlap_weights
 from moda_models.errors import AnalysisError
@@ -43,26 +44,22 @@ def _best_targets(store: Store, seeds: list[str], settings: NetworkSettings) -> 
     return set(targets.groupby("mirna").head(settings.targets_per_mirna)["id"])
 
 
-def induced_edges(store: Store, ids: list[str], seeds: list[str], settings: NetworkSettings) -> pd.DataFrame:
-    """Every relationship among the molecules reached: `source`, `target`, `type` and `sources`."""
-    groups, inside = store.read("induced_edges", ids=ids, seeds=seeds, max_degree=settings.max_degree).values, set(ids)
-    rows = [
-        (source, target, relation, sources)
-        for relation, sources, starts, ends in groups
-        for source, target in zip(starts, ends, strict=True)
-        if target in inside
-    ]
-    return pd.DataFrame(sorted(rows), columns=["source", "target", "type", "sources"])
+def induced_edges(relationships: pl.DataFrame, ids: list[str]) -> pd.DataFrame:
+    """Every relationship among the molecules reached: `source`, `target`, `type` and `sources`, as text."""
+    inside = pl.col("source", "target").is_in(pl.Series(ids, dtype=pl.String).implode())
+    edges = relationships.filter(pl.all_horizontal(inside)).select("source", "target", "type", "sources")
+    return edges.sort(edges.columns).to_pandas()
 
 
 def extract(run: RunFiles, store: Store, settings: NetworkSettings, random_seed: int) -> None:
     """Add network.tsv, edges.tsv, tensors.safetensors and the context."""
-    measured = with_predicted(run.table("measured")).set_index("id")
+    measured = run.table("measured").set_index("id")
     really_measured = measured.index[~measured["predicted"]]
     seeds = list(measured.index[measured["seed"]])
     distance = pd.Series(reach(store, seeds, settings, max(settings.hops, _HOPS_REPORTED)))
     ids = sorted(distance.index[distance <= settings.hops])
-    edges = induced_edges(store, ids, seeds, settings)
+    relationships = read_relationships(store)
+    edges = induced_edges(relationships, ids)
     if edges.empty:
         raise AnalysisError(
             f"The seeds have no neighbour of degree up to {settings.max_degree}, so there is no disease network. "
@@ -105,7 +102,7 @@ def extract(run: RunFiles, store: Store, settings: NetworkSettings, random_seed:
     )
     with_values = measured.index[measured["importance"].notna()]
     described = [*ids, *with_values.difference(ids)]
-    add_context(run, store, described, list(with_values))
+    add_context(run, store, relationships, described, list(with_values))
     run.record["network"] = {
         "molecules": len(ids),
         "edges": len(pairs),

@@ -14,7 +14,7 @@ from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.flux.omic import FLUX, flux_omic
 from moda_graph.pipeline.mapping import map_mixed, require_mapped
 from moda_graph.pipeline.model_inputs import STATISTICS
-from moda_graph.pipeline.prepare import UNTESTABLE, prepare, prepare_omic
+from moda_graph.pipeline.prepare import UNTESTABLE, PreparedOmic, prepare, prepare_omic
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
 from moda_loaders.errors import InputError
@@ -26,6 +26,7 @@ from moda_loaders.omics.precomputed import read_features
 from moda_loaders.omics.results import read_results
 from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Omic, Precomputed, Samples
 from moda_loaders.schema import family_of_id
+from moda_models.importance.components import principal_components
 from moda_models.ranks import percentiles
 
 
@@ -41,6 +42,7 @@ class Scored:
     caveats: list[str] = field(default_factory=list)
     filtered: bool = False
     expression: pd.DataFrame | None = None  # each group's mean mRNA, for knockouts
+    components: list[pd.DataFrame] = field(default_factory=list)  # pca.tsv
 
 
 def score_samples(
@@ -97,6 +99,8 @@ def score_samples(
                     | describe_design(design, contrast, sheet)
                     | {"samples_absent": len(omic.matrix.absent)}
                 )
+            if not without:
+                scored.components.append(_components(omic).assign(omic=name))
             features.append(_named(tested, name, omic.matrix.features[LABEL].to_list()))
             molecules.append(_per_molecule(tested, mapped, "t").assign(omic=name))
             if flagged := omic.mapping.loc[omic.mapping["flag"].fillna(UNTESTABLE) != UNTESTABLE, "position"].nunique():
@@ -145,6 +149,13 @@ def score_results(study: Study, resolver: Resolver) -> Scored:
     return Scored(
         pd.concat(mappings), pd.concat(features), pd.concat(molecules), caveats=caveats, filtered=bool(caveats)
     )
+
+
+def _components(omic: PreparedOmic) -> pd.DataFrame:
+    """The rows are sorted, so that their order names no sample."""
+    scores, shares = principal_components(omic.values)
+    columns = {"group": omic.matrix.samples["group"].to_numpy(), "pc1": scores[:, 0], "pc2": scores[:, 1]}
+    return pd.DataFrame(columns).assign(pc1_share=shares[0], pc2_share=shares[1]).round(4).sort_values([*columns])
 
 
 def _mark_tested(mapping: pd.DataFrame, tested: "pd.Series[int]") -> pd.DataFrame:

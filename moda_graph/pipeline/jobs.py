@@ -20,7 +20,7 @@ from moda_graph.progress import progress, silenced
 from moda_graph.stores.address import Address
 from moda_graph.stores.store import Store
 from moda_graph.workspace.workspace import Workspace
-from moda_loaders.errors import InputError
+from moda_loaders.errors import InputError, require_extra
 from moda_models.arrays import Floats
 from moda_models.errors import AnalysisError
 
@@ -33,10 +33,9 @@ _IS_WORKER = ContextVar("is_worker", default=False)
 @contextmanager
 def cluster(scheduler: str) -> Iterator[None]:
     """Within the block, send jobs to the Dask scheduler at this address. Its workers need the same MODA and paths."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('A Dask cluster needs an extra; run `pip install ".[cluster]"` in MODA\'s folder.') from None
+    require_extra("cluster", "A Dask cluster", "distributed")
+    from distributed import Client
+
     try:
         client = Client(scheduler, timeout="10s", set_as_default=False)
     except (OSError, ValueError) as error:

@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from moda_graph.stores.store import Store
-from moda_loaders.errors import InputError, some_of
+from moda_loaders.errors import InputError, some_of, suggest
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.schema import FAMILY_OF_KIND, MOLECULES, Family, conform, family_of_id
 
@@ -45,6 +45,17 @@ def map_mixed(resolver: Resolver, features: Sequence[str]) -> pd.DataFrame:
         reason="reason",
         candidates=pl.col("candidates").list.join(" "),
     ).to_pandas()
+
+
+def one_molecule(store: Store, text: str, known: Iterable[str] = ()) -> str:
+    """The id of the one molecule that any identifier or name stands for. A misspelling is compared with the `known`."""
+    found = map_mixed(resolver_for(store), [text])
+    if options := " ".join(found["id"] if len(found) > 1 else found["candidates"].dropna()):
+        raise InputError(f"'{text}' names several molecules; give one of these ids: {options}.")
+    if found["id"].isna().all():
+        symbols = list(known) or store.read("labels").collected()["symbol"]
+        raise InputError(f"The graph has no molecule '{text}'; {suggest(text, symbols)}")
+    return str(found["id"].iloc[0])
 
 
 def require_mapped(mapping: pd.DataFrame, origin: str, what: str) -> None:

@@ -30,6 +30,8 @@ def score(run: RunFiles, study: Study, store: Store, without: Collection[str]) -
             run.record["flux"] = metabolism.inputs
         if scored.expression is not None:
             run.put_table("expression", scored.expression.rename_axis("id").reset_index(allow_duplicates=True))
+        if scored.components:
+            run.put_table("pca", pd.concat(scored.components))
         run.put_arrays("samples", scored.per_sample)
     else:
         scored = score_precomputed(study.precomputed, resolver) if study.precomputed else score_results(study, resolver)

@@ -37,7 +37,7 @@ _STAGES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
     "detect": (
         "communities",
         ("scores.tsv", "communities.tsv", "enrichment.tsv", "stability.tsv", "sensitivity.tsv", "validation*"),
-        ("results", "published_at", "amended_at", "validations"),
+        ("results", "published_at", "amended_at", "earlier_versions", "validations"),
     ),
 }
 LATER_STAGES = tuple(_STAGES)[1:]

@@ -53,17 +53,20 @@ class EmbeddedStore(Store):
 
     def read_run(self, name: str) -> RunFiles:
         with self.workspace.locked():
-            self.require_run(name)
-            return self.workspace.load_run(name)
+            return self.workspace.load_files(self.require_run(name))
 
-    def write_run(self, run: RunFiles, *, replace: bool, activate: bool = True) -> None:
-        # Here the active run follows from `published_at`, which an amendment keeps.
+    def write_run(self, run: RunFiles, *, replace: bool) -> None:
         with self.workspace.locked():
             self.manifest()
             if not replace:
                 self.require_free_name(run.record)
             self.workspace.save_run(run)
             self._connection()
+
+    def update_run(self, run: RunFiles) -> bool:
+        # The workspace's lock has been held since the run was read.
+        self.write_run(run, replace=True)
+        return True
 
     def use_run(self, name: str) -> None:
         with self.workspace.locked():
@@ -92,6 +95,12 @@ class EmbeddedStore(Store):
         convert = [bool(re.search("NODE|REL|INT128|DECIMAL", each)) for each in types]
         return Rows(
             columns, [[_plain(cell) if odd else cell for cell, odd in zip(row, convert, strict=True)] for row in rows]
+        )
+
+    def write(self, cypher: str, parameters: dict[str, Any]) -> Rows:
+        raise StoreError(
+            "The embedded database is rebuilt from the workspace, so a write to it would be lost; use Neo4j "
+            "(`moda neo4j start`, `moda neo4j push`), or add an edge list to graph.toml."
         )
 
     def close(self) -> None:

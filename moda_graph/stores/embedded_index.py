@@ -103,8 +103,8 @@ class Index:
         import polars as pl
 
         parts = defaultdict(list)
-        for name in self._records:
-            for table, rows in graph_rows(self._workspace.load_run(name)).items():
+        for name, record in self._records.items():
+            for table, rows in graph_rows(self._workspace.load_files(record)).items():
                 if len(rows):
                     parts[table].append(pl.from_pandas(rows).with_columns(run=pl.lit(name)))
         tables = {table: pl.concat(each, how="vertical_relaxed") for table, each in parts.items()}

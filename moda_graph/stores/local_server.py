@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -16,11 +17,12 @@ import psutil
 from filelock import FileLock
 
 from moda_graph.progress import progress
-from moda_graph.stores.neo4j_distribution import VERSION, java_command
+from moda_graph.stores.neo4j_distribution import VERSION, gds_jars, java_command
 from moda_graph.workspace.errors import StoreError
 
 _HOST = "127.0.0.1"
 _BOLT_PORT = 7687
+_BROWSER_PORT = 7474
 _SHORTEST_PASSWORD = 8
 _START_SECONDS = 180
 _STOP_SECONDS = 90
@@ -32,6 +34,7 @@ class ServerStatus:
 
     running: bool
     uri: str | None
+    browser: str | None
     username: str
     password_file: str | None
     pid: int | None
@@ -53,6 +56,7 @@ class LocalServer:
         return ServerStatus(
             running=process is not None,
             uri=f"bolt://{_HOST}:{state['port']}" if state else None,
+            browser=f"http://{_HOST}:{state['browser_port']}/browser/" if "browser_port" in state else None,
             username="neo4j",
             password_file=str(self._password_file) if self._password_file.exists() else None,
             pid=process.pid if process else None,
@@ -79,13 +83,15 @@ class LocalServer:
             return self.status()
         java = java_command()
         port = _choose_port(port, self._state().get("port", _BOLT_PORT))
+        usual = self._state().get("browser_port", _BROWSER_PORT)
+        browser_port = _choose_port(None, 0 if usual == port else usual)
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self.home / ".lock"), progress("Starting Neo4j"):
             if not self._process():
-                self._configure(port)
+                self._configure(port, browser_port)
                 if not (self.home / "data" / "dbms" / "auth.ini").exists():
                     self._set_password(java, password)
-                self._launch(java, port)
+                self._launch(java, port, browser_port)
         return self.status()
 
     def stop(self) -> ServerStatus:
@@ -111,24 +117,33 @@ class LocalServer:
         except (KeyError, psutil.Error):
             return None
 
-    def _configure(self, port: int) -> None:
+    def _configure(self, port: int, browser_port: int) -> None:
         settings = {
             "server.default_listen_address": _HOST,
             "server.bolt.listen_address": f"{_HOST}:{port}",
             "server.bolt.advertised_address": f"{_HOST}:{port}",
-            "server.http.enabled": "false",
+            "server.http.listen_address": f"{_HOST}:{browser_port}",
+            "server.http.advertised_address": f"{_HOST}:{browser_port}",
             "server.https.enabled": "false",
             # By default LOAD CSV could read the whole home, password file included.
             "server.directories.import": "import",
             "server.memory.pagecache.size": "512m",
             "dbms.security.auth_enabled": "true",
+            "dbms.security.procedures.unrestricted": "gds.*",
             "dbms.usage_report.enabled": "false",
             "client.allow_telemetry": "false",
             "db.tx_log.rotation.retention_policy": "256M size",
         }
-        for folder in ("conf", "import", "logs"):
+        for folder in ("conf", "import", "logs", "plugins"):
             (self.home / folder).mkdir(exist_ok=True)
-        (self.home / "conf" / "neo4j.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        for jar in gds_jars():
+            shutil.copyfile(jar, self.home / "plugins" / jar.name)
+        (own_file := self.home / "conf" / "own.conf").touch()
+        own = own_file.read_text()
+        # Neo4j refuses a setting that is given twice.
+        taken = {line.partition("=")[0].strip() for line in own.splitlines()}
+        lines = [f"{key}={value}\n" for key, value in settings.items() if key not in taken]
+        (self.home / "conf" / "neo4j.conf").write_text("".join(lines) + own)
 
     def _set_password(self, java: list[str], password: str | None) -> None:
         self._password_file.unlink(missing_ok=True)
@@ -150,7 +165,7 @@ class LocalServer:
         if outcome.returncode:
             raise StoreError(f"Neo4j's password could not be set: {outcome.stderr.replace(password, '***').strip()}")
 
-    def _launch(self, java: list[str], port: int) -> None:
+    def _launch(self, java: list[str], port: int, browser_port: int) -> None:
         home = self.home.resolve()
         with (self._logs / "console.log").open("w") as log:
             process = subprocess.Popen(
@@ -162,9 +177,9 @@ class LocalServer:
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
             )
-        self._state_file.write_text(json.dumps({"pid": process.pid, "port": port}))
+        self._state_file.write_text(json.dumps({"pid": process.pid, "port": port, "browser_port": browser_port}))
         deadline = time.monotonic() + _START_SECONDS
-        while not _is_listening(port):
+        while not (_is_listening(port) and _is_listening(browser_port)):
             if process.poll() is not None or time.monotonic() > deadline:
                 process.kill()
                 raise StoreError(f"Neo4j did not start; the files in {self._logs} say why.")

@@ -4,12 +4,13 @@ import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import neo4j
 from neo4j import graph as entities
 
 from moda_graph.stores.address import Address
 from moda_graph.stores.neo4j_connection import Connection, Result, State, Transaction, run
 from moda_graph.stores.results import graph_rows
-from moda_graph.stores.store import Rows, Store, name_taken
+from moda_graph.stores.store import Rows, Store, name_taken, version_of
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.run_files import PRIVATE, RunFiles, parse_record
 from moda_graph.workspace.workspace import Workspace
@@ -31,6 +32,7 @@ LABELS = (
     "RunFile",
     "Community",
 )
+_PLAIN = {type(None), bool, str, int, float, bytes}
 
 
 class Neo4jStore(Store):
@@ -38,7 +40,7 @@ class Neo4jStore(Store):
 
     def __init__(self, workspace: Workspace, address: Address, connection: Connection) -> None:
         super().__init__(workspace, address, connection.place)
-        self._connection = connection
+        self.connection = connection
 
     def check_can_build(self) -> None:
         def taken(transaction: Transaction, state: State) -> list[str]:
@@ -50,74 +52,97 @@ class Neo4jStore(Store):
             return sorted({row["label"] for row in rows} & set(LABELS))
 
         self.workspace.require_own_graph_folder()
-        if labels := self._connection.read(taken):
+        if labels := self.connection.read(taken):
             raise StoreError(
                 f"{self.place} already uses the label {', '.join(labels)} for other data, and MODA needs it; use "
                 "another database (NEO4J_DATABASE) or server."
             )
 
     def replace_graph(self, graph: "KnowledgeGraph") -> None:
+        self.load_graph(graph)
+        self.workspace.save_graph(graph)
+
+    def load_graph(self, graph: "KnowledgeGraph") -> None:
+        """Replace the graph on the server alone."""
         from moda_graph.stores.neo4j_load import load_graph
 
         self.check_can_build()
-        load_graph(self._connection, graph)
-        self.workspace.save_graph(graph)
+        load_graph(self.connection, graph)
 
     def has_graph(self) -> bool:
-        return self._connection.read(lambda _, state: bool(state))
+        return self.connection.read(lambda _, state: bool(state))
+
+    def fingerprint(self) -> tuple[str | None, bool]:
+        """That of the last graph whose load finished, and whether no other has begun since."""
+        state = self.connection.read(lambda _, state: state)
+        return json.loads(state.get("manifest", "{}")).get("fingerprint"), "loading" not in state
 
     def manifest(self) -> dict[str, Any]:
         return self._read(lambda _, state: dict(json.loads(state["manifest"])))
 
     def records(self) -> dict[str, dict[str, Any]]:
-        rows = self._connection.read(lambda transaction, _: run(transaction, "run_records"))
-        records = [parse_record(row["content"], f"A run in {self.place}") for row in rows]
-        return {record["name"]: record for record in sorted(records, key=lambda record: record["name"])}
+        return self.connection.read(lambda transaction, _: self.records_in(transaction, None))
 
     def active_run(self) -> str | None:
-        return self._connection.read(lambda _, state: state.get("active_run"))
+        return self.connection.read(lambda _, state: state.get("active_run"))
 
     def read_run(self, name: str) -> RunFiles:
         record = self.require_run(name)
-        local = self.workspace.load_run(name) if self._has_local_copy(record) else RunFiles({})
-        if local.contents and local.record.get("amended_at") == record.get("amended_at"):
+        with self.workspace.locked():
+            local = self.workspace.load_run(name) if self.workspace.has_copy(record) else RunFiles({})
+        if local.contents and version_of(local.record) == version_of(record):
             return local
-        rows = self._connection.read(lambda transaction, _: run(transaction, "run_files", name=name))
-        # A colleague may have amended the run; its samples are still only here.
-        files = local.contents | {row["name"]: row["content"] for row in rows}
-        return RunFiles.unpack(files, f"The run '{name}' in {self.place}")
+        rows = self.connection.read(lambda transaction, _: run(transaction, "run_files", name=name))
+        if not rows:
+            self.require_run(name)
+        stored = RunFiles.unpack({row["name"]: row["content"] for row in rows}, f"The run '{name}' in {self.place}")
+        if stored.record["published_at"] == local.record.get("published_at"):
+            # A colleague has amended the run; its samples are still only here.
+            stored.contents |= {file: content for file, content in local.contents.items() if file in PRIVATE}
+        return stored
 
-    def write_run(self, run_files: RunFiles, /, *, replace: bool, activate: bool = True) -> None:
-        name = run_files.name
-        parameters = {
-            "published_at": run_files.record["published_at"],
-            "files": [
-                {"name": file, "content": content} for file, content in run_files.pack().items() if file not in PRIVATE
-            ],
-        } | {
-            table: rows.astype(object).where(rows.notna(), None).to_dict("records")
-            for table, rows in graph_rows(run_files).items()
-        }
-
-        def write(transaction: Transaction, _: State) -> None:
-            if not replace and run(transaction, "run_files", name=name):
-                raise name_taken(name, self.place)
-            run(transaction, "empty_run", name=name)
-            run(transaction, "create_run", name=name, **parameters)
-            run(transaction, "activate", name=name if activate else None)
-
+    def write_run(self, files: RunFiles, /, *, replace: bool) -> None:
         self.manifest()
         with self.workspace.locked(create=True):
             if not replace:
-                self.require_free_name(run_files.record)
-            self._write(write)
-            # An amendment must not replace another run of this name in the workspace.
-            if activate or self._has_local_copy(run_files.record):
-                self.workspace.save_run(run_files)
+                self.require_free_name(files.record)
+            self.send_run(files, replace=replace)
+            self.workspace.save_run(files)
+
+    def send_run(self, files: RunFiles, *, replace: bool) -> None:
+        """Add a run to the server alone, and make it active."""
+        parameters = _parameters(files)
+
+        def write(transaction: Transaction, _: State) -> None:
+            if not replace and run(transaction, "run_records", name=files.name):
+                raise name_taken(files.name, self.place)
+            for query in ("empty_run", "merge_run", "create_results", "activate"):
+                run(transaction, query, **parameters)
+
+        self.transact(write)
+
+    def update_run(self, files: RunFiles, /) -> bool:
+        # An amendment must not replace another run of this name in the workspace.
+        if (is_sent := self.send_follow_ups(files)) and self.workspace.has_copy(files.record):
+            self.workspace.save_run(files)
+        return is_sent
+
+    def send_follow_ups(self, files: RunFiles) -> bool:
+        """Bring the server's copy of a run up to date, if it is an earlier version of this one. Its scores and
+        communities stay as they are, with whatever users have attached to them."""
+        parameters = _parameters(files)
+
+        def write(transaction: Transaction, _: State) -> bool:
+            stored = self.records_in(transaction, files.name).get(files.name)
+            if is_earlier := stored is not None and version_of(stored) in files.record["earlier_versions"]:
+                run(transaction, "merge_run", **parameters)
+            return is_earlier
+
+        return self.transact(write)
 
     def use_run(self, name: str) -> None:
         self.require_run(name)
-        self._write(lambda transaction, _: run(transaction, "activate", name=name))
+        self.transact(lambda transaction, _: run(transaction, "activate", name=name))
 
     def drop_run(self, name: str) -> None:
         def drop(transaction: Transaction, _: State) -> None:
@@ -125,46 +150,76 @@ class Neo4jStore(Store):
             run(transaction, "delete_run", name=name)
             run(transaction, "activate", name=None)
 
-        is_also_local = self._has_local_copy(self.require_run(name))
-        self._write(drop)
+        is_also_local = self.workspace.has_copy(self.require_run(name))
+        self.transact(drop)
         if is_also_local:
             self.workspace.remove_run(name)
 
     def query(self, cypher: str, parameters: dict[str, Any]) -> Rows:
-        def ask(transaction: Transaction, _: State) -> Rows:
-            result = transaction.run(cypher, parameters)
-            return Rows(list(result.keys()), [[_plain(value) for value in record] for record in result])
+        return self._read(lambda transaction, _: _rows(transaction.run(cypher, parameters)))
 
-        return self._read(ask)
+    def write(self, cypher: str, parameters: dict[str, Any]) -> Rows:
+        self.manifest()
+        # Sent once and on its own: it may not be safe to repeat, or may change the schema.
+        with self.connection.session() as session:
+            result = session.run(cypher, parameters)
+            rows, counters = _rows(result), vars(result.consume().counters)
+        changes = [[name.replace("_", " "), count] for name, count in counters.items() if not name.startswith("_")]
+        return rows if rows.columns else Rows(["change", "count"], changes)
+
+    def prepare_for_bloom(self) -> None:
+        """Index what Bloom searches, and give the active run's molecules every property that it styles."""
+        self.connection.create_schema("search_indexes")
+        self.transact(lambda transaction, _: run(transaction, "activate", name=None))
+        self.connection.read(lambda transaction, _: run(transaction, "await_indexes"))
+
+    def transact(self, work: Callable[[Transaction, State], Result]) -> Result:
+        """Write in one transaction, to a graph that is whole."""
+        return self.connection.write(lambda transaction, state: work(transaction, self._whole(state)))
 
     def close(self) -> None:
-        self._connection.close()
+        self.connection.close()
 
-    def _has_local_copy(self, record: dict[str, Any]) -> bool:
-        return bool(self.workspace.records().get(record["name"], {}).get("published_at") == record["published_at"])
+    def records_in(self, transaction: Transaction, name: str | None) -> dict[str, dict[str, Any]]:
+        """As `records`, within a transaction, and of one run or all."""
+        rows = run(transaction, "run_records", name=name)
+        records = [parse_record(row["content"], f"A run in {self.place}") for row in rows]
+        return {record["name"]: record for record in sorted(records, key=lambda record: record["name"])}
 
     def _read(self, work: Callable[[Transaction, State], Result]) -> Result:
-        return self._connection.read(lambda transaction, state: work(transaction, self._whole(state)))
-
-    def _write(self, work: Callable[[Transaction, State], Result]) -> Result:
-        return self._connection.write(lambda transaction, state: work(transaction, self._whole(state)))
+        return self.connection.read(lambda transaction, state: work(transaction, self._whole(state)))
 
     def _whole(self, state: State) -> State:
         if "loading" in state:
             raise StoreError(
                 f"{self.place}: a load of the graph is unfinished; wait for it, or if it was interrupted run "
-                "`moda build` again. No run is lost."
+                "`moda build` or `moda neo4j push` again. No run is lost."
             )
         if "manifest" not in state:
             raise self.no_graph()
         return state
 
 
+def _parameters(files: RunFiles) -> dict[str, Any]:
+    """A run as the queries that write it take it."""
+    tables = {
+        table: rows.astype(object).where(rows.notna(), None).to_dict("records")
+        for table, rows in graph_rows(files).items()
+    }
+    shared = [{"name": file, "content": content} for file, content in files.pack().items() if file not in PRIVATE]
+    return {"name": files.name, "published_at": files.record["published_at"], "files": shared} | tables
+
+
+def _rows(result: neo4j.Result) -> Rows:
+    return Rows(list(result.keys()), [[_plain(value) for value in record] for record in result])
+
+
 def _plain(value: Any) -> Any:
-    if value is None or isinstance(value, str | int | float | bytes):
+    if type(value) in _PLAIN:
         return value
     if isinstance(value, list):
-        return list(map(_plain, value))
+        # Collected columns are long, and need no copy.
+        return value if _PLAIN.issuperset(map(type, value)) else list(map(_plain, value))
     if isinstance(value, entities.Path):
         return list(map(_plain, value.nodes))
     if isinstance(value, dict | entities.Entity):

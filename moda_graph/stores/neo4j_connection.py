@@ -1,6 +1,7 @@
 """The one owner of the Neo4j driver: transactions that readers never see half of, and errors in plain words."""
 
 import re
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -22,11 +23,12 @@ _READ_ATTEMPTS = 20
 
 
 def run(transaction: Transaction, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
-    """Run each statement of a file in `neo4j/`, and give the rows of the last."""
+    """Run each statement of a file, which is in `neo4j/` unless it names its folder, and give the rows of the last."""
     rows = []
-    for statement in moda_cypher.statements(f"neo4j/{name}"):
+    for statement in moda_cypher.statements(name if "/" in name else f"neo4j/{name}"):
+        used = {name: value for name, value in parameters.items() if re.search(rf"\${name}\b", statement)}
         # Not Result.data(), which walks through a file's content byte by byte.
-        rows = [dict(record) for record in transaction.run(statement, parameters)]
+        rows = [dict(record) for record in transaction.run(statement, used)]
     return rows
 
 
@@ -41,7 +43,7 @@ class Connection:
                 f"'{uri}' is not a Neo4j address; write it as bolt://HOST:7687, or with neo4j:// or neo4j+s://."
             )
         self.place = f"Neo4j at {uri}"
-        self._uri, self._username, self._password, self._database = uri, username, password, database
+        self._uri, self._username, self._password, self.database = uri, username, password, database
         self._driver: neo4j.Driver | None = None
 
     def read(self, work: Callable[[Transaction, State], Result]) -> Result:
@@ -58,7 +60,7 @@ class Connection:
                 f"{self.place} kept changing while it was read; try again when others have finished writing."
             )
 
-        with self._session() as session:
+        with self.session() as session:
             return session.execute_read(attempt)
 
     def write(self, work: Callable[[Transaction, State], Result]) -> Result:
@@ -68,13 +70,13 @@ class Connection:
         def attempt(transaction: Transaction) -> Result:
             return work(transaction, self._state(run(transaction, "begin_write", format_version=FORMAT_VERSION)))
 
-        with self._session() as session:
+        with self.session() as session:
             return session.execute_write(attempt)
 
-    def create_schema(self) -> None:
+    def create_schema(self, name: str) -> None:
         """Schema changes cannot share a transaction with data."""
-        with self._session() as session:
-            session.execute_write(run, "schema")
+        with self.session() as session:
+            session.execute_write(run, name)
 
     def close(self) -> None:
         if self._driver:
@@ -108,7 +110,16 @@ class Connection:
         return driver
 
     @contextmanager
-    def _session(self) -> Iterator[neo4j.Session]:
+    def session(self) -> Iterator[neo4j.Session]:
+        with (
+            self.driver() as driver,
+            driver.session(database=self.database, bookmark_manager=driver.execute_query_bookmark_manager) as session,
+        ):
+            yield session
+
+    @contextmanager
+    def driver(self) -> Iterator[neo4j.Driver]:
+        """The driver, with its errors put into words."""
         try:
             try:
                 self._driver = self._driver or self._connect()
@@ -116,13 +127,15 @@ class Connection:
                 raise StoreError(
                     f"{self.place}: not a usable address ({error}); write it as bolt://HOST:7687."
                 ) from error
-            with self._driver.session(
-                database=self._database, bookmark_manager=self._driver.execute_query_bookmark_manager
-            ) as session:
-                yield session
+            yield self._driver
         except exceptions.Neo4jError as error:
             raise StoreError(self._explain(error)) from error
         except exceptions.DriverError as error:
+            if _is_untrusted(error):
+                raise StoreError(
+                    f"{self.place} has a certificate that this machine does not trust; name its authority's file in "
+                    "SSL_CERT_FILE, or write +ssc for +s to encrypt without checking it."
+                ) from error
             raise StoreError(
                 f"{self.place} cannot be reached; check the address (Bolt's port is usually 7687) and that the server "
                 "is running. `moda neo4j start` runs one here."
@@ -134,7 +147,12 @@ class Connection:
             cause = f"refused the password of user '{self._username}'" if self._password else "needs a password"
             return f"{self.place} {cause}; set NEO4J_PASSWORD (and NEO4J_USERNAME, if it is not neo4j)."
         if "DatabaseNotFound" in code:
-            return f"{self.place} has no database '{self._database}'; correct or unset NEO4J_DATABASE."
+            return f"{self.place} has no database '{self.database}'; correct or unset NEO4J_DATABASE."
         if "AccessMode" in code:
             return READ_ONLY
         return f"The query failed on {self.place}: {error.message}"
+
+
+def _is_untrusted(error: BaseException) -> bool:
+    """The driver buries the reason under groups of other errors."""
+    return "SSLCertVerificationError" in "".join(traceback.format_exception(error))

@@ -1,6 +1,6 @@
-"""Neo4j Community from its makers' Maven artefacts, and the Java to run it.
+"""Neo4j Community, the open edition of GDS and Browser from their makers' Maven artefacts, and the Java to run them.
 
-It is GPL, so it is downloaded into the user's cache on first use and never shipped.
+They are GPL, so they are downloaded into the user's cache on first use and never shipped.
 """
 
 import os
@@ -16,7 +16,12 @@ from moda_graph.progress import progress
 from moda_graph.workspace.errors import StoreError
 
 VERSION = "5.26.30"
-_ARTEFACTS = f"org.neo4j:neo4j:{VERSION}"
+_GDS_VERSION = "2.13.9"
+_ARTEFACTS = (
+    f"org.neo4j:neo4j:{VERSION}",
+    *(f"org.neo4j.gds:{part}:{_GDS_VERSION}" for part in ("proc", "opengds-extension", "open-write-services")),
+    "org.neo4j.client:neo4j-browser:5.24.0",
+)
 _OLDEST_JAVA = 17
 _OPENED = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
 
@@ -37,22 +42,29 @@ def find_java() -> str:
 
 def java_command() -> list[str]:
     """Java with Neo4j on its class path, ready for a main class."""
-    java = find_java()
+    return [find_java(), *_OPENED, "-cp", os.pathsep.join(str(folder / "*") for folder in _jar_folders())]
+
+
+def gds_jars() -> list[Path]:
+    """Neo4j looks for procedures only among its plugins, so these belong there as well as on the class path."""
+    return [jar for folder in _jar_folders() for jar in folder.glob(f"*-{_GDS_VERSION}.jar")]
+
+
+def _jar_folders() -> list[Path]:
     cache = user_cache_path("moda", ensure_exists=True) / "neo4j"
-    done = cache / f"{_ARTEFACTS.replace(':', '-')}.location"
+    done = cache / f"{VERSION}-gds-{_GDS_VERSION}.location"
     with FileLock(cache.with_suffix(".lock")):
         if not (done.exists() and Path(done.read_text()).is_dir()):
             done.write_text(str(_download(cache)))
-    jars = Path(done.read_text())
-    return [java, *_OPENED, "-cp", os.pathsep.join(str(jars / folder / "*") for folder in ("jars", "modules"))]
+    return [Path(done.read_text(), folder) for folder in ("jars", "modules")]
 
 
 def _download(cache: Path) -> Path:
     import jgo
 
     try:
-        with progress(f"Downloading Neo4j {VERSION} (once, about 130 MB)"):
-            return Path(jgo.build(_ARTEFACTS, cache_dir=cache).path)
+        with progress(f"Downloading Neo4j {VERSION} (once, about 150 MB)"):
+            return Path(jgo.build("+".join(_ARTEFACTS), cache_dir=cache).path)
     except (OSError, RuntimeError, ValueError) as error:
         raise StoreError(
             f"Neo4j could not be downloaded from Maven Central ({error}); check the connection."

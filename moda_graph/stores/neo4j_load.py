@@ -9,15 +9,8 @@ import polars as pl
 from moda_graph.progress import progress
 from moda_graph.stores.neo4j_connection import Connection, State, Transaction, run
 from moda_graph.workspace.errors import StoreError
-from moda_loaders.schema import IN_PATHWAY, MOLECULES, PATHWAYS, RELATIONS, KnowledgeGraph
+from moda_loaders.schema import IN_PATHWAY, LABELS_OF_KIND, MOLECULES, PATHWAYS, RELATIONSHIPS, KnowledgeGraph
 
-LABELS_OF_KIND = {
-    "gene": ["Gene"],
-    "protein": ["Gene", "Protein"],
-    "enzyme": ["Enzyme"],
-    "metabolite": ["Metabolite"],
-    "mirna": ["MiRNA"],
-}
 _NODES_AT_ONCE = 10_000
 _RELATIONSHIPS_AT_ONCE = 50_000
 
@@ -32,18 +25,25 @@ def load_graph(connection: Connection, graph: KnowledgeGraph) -> None:
     def write(query: str, /, **parameters: Any) -> list[dict[str, Any]]:
         def work(transaction: Transaction, state: State) -> list[dict[str, Any]]:
             if state.get("loading") != token:
-                raise StoreError(f"{connection.place}: another `moda build` has taken over; let it finish.")
+                raise StoreError(f"{connection.place}: another load of the graph has taken over; let it finish.")
             return run(transaction, query, **parameters)
 
         return connection.write(work)
 
-    connection.create_schema()
-    connection.write(lambda transaction, _: run(transaction, "set_state", changes={"loading": token}))
-    with progress("Clearing the old graph", len(RELATIONS) + 1) as advance:
-        for relation in [*RELATIONS, IN_PATHWAY]:
-            while write("delete_relationships", type=relation, limit=_RELATIONSHIPS_AT_ONCE)[0]["deleted"]:
-                pass
-            advance()
+    def begin(transaction: Transaction, state: State) -> list[str]:
+        """Claim the load, and give the sources whose relationships earlier loads wrote."""
+        earlier = {*json.loads(state.get("manifest", "{}")).get("sources", ()), *state.get("loading_sources", ())}
+        sources = sorted({*earlier, *graph.manifest["sources"]})
+        run(transaction, "set_state", changes={"loading": token, "loading_sources": sources})
+        return sources
+
+    connection.create_schema("schema")
+    sources = connection.write(begin)
+    old = pl.DataFrame(write("outgoing")[0], {"id": pl.String, "relationships": pl.Int64})
+    with progress("Clearing the old graph", old.height) as advance:
+        for _, batch in old.group_by(pl.col("relationships").cum_sum() // _RELATIONSHIPS_AT_ONCE):
+            write("delete_relationships", ids=batch["id"].to_list(), sources=sources, own_keys=list(RELATIONSHIPS))
+            advance(steps=batch.height)
         write(
             "retire",
             molecules=graph.molecules["id"].to_list(),
@@ -60,7 +60,9 @@ def load_graph(connection: Connection, graph: KnowledgeGraph) -> None:
             for batch in relationships.iter_slices(_RELATIONSHIPS_AT_ONCE):
                 write("create_relationships", type=relation, **_as_columns(batch, relation))
                 advance(steps=batch.height)
-    write("set_state", changes={"loading": None, "manifest": json.dumps(graph.manifest)})
+    if old.height:
+        write("restore_annotated", sources=list(graph.manifest["sources"]))
+    write("set_state", changes={"loading": None, "loading_sources": None, "manifest": json.dumps(graph.manifest)})
 
 
 def _as_columns(batch: pl.DataFrame, relation: str) -> dict[str, list[Any]]:

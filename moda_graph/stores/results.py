@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from moda_graph.workspace.run_files import RunFiles, with_predicted
+from moda_graph.workspace.run_files import RunFiles
 
 ENRICHMENT_PROPERTIES = ["overlap", "expected", "p_value", "q_value"]
 _SCORES = ["id", "symbol", "name", "kind", "score", "measured", "predicted", "seed", "hub", "communities"]
@@ -14,7 +14,7 @@ _KNOCKOUTS = ["gene_id", "gene", "metabolite_id", "metabolite_symbol", "metaboli
 def graph_rows(run: RunFiles) -> dict[str, pd.DataFrame]:
     """`scores`, `communities`, `enrichment` and `knockouts`; as `molecules`, every one that they name; and as
     `involved`, the pathways of the disease-related communities."""
-    scores = with_predicted(run.table("scores"))[_SCORES]
+    scores = run.table("scores")[_SCORES]
     knockouts = run.optional_table("knockouts", _KNOCKOUTS).dropna(subset=["gene_id", "metabolite_id"])
     named = [
         (*row, kind)

@@ -14,7 +14,7 @@ from moda_loaders.errors import suggest
 if TYPE_CHECKING:
     from moda_loaders.schema import KnowledgeGraph
 
-READ_ONLY = "Queries are read-only, and this one writes; change the graph with `moda build`."
+READ_ONLY = "Queries are read-only, and this one writes; on Neo4j, give --write to allow that."
 
 
 class Rows(NamedTuple):
@@ -69,8 +69,12 @@ class Store(ABC):
         """A run's files."""
 
     @abstractmethod
-    def write_run(self, run: RunFiles, /, *, replace: bool, activate: bool = True) -> None:
-        """Add a run, whole or not at all. Only a run that is already there may be left as active as it was."""
+    def write_run(self, run: RunFiles, /, *, replace: bool) -> None:
+        """Add a run, whole or not at all, and make it active."""
+
+    @abstractmethod
+    def update_run(self, run: RunFiles, /) -> bool:
+        """Keep a run's follow-ups, unless it was replaced or amended by someone else since it was read."""
 
     @abstractmethod
     def use_run(self, name: str) -> None:
@@ -85,22 +89,30 @@ class Store(ABC):
         """Run Cypher that only reads."""
 
     @abstractmethod
+    def write(self, cypher: str, parameters: dict[str, Any]) -> Rows:
+        """Run a user's Cypher that may write."""
+
+    @abstractmethod
     def close(self) -> None:
         """Let go of files and connections. The store opens them again when it is next used."""
 
     def read(self, name: str, **parameters: Any) -> Rows:
-        """Run one of the queries that both stores understand."""
-        return self.query(moda_cypher.load(f"read/{name}"), parameters)
+        """Run one of the queries that both stores understand. `$sources` tells MODA's relationships from users'."""
+        if "$sources" in (cypher := moda_cypher.load(f"read/{name}")):
+            parameters["sources"] = list(self.manifest()["sources"])
+        return self.query(cypher, parameters)
 
     def amend_run(self, read: RunFiles, change: Callable[[RunFiles], None]) -> RunFiles:
         """Add a follow-up's results to the run as it now stands, unless it has been replaced since it was `read`."""
         with self.workspace.locked(create=True):
-            self.require_published(read)
-            run = self.read_run(read.name)
-            change(run)
-            run.record["amended_at"] = now()
-            self.write_run(run, replace=True, activate=False)
-            return run
+            while True:
+                self.require_published(read)
+                run = self.read_run(read.name)
+                change(run)
+                run.record["earlier_versions"] = [*run.record.get("earlier_versions", ()), version_of(run.record)]
+                run.record["amended_at"] = now()
+                if self.update_run(run):
+                    return run
 
     def require_published(self, run: RunFiles) -> None:
         """Refuse a draft, or a run that another has replaced."""
@@ -127,8 +139,18 @@ class Store(ABC):
         ):
             raise name_taken(twin, f"The workspace {self.workspace.path}")
 
+    def require_active_run(self) -> str:
+        if (name := self.active_run()) is None:
+            raise StoreError(f"{self.place} has no run yet; make one with `moda run STUDY.toml`.")
+        return name
+
     def no_graph(self) -> StoreError:
         return StoreError(f"{self.place} has no knowledge graph; make one with `moda build GRAPH.toml`.")
+
+
+def version_of(record: dict[str, Any]) -> str:
+    """When a run last changed."""
+    return str(record.get("amended_at") or record["published_at"])
 
 
 def name_taken(name: str, place: str) -> StoreError:

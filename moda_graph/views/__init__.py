@@ -1,1 +1,1 @@
-"""Results as things to look at."""
+"""What people look at and share: words, figures, the report, exports and Bloom. Each is made from a run's files."""

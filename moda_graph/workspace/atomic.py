@@ -11,8 +11,11 @@ _NEW, _OLD = ".new-", ".old-"
 def write_file(path: Path, content: bytes) -> None:
     """Create or replace a file."""
     staged = path.with_name(_NEW + path.name)
-    _write_through(staged, content)
-    staged.replace(path)
+    try:
+        _write_through(staged, content)
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)
 
 
 def write_folder(path: Path, files: Mapping[str, bytes]) -> None:

@@ -9,9 +9,21 @@ import pandas as pd
 LIST_SEPARATOR = ";"
 # A spreadsheet would run such text as a formula. It gets an apostrophe in front, which reading takes off again.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_GUARDED = re.compile(rb"'[=+\-@\t\r]")
 _LISTS = {"communities": int, "members": str, "labels": str, "sources": str}
 _TEXTS = (
-    *("cohort", "panel", "screen", "group", "gene", "gene_id", "metabolite", "metabolite_id", "metabolite_symbol"),
+    *(
+        "omic",
+        "cohort",
+        "panel",
+        "screen",
+        "group",
+        "gene",
+        "gene_id",
+        "metabolite",
+        "metabolite_id",
+        "metabolite_symbol",
+    ),
     "id",
     "symbol",
     "name",
@@ -49,7 +61,7 @@ def from_text(content: bytes) -> pd.DataFrame:
         keep_default_na=False,
         na_values=[""],
     )
-    for column in table.columns.intersection(list(_TEXTS)):
+    for column in table.columns.intersection(list(_TEXTS)) if _GUARDED.search(content) else ():
         table[column] = table[column].str.replace(f"^'({_FORMULA.pattern})", r"\1", regex=True)
     for column in table.columns.intersection(list(_LISTS)):
         parts: list[list[str]] = [

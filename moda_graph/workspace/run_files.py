@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 RECORD = "run.json"
 PER_SAMPLE = "samples.safetensors"
 STUDY_FILE = "study_file.txt"  # the way from the workspace to it
-PRIVATE = (PER_SAMPLE, STUDY_FILE)  # these never leave the workspace: everyone on a server can read all of it
+REPORT = "report.html"
+# These never leave the workspace, since everyone on a server can read all of it. The report draws pca.tsv.
+PRIVATE = (PER_SAMPLE, STUDY_FILE, "pca.tsv", REPORT)
 
 
 def parse_record(content: bytes, place: object) -> dict[str, Any]:
@@ -35,11 +37,6 @@ def parse_record(content: bytes, place: object) -> dict[str, Any]:
 def format_record(record: dict[str, Any]) -> bytes:
     """The text of a run.json or manifest.json."""
     return (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode()
-
-
-def with_predicted(molecules: pd.DataFrame) -> pd.DataFrame:
-    """A table of molecules with its column `predicted`, which runs of MODA 0.1 lack."""
-    return molecules if "predicted" in molecules else molecules.assign(predicted=False)
 
 
 @dataclass
@@ -61,7 +58,9 @@ class RunFiles:
         return str(self.record["name"])
 
     def table(self, name: str) -> pd.DataFrame:
-        return from_text(self._content(f"{name}.tsv"))
+        table = from_text(self._content(f"{name}.tsv"))
+        # MODA 0.1 predicted no flux, and wrote no column for it.
+        return table.assign(predicted=False) if name in ("scores", "measured") and "predicted" not in table else table
 
     def optional_table(self, name: str, columns: list[str]) -> pd.DataFrame:
         """These columns of a table, without rows if the run lacks it."""

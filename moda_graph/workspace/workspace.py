@@ -13,7 +13,8 @@ from filelock import BaseFileLock, FileLock
 
 from moda_graph.workspace import atomic
 from moda_graph.workspace.errors import StoreError
-from moda_graph.workspace.run_files import RECORD, RunFiles, format_record, parse_record
+from moda_graph.workspace.run_files import RECORD, REPORT, RunFiles, format_record, parse_record
+from moda_loaders.names import file_name
 
 if TYPE_CHECKING:
     from moda_loaders.schema import KnowledgeGraph
@@ -34,6 +35,7 @@ class Workspace:
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
+        self.server_home = self.path / "neo4j"
         self._lock = FileLock(self.path / ".lock")
 
     @contextmanager
@@ -96,27 +98,44 @@ class Workspace:
                 raise StoreError(f"{self.path / 'graph'} is damaged ({error}); run `moda build` again.") from error
             return KnowledgeGraph(tables[0], tables[1], tables[2], self.manifest() or {})
 
+    def folder_of(self, name: str, shelf: Shelf = "runs") -> Path:
+        """Where a run lies. A folder that a user renamed may hold characters that MODA would not write."""
+        is_renamed = name == Path(name).name and (self.path / shelf / name).is_dir()
+        return self.path / shelf / (name if is_renamed else file_name(name))
+
     def records(self, shelf: Shelf = "runs") -> dict[str, dict[str, Any]]:
         """Each run's run.json, by name. The folder's name holds, so a run may be copied or renamed."""
+        found = {}
         with self.locked():
-            paths = sorted((self.path / shelf).glob(f"*/{RECORD}"))
-            return {
-                path.parent.name: parse_record(path.read_bytes(), path) | {"name": path.parent.name} for path in paths
-            }
+            for path in sorted((self.path / shelf).glob(f"*/{RECORD}")):
+                record = parse_record(path.read_bytes(), path)
+                if file_name(record["name"]) != path.parent.name:
+                    record["name"] = path.parent.name
+                found[record["name"]] = record
+        return found
+
+    def has_copy(self, record: dict[str, Any]) -> bool:
+        """Whether this very run is here, and not only another of its name."""
+        own = self.records().get(record["name"])
+        return own is not None and own["published_at"] == record.get("published_at")
 
     def load_run(self, name: str, shelf: Shelf = "runs") -> RunFiles:
-        folder = self.path / shelf / name
         with self.locked():
-            record = self.records(shelf)[name]
-            return RunFiles(
-                record, {file: (folder / file).read_bytes() for file in record["files"] if (folder / file).exists()}
-            )
+            return self.load_files(self.records(shelf)[name], shelf)
+
+    def load_files(self, record: dict[str, Any], shelf: Shelf = "runs") -> RunFiles:
+        """The run of a record that was read under the same lock."""
+        paths = [self.folder_of(record["name"], shelf) / file for file in record["files"]]
+        return RunFiles(record, {path.name: path.read_bytes() for path in paths if path.exists()})
 
     def save_run(self, run: RunFiles, shelf: Shelf = "runs") -> None:
         """Write a run. Files that a user has put in the folder of the run that it replaces are kept."""
-        folder = self.path / shelf / run.name
+        folder = self.folder_of(run.name, shelf)
         with self.locked(create=True):
-            earlier = {RECORD, *self.records(shelf).get(run.name, {}).get("files", ())}
+            records = self.records(shelf)
+            if run.name not in records and (folder / RECORD).exists():
+                raise StoreError(f"{folder} holds a run of another name, and '{run.name}' needs it; use another name.")
+            earlier = {RECORD, REPORT, *records.get(run.name, {}).get("files", ())}
             kept = {
                 str(path.relative_to(folder)): path.read_bytes()
                 for path in folder.rglob("*")
@@ -125,10 +144,20 @@ class Workspace:
             run.record["files"] = sorted(run.contents)
             atomic.write_folder(folder, kept | run.pack())
 
+    def save_report(self, record: dict[str, Any], page: bytes) -> Path:
+        """Put a report in its run's folder, or if the run is not here in `reports/`."""
+        with self.locked(create=True):
+            path = self.folder_of(record["name"], "runs") / REPORT
+            if not self.has_copy(record):
+                path = self.path / "reports" / f"{file_name(record['name'])}.html"
+            path.parent.mkdir(exist_ok=True)
+            atomic.write_file(path, page)
+        return path
+
     def remove_run(self, name: str, shelf: Shelf = "runs") -> None:
         with self.locked():
             if name in self.records(shelf):
-                atomic.remove_folder(self.path / shelf / name)
+                atomic.remove_folder(self.folder_of(name, shelf))
 
     def cached(self, name: str) -> bytes | None:
         """What `cache` kept under this name, if it is still there and intact."""

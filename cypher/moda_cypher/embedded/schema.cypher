@@ -1,5 +1,6 @@
-// The embedded index's tables. Ladybug names a relationship's type label(), so the macro lets queries run on both stores.
+// The embedded index's tables. The macros add two functions of Neo4j's, so that queries run on both stores.
 CREATE MACRO type(r) AS label(r);
+CREATE MACRO head(items) AS items[1];
 CREATE NODE TABLE Molecule(id STRING PRIMARY KEY, symbol STRING, name STRING, kind STRING, degree INT64,
     currency BOOLEAN, band STRING, other_names STRING[], synonyms STRING[], xrefs STRING[], precursors STRING[],
     retired BOOLEAN, score DOUBLE, measured BOOLEAN, predicted BOOLEAN, is_hub BOOLEAN, communities INT64[]);

@@ -1,3 +1,4 @@
-// Every run's run.json.
-MATCH (:Run)<-[:FILE_OF]-(file:RunFile {name: 'run.json'})
+// The run.json of the run $name, or with null of every run.
+MATCH (run:Run)<-[:FILE_OF]-(file:RunFile {name: 'run.json'})
+WHERE $name IS NULL OR run.name = $name
 RETURN file.content AS content

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from moda_loaders.errors import InputError
+from moda_loaders.errors import InputError, require_extra
 from moda_loaders.grid import Grid, parse_grid, read_grid
 from moda_loaders.table import Table, find_table
 from moda_loaders.text import checksum, require_file
@@ -51,12 +51,9 @@ def describe(source: Any) -> dict[str, str]:
 
 def _read_h5ad(path: Path) -> Any:
     require_file(path)
-    try:
-        import anndata
-    except ImportError:
-        raise InputError(
-            f'{path}: reading AnnData needs an extra; run `pip install ".[anndata]"` in MODA\'s folder.'
-        ) from None
+    require_extra("anndata", f"{path}: reading AnnData", "anndata")
+    import anndata
+
     try:
         return anndata.read_h5ad(path)
     except (OSError, KeyError, TypeError, ValueError) as error:

@@ -18,6 +18,7 @@ from pydantic import (
 
 from moda_loaders.errors import suggest
 from moda_loaders.grid import fold
+from moda_loaders.names import check_run_name
 from moda_loaders.schema import Family
 from moda_loaders.settings import RelativePath, Settings
 
@@ -29,16 +30,6 @@ OUT_OF_SCOPE = {
     "flux": "flux is predicted from the mRNA, and has a section of its own, [flux]",
     "rppa": "antibody names are not supported, since one may stand for several proteins or for a modified form",
 }
-
-
-def check_run_name(name: str) -> str:
-    """Refuse a name that cannot be a folder's on every system."""
-    if not name or len(name.encode()) > 100 or name != name.strip(". ") or re.search(r'[/\\:*?"<>|\x00-\x1f]', name):
-        raise ValueError(
-            f"{name!r} cannot name a run's folder; use up to 100 characters, none of / \\ : * ? \" < > |, and no dot "
-            "or space at either end."
-        )
-    return name
 
 
 def _object_or_path(value: Any, as_path: ValidatorFunctionWrapHandler, _: ValidationInfo) -> Any:

@@ -2,7 +2,6 @@
 
 from difflib import get_close_matches
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from moda_graph.pipeline.flux.identities import identities
 from moda_graph.pipeline.mapping import resolver_for
 from moda_graph.progress import progress
 from moda_graph.stores.store import Store
-from moda_loaders.errors import InputError, some_of
+from moda_loaders.errors import InputError, require_extra, some_of
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import gene_curie, metabolite_curie
 from moda_loaders.metabolism.companions import with_companions
@@ -33,8 +32,7 @@ class Metabolism:
     """`genes` and `compounds` have a row for each of the model's: `model_id`, `id` (if mapped), `symbol`, `name`."""
 
     def __init__(self, settings: Flux, store: Store) -> None:
-        if not (find_spec("cobra") and find_spec("highspy")):
-            raise InputError('Metabolic models need an extra; run `pip install ".[flux]"` in MODA\'s folder.')
+        require_extra("flux", "A metabolic model", "cobra", "highspy")
         self.store, self.resolver = store, resolver_for(store) if store.has_graph() else None
         self.path = settings.model or store.workspace.path / "sources/human_gem/Human-GEM.mat"
         if not settings.model and not self.path.exists():

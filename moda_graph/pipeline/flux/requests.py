@@ -12,6 +12,7 @@ from moda_graph.pipeline.expression import group_means
 from moda_graph.pipeline.flux.knockout import Knockouts, keep_with_run, screen_gene, screen_metabolites
 from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.flux.prediction import PredictedFlux, predict_flux, read_expression
+from moda_graph.pipeline.publishing import amend
 from moda_graph.pipeline.study import Study, as_study
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
@@ -68,7 +69,7 @@ def knockout(
     notes = [basis, *result.notes, "Losses are simulated, and depend on the model and the medium."]
     if run:
         conditions = {"inputs": metabolism.inputs, "caps": basis, "least_loss": least_loss}
-        store.amend_run(run, lambda current: keep_with_run(current, result, conditions))
+        amend(store, run, lambda current: keep_with_run(current, result, conditions))
         notes.append(f"The result is kept with the run '{run.name}', and in the graph as CONTROLS.")
     return replace(result, notes=notes)
 

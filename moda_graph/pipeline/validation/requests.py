@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from moda_graph.pipeline.mapping import resolver_for
+from moda_graph.pipeline.publishing import amend
 from moda_graph.pipeline.repeating import study_of_run
 from moda_graph.pipeline.study import Study, as_study
 from moda_graph.pipeline.validation.external import Request, validate_on
@@ -10,7 +13,7 @@ from moda_graph.pipeline.validation.nested import validate_nested
 from moda_graph.pipeline.validation.result import Validation
 from moda_graph.progress import progress
 from moda_graph.stores.store import Store
-from moda_graph.views.figures import validation_figure
+from moda_graph.views.figures.follow_ups import curves
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError
 from moda_loaders.omics.inputs import describe
@@ -36,7 +39,7 @@ def validate(
     else:
         validation = validate_nested(run, discovery, store, request.seeds)
     conditions: dict[str, object] = {"inputs": inputs, "match": list(request.match)}
-    return store.amend_run(run, lambda current: _keep(current, validation, conditions)), validation
+    return amend(store, run, lambda current: _keep(current, validation, conditions)), validation
 
 
 def _keep(run: RunFiles, validation: Validation, conditions: dict[str, object]) -> None:
@@ -44,8 +47,9 @@ def _keep(run: RunFiles, validation: Validation, conditions: dict[str, object]) 
     run.replace_rows("validation", "cohort", [validation.cohort], validation.table.assign(cohort=validation.cohort))
     molecules = validation.molecules.assign(cohort=validation.cohort)
     run.replace_rows("validation_molecules", "cohort", [validation.cohort], molecules)
-    modes = [(f"{validation.cohort}, {trial.mode}", trial.classes, trial.chances) for trial in validation.trials]
-    run.contents[validation.figure_name] = validation_figure(modes)
+    points = pd.concat(trial.curves() for trial in validation.trials).assign(cohort=validation.cohort)
+    run.replace_rows("validation_curves", "cohort", [validation.cohort], points)
+    run.contents[validation.figure_name] = curves(points).render()
     run.record["validations"] = run.record.get("validations", {}) | {
         validation.cohort: conditions | {"notes": validation.notes}
     }

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_curve
 
+from moda_loaders.names import file_name
 from moda_models.arrays import Floats, Integers
 from moda_models.panels.auc import auc_interval, delong_test
 from moda_models.panels.classifier import CROSS_VALIDATION_VARIANCE, measures
@@ -13,6 +15,7 @@ FROZEN, WITHIN, NESTED = "frozen", "cross-validated", "nested"
 HUBS, MEASURED, HIDDEN, SEEDS, RANDOM = "measured + hidden", "measured only", "hidden only", "seeds", "random"
 RANDOM_PANELS = 40
 LEAST_DETECTABLE = 3
+_BINS = 5
 _MEANINGS = {
     FROZEN: "a classifier fitted on the discovery cohort and applied unchanged",
     WITHIN: "the panel is fixed, and a classifier is fitted and cross-validated within the new cohort",
@@ -46,6 +49,17 @@ class Trial:
         row = {"panel": RANDOM, "mode": self.mode, "size": self.sizes[RANDOM]}
         return [*rows, row | dict(zip(("auc", "auc_low", "auc_high"), areas, strict=True)) | dict(typical)]
 
+    def curves(self) -> pd.DataFrame:
+        """The points of each panel's ROC and calibration curves. Of more than two classes, each is against the rest."""
+        parts = []
+        for panel, chances in self.chances.items():
+            columns = np.arange(chances.shape[1] == 2, chances.shape[1])
+            truth, chance = (self.classes[:, None] == columns).ravel(), chances[:, columns].ravel()
+            bins = pd.DataFrame({"x": chance, "y": truth}).groupby(np.minimum(chance * _BINS // 1, _BINS - 1)).mean()
+            roc = pd.DataFrame(dict(zip("xy", roc_curve(truth, chance), strict=False)))
+            parts += [roc.assign(curve="roc", panel=panel), bins.assign(curve="calibration", panel=panel)]
+        return pd.concat(parts).assign(mode=self.mode)[["mode", "panel", "curve", "x", "y"]]
+
     def verdict(self) -> str:
         lead = next(iter(self.chances))
         area, *others = (auc_interval(self.classes, each)[0] for each in (self.chances[lead], *self.random))
@@ -67,7 +81,7 @@ class Validation:
 
     @property
     def figure_name(self) -> str:
-        return f"validation-{self.cohort}.svg"
+        return f"validation-{file_name(self.cohort)}.svg"
 
     def __repr__(self) -> str:
         return "\n".join([self.table.round(3).to_string(index=False), *self.notes])

@@ -9,6 +9,7 @@ from writing import CODING, EDGE_HEADER, MIRBASE, graph_file, snapshot, tsv
 
 import moda_cypher
 from moda_graph import Project, StoreError
+from moda_graph.pipeline.context import read_relationships
 from moda_graph.pipeline.extract import induced_edges, reach
 from moda_graph.workspace.workspace import now
 from moda_models.network.settings import NetworkSettings
@@ -87,7 +88,7 @@ def test_the_disease_network_equals_networkxs(empty, tmp_path, seed):
     for hops in (1, 2, 3):
         expected = nx.multi_source_dijkstra_path_length(allowed, seeds, cutoff=hops)
         assert reach(empty.store, seeds, settings, hops) == expected
-        found = induced_edges(empty.store, sorted(expected), seeds, settings)
+        found = induced_edges(read_relationships(empty.store), sorted(expected))
         assert sorted(map(sorted, found[["source", "target"]].to_numpy())) == sorted(
             map(sorted, graph.subgraph(expected).edges)
         )

@@ -5,6 +5,11 @@ from typing import Any
 from moda_models.skill.states import NO_SKILL, UNTESTABLE
 
 
+def in_print(name: object) -> str:
+    """An omic or a kind of molecule as a manuscript writes it."""
+    return {"mrna": "mRNA", "mirna": "miRNA", "flux": "predicted flux"}.get(str(name), str(name))
+
+
 def caveats(record: dict[str, Any]) -> list[str]:
     """What a reader must know before relying on the hubs and communities."""
     results, notes = record["results"], list(record["caveats"])

@@ -1,18 +1,8 @@
-// A run with its files, scores, knockouts, communities and their pathways.
-// A molecule that the graph has lost since is brought back as retired.
-MERGE (run:Run {name: $name})
-SET run.published_at = $published_at
-FOREACH (file IN $files | CREATE (:RunFile {name: file.name, content: file.content})-[:FILE_OF]->(run));
-UNWIND $molecules AS row
-MERGE (m:Molecule {id: row.id})
-ON CREATE SET m.symbol = row.symbol, m.name = row.name, m.kind = row.kind, m.degree = 0, m.retired = true;
+// The scores, communities and pathways of the run $name.
 MATCH (run:Run {name: $name})
 UNWIND $scores AS row
 MATCH (m:Molecule {id: row.id})
 CREATE (run)-[:SCORED {score: row.score, measured: row.measured, predicted: row.predicted, seed: row.seed, hub: row.hub}]->(m);
-UNWIND $knockouts AS row
-MATCH (gene:Molecule {id: row.gene_id}), (metabolite:Molecule {id: row.metabolite_id})
-CREATE (gene)-[:CONTROLS {run: $name, screen: row.screen, sample_group: row.group, loss: row.loss}]->(metabolite);
 MATCH (run:Run {name: $name})
 UNWIND $communities AS row
 CREATE (c:Community {id: row.community, rank: row.rank, score: row.score, size: row.size, q_value: row.q_value,

@@ -1,0 +1,5 @@
+// The pathways in which the disease-related communities of $run are enriched.
+MATCH (:Run {name: $run})<-[:FOUND_IN]-(c:Community)-[e:ENRICHED_IN]->(p:Pathway)
+WHERE c.disease_related
+RETURN c.id AS community, p.id AS id, p.name AS name, e.overlap AS overlap, e.q_value AS q_value
+ORDER BY community, q_value, id

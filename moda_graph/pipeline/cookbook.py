@@ -1,0 +1,56 @@
+"""The cookbook's queries, run by name with parameters as people give them."""
+
+from typing import Any
+
+import moda_cypher
+from moda_graph.stores.store import Rows, Store
+from moda_graph.workspace.errors import StoreError
+from moda_loaders.errors import InputError, suggest
+
+COLUMNS = ["name", "parameters", "stores", "description"]
+_NEEDS_NEO4J = "Needs Neo4j"
+
+
+def contents() -> Rows:
+    """A row per query. A parameter in brackets may be left out."""
+    rows = []
+    for query in moda_cypher.catalogue("explore").values():
+        parameters = [
+            "[run]" if name == "run" else name if default is None else f"[{name}={default}]"
+            for name, default in query.parameters.items()
+        ]
+        rows.append([query.name, " ".join(parameters), "Neo4j" if _NEEDS_NEO4J in query.notes else "both"])
+        rows[-1].append(query.description)
+    return Rows(COLUMNS, rows)
+
+
+def ask(store: Store, name: str, given: dict[str, Any]) -> Rows:
+    """A misspelt run or molecule is an error, since an empty table would pass for an answer."""
+    queries = moda_cypher.catalogue("explore")
+    if (query := queries.get(name.lower().replace("-", "_"))) is None:
+        raise InputError(f"The cookbook has no query '{name}'; {suggest(name, queries)}")
+    if _NEEDS_NEO4J in query.notes and not store.address.uri:
+        raise StoreError(f"The query '{name}' needs Neo4j: {query.notes[_NEEDS_NEO4J]} Give --neo4j URI.")
+    if unknown := sorted(given.keys() - query.parameters.keys()):
+        remedy = suggest(unknown[0], query.parameters) if query.parameters else "it takes none."
+        raise InputError(f"The query '{name}' has no parameter '{unknown[0]}'; {remedy}")
+    values = {key: _value(store, name, key, given.get(key), default) for key, default in query.parameters.items()}
+    return store.query(query.text, values)
+
+
+def _value(store: Store, query: str, key: str, value: Any, default: Any) -> Any:
+    if value is None:
+        if key != "run" and default is None:
+            raise InputError(f"The query '{query}' needs a value for '{key}'; give -p {key}=VALUE.")
+        return store.require_active_run() if key == "run" else default
+    if key.endswith("run"):
+        return store.require_run(str(value))["name"]
+    if key.endswith("molecule"):
+        if len(ids := store.read("find", text=str(value).strip().lower()).collected()["id"]) == 1:
+            return ids[0]
+        from moda_graph.pipeline.mapping import one_molecule
+
+        return one_molecule(store, str(value))
+    if not str(value).isdecimal():
+        raise InputError(f"The query '{query}' needs a whole number for '{key}', and '{value}' is none.")
+    return int(value)

@@ -1,0 +1,69 @@
+"""A figure with its source table, and how it becomes a file."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib.figure
+import matplotlib.style
+import pandas as pd
+from matplotlib.axes import Axes
+
+Canvas = matplotlib.figure.Figure
+# A name is never read as a formula, text stays editable, and the same result gives the same file.
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "moda",
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
+_UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`draw` is given nothing but `table`, so the table is all that the figure shows."""
+
+    name: str
+    title: str
+    caption: str
+    table: pd.DataFrame
+    size: tuple[float, float]  # inches
+    draw: Callable[[Canvas, pd.DataFrame], None]
+    is_dense: bool = False  # has too many points to be a vector image in a web page
+
+    def render(self, form: str = "svg") -> bytes:
+        """As `svg`, `pdf` or `png`."""
+        with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            self.draw(canvas := Canvas(self.size, layout="constrained"), self.table)
+            canvas.savefig(content := io.BytesIO(), format=form, dpi=150, metadata=_UNDATED[form])
+        return content.getvalue()
+
+
+def panels(canvas: Canvas, count: int, across: int = 3) -> list[Axes]:
+    """This many axes, in rows."""
+    rows, columns = grid(count, across)
+    return [canvas.add_subplot(rows, columns, number + 1) for number in range(count)]
+
+
+def grid(count: int, across: int = 3) -> tuple[int, int]:
+    """The rows and columns of `panels`."""
+    return -(-count // across), min(count, across)
+
+
+def short(text: object, width: int = 45) -> str:
+    """A name that fits beside an axis."""
+    return str(text) if len(str(text)) <= width else textwrap.wrap(str(text), width - 1)[0] + "…"
+
+
+def community_name(community: object, is_related: object) -> str:
+    return f"Community {community}" + ("" if is_related else " (lead)")

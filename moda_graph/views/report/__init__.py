@@ -1,0 +1,61 @@
+"""report.html: one page that needs no network and no server."""
+
+from base64 import b64encode
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from moda_graph.views import listings, wording
+from moda_graph.views.figures import figures_of
+from moda_graph.views.figures.drawing import Figure
+from moda_graph.views.links import links
+from moda_graph.views.methods import Methods
+from moda_graph.views.report.evidence import network_data
+from moda_graph.views.results import Results
+from moda_graph.workspace.run_files import RunFiles
+
+_MOST_ROWS = 1000
+
+
+def report(run: RunFiles) -> bytes:
+    """The page. It holds no time and no path, so the same files give the same bytes."""
+    results, record = Results(run), run.record
+    hubs = results.molecules[results.molecules["hub"]]
+    if len(stability := results.table("stability")):
+        hubs = hubs.merge(stability.reindex(columns=["id", "patients"]), how="left")
+    candidates = pd.DataFrame()
+    if "holdout" in record:
+        candidates = listings.candidates(results.table("scores"), results.table("communities"))
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, ""), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    page = environment.get_template("page.html").render(
+        record=record,
+        simulated=results.is_simulated,
+        caveats=wording.caveats(record),
+        verdicts=wording.verdicts(record),
+        hubs=_rows(hubs),
+        candidates=_rows(candidates),
+        in_print=wording.in_print,
+        most_rows=_MOST_ROWS,
+        links=(lambda _: {}) if results.is_simulated else links,
+        data=network_data(results),
+        figures=[(figure, _address(figure)) for figure in figures_of(results)],
+        lacks_pca=bool(record["contrasts"]) and results.table("pca").empty,
+        methods=Methods(run),
+        plotly=files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8"),
+    )
+    return page.encode()
+
+
+def _rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    shown = table.head(_MOST_ROWS)
+    return shown.astype(object).where(shown.notna(), None).to_dict("records")
+
+
+def _address(figure: Figure) -> str:
+    form, media = ("png", "png") if figure.is_dense else ("svg", "svg+xml")
+    return f"data:image/{media};base64,{b64encode(figure.render(form)).decode()}"

@@ -1,0 +1,182 @@
+"use strict";
+// Names reach the page only as text nodes, or through plain() to Plotly, which reads some tags.
+const data = JSON.parse(document.getElementById("data").textContent);
+const [plot, evidence, chooser, search] = ["plot", "evidence", "community", "search"].map((id) => document.getElementById(id));
+const SHAPES = { measured: "circle", "predicted flux": "square", hidden: "diamond", "no usable values": "diamond" };
+const MOST_MATCHES = 30;
+let picked = null;
+
+const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+const brief = (text, length) => (text.length > length ? text.slice(0, length - 1) + "…" : text);
+const fixed = (value) => (value === null ? "" : value.toFixed(2));
+const small = (value) => (value === null ? "not tested" : value < 0.001 ? value.toExponential(1) : value.toPrecision(2));
+const current = () => data.communities.find((each) => String(each.community) === chooser.value);
+const titleOf = (each) => `Community ${each.community}${each.disease_related ? "" : " (lead)"}`;
+
+function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+function link(text, href, dataset = {}) {
+  const made = Object.assign(element("a", text), { href, rel: "noreferrer" });
+  Object.assign(made.dataset, dataset);
+  return made;
+}
+
+const outside = (links) => Object.entries(links).flatMap(([name, address]) => [" ", link(name, address)]);
+
+function table(title, headings, rows) {
+  const row = (tag, cells) => element("tr", ...cells.map((cell) => element(tag, cell)));
+  return rows.length ? [element("h4", title), element("table", row("th", headings), ...rows.map((each) => row("td", each)))] : [];
+}
+
+function draw() {
+  const shown = current() ? [current()] : data.communities;
+  const isOverview = !current();
+  const across = Math.ceil(Math.sqrt(shown.length));
+  const lines = [0, 1].map((lit) => ({
+    x: [], y: [], mode: "lines", hoverinfo: "skip", line: { color: lit ? "#5fc4a6" : "#d5d9df", width: lit ? 1.4 : 0.7 },
+  }));
+  const points = [];
+  const annotations = [];
+  shown.forEach((community, number) => {
+    const [left, top] = [(number % across) * 2.7, -Math.floor(number / across) * 2.9];
+    const own = community.members.map((id, n) => ({ ...data.molecules[id], x: left + community.x[n], y: top + community.y[n], community }));
+    for (const ends of community.edges) {
+      const line = lines[Number(ends.some((end) => own[end].id === picked))];
+      for (const axis of "xy") line[axis].push(...ends.map((end) => own[end][axis]), null);
+    }
+    points.push(...own);
+    if (isOverview) annotations.push({ x: left, y: top + 1.3, text: titleOf(community), showarrow: false, font: { size: 11 } });
+  });
+  const scale = isOverview ? 1.3 / across : 1;
+  const nodes = {
+    x: points.map((each) => each.x),
+    y: points.map((each) => each.y),
+    customdata: points.map((each) => [each.id, each.community.community]),
+    mode: isOverview ? "markers" : "markers+text",
+    text: points.map((each) => plain(brief(each.label, 20))),
+    textposition: "bottom center",
+    textfont: { size: 12, color: "#1c2430", weight: points.map((each) => (each.hub ? 700 : 400)), shadow: "0 0 3px #fff, 0 0 3px #fff" },
+    hoverinfo: "text",
+    hovertext: points.map((each) => `${plain(each.label)}: ${fixed(each.score)}, ${each.basis}`),
+    marker: {
+      opacity: 1,
+      size: points.map((each) => scale * (10 + 22 * each.score ** 2) * (SHAPES[each.basis] === "circle" ? 1 : 0.8)),
+      symbol: points.map((each) => SHAPES[each.basis]),
+      color: points.map((each) => each.fill),
+      line: {
+        color: points.map((each) => (each.id === picked ? "#009E73" : "#1c2430")),
+        width: points.map((each) => (each.id === picked ? 5 : scale * (each.hub ? 2.2 : 0.8))),
+      },
+    },
+  };
+  const layout = {
+    annotations, showlegend: false, dragmode: "pan", hovermode: "closest", uirevision: chooser.value || "all",
+    margin: { l: 0, r: 0, t: 0, b: 0 },
+    xaxis: { visible: false, range: [-1.25, (across - 1) * 2.7 + 1.25] },
+    yaxis: { visible: false, range: [-(Math.ceil(shown.length / across) - 1) * 2.9 - 1.2, isOverview ? 1.6 : 1.15] },
+  };
+  const modeBarButtons = [["zoomIn2d", "zoomOut2d", "resetScale2d", "toImage"]];
+  return Plotly.react(plot, [...lines, nodes], layout, { responsive: true, displaylogo: false, modeBarButtons, toImageButtonOptions: { format: "svg" } });
+}
+
+function describeCommunity() {
+  const community = current();
+  if (!community) {
+    const text = data.communities.length ? "Click a molecule to open its community." : "The network has no community.";
+    return evidence.replaceChildren(element("p", text));
+  }
+  const verdict = community.disease_related ? "Disease-related" : "Not significant, so a lead and no finding";
+  evidence.replaceChildren(
+    element("h3", titleOf(community)),
+    element("p", `${verdict} (q: ${small(community.q_value)}). It has ${community.size} molecules, ${community.measured} of them measured.`),
+    ...table("Enriched pathways", ["Pathway", "Members", "q"], community.pathways.map((each) =>
+      [element("span", each.name, ...outside(each.links)), each.overlap, small(each.q_value)])),
+    element("p", "Click a molecule for its evidence. Drag to move the network."),
+  );
+}
+
+function basisOf(molecule) {
+  if (molecule.basis === "measured") return "It was measured, so its score is the rank of its own importance.";
+  if (molecule.basis === "predicted flux") return "It was not measured; its flux was predicted from mRNA, which is no independent evidence.";
+  const start = "It has no usable measurement, so its score is the rank of a prediction. ";
+  if (molecule.skill !== "skill shown") {
+    return `${start}Predictions for its kind ${molecule.skill === "no skill" ? "showed no skill" : "were not tested"}, so do not rely on it.`;
+  }
+  return `${start}Of held-out molecules predicted as high, ${Math.round(100 * molecule.hit_rate)}% proved to be in the top quarter; by chance 25% would.`;
+}
+
+function describeMolecule(molecule) {
+  const roles = [molecule.kind, molecule.hub && "hub", molecule.seed && "seed"].filter(Boolean).join(", ");
+  evidence.replaceChildren(
+    element("h3", molecule.label),
+    element("p", [molecule.name, molecule.id].filter(Boolean).join("; "), ...outside(molecule.links)),
+    element("p", element("b", `Score ${molecule.score.toFixed(3)}`), `; ${roles}; in community ${molecule.communities.join(", ")}.`),
+    element("p", basisOf(molecule)),
+    ...table("Its own tests", ["Omic", "Contrast", "log2 FC", "FDR"], molecule.statistics.map((each) =>
+      [each.omic, each.contrast, each.log2_fold_change === null ? `${fixed(each.effect_size)} SD` : fixed(each.log2_fold_change), small(each.fdr)])),
+    ...table("Its best measured neighbours", ["Molecule", "Score", "Link and sources"], molecule.neighbours.map((each) =>
+      [each.label + { up: " ↑", down: " ↓", unknown: "" }[each.change], fixed(each.score),
+        `${each.type.toLowerCase().replace("_", " ")}: ${each.sources.join(", ")}`])),
+    element("p", element("code", "moda explain"), " shows what drives a prediction."),
+  );
+}
+
+function show(community, id = null) {
+  chooser.value = community;
+  picked = id;
+  id ? describeMolecule(data.molecules[id]) : describeCommunity();
+  return draw();
+}
+
+function open(id) {
+  const holder = [current(), ...data.communities].find((each) => each?.members.includes(id));
+  if (holder) show(holder.community, id);
+  else evidence.replaceChildren(element("p", "Its community is not among those drawn; see moda communities."));
+}
+
+function find() {
+  const text = search.value.trim().toLowerCase();
+  if (!text) return show(chooser.value);
+  const others = data.others.map(([id, symbol, name, score, basis]) => ({ id, symbol, name, score, basis }));
+  const names = (each) => [each.symbol, each.name, each.id].map((name) => (name ?? "").toLowerCase());
+  const found = [...Object.values(data.molecules), ...others].filter((each) => names(each).some((name) => name.includes(text)));
+  const exact = found.filter((each) => names(each).includes(text));
+  const best = exact.length ? exact : found;
+  if (best.length === 1 && best[0].label) return open(best[0].id);
+  const rows = [...new Set([...exact, ...found])].slice(0, MOST_MATCHES).map((each) => [
+    element("span", each.label ? link(each.symbol, "#network", { molecule: each.id }) : element("b", each.symbol), ` ${each.name ?? ""}`),
+    fixed(each.score), each.basis]);
+  const none = data.complete ? "No molecule of the disease network matches." : "None of the best-scored molecules matches; scores.tsv has all.";
+  evidence.replaceChildren(
+    ...table(`${found.length} found`, ["Molecule", "Score", "Basis"], rows),
+    element("p", found.length ? "Those without a link are in no community that is drawn." : none),
+  );
+}
+
+function sort(heading) {
+  const body = heading.closest("table").tBodies[0];
+  const sign = heading.ariaSort === "ascending" ? -1 : 1;
+  const value = (row) => row.cells[heading.cellIndex].dataset.value ?? row.cells[heading.cellIndex].textContent;
+  const compare = (a, b) => (!a || !b ? !a - !b : sign * (isNaN(a - b) ? a.localeCompare(b, "en", { numeric: true }) : a - b));
+  body.append(...[...body.rows].sort((a, b) => compare(value(a), value(b))));
+  for (const each of heading.parentNode.cells) each.ariaSort = null;
+  heading.ariaSort = sign > 0 ? "ascending" : "descending";
+}
+
+for (const each of data.communities) {
+  const about = [each.disease_related ? "disease-related" : "not significant", each.pathways[0]?.name].filter(Boolean);
+  chooser.append(new Option(`Community ${each.community}: ${brief(about.join("; "), 80)}`, each.community));
+}
+chooser.append(new Option("All of these, side by side", ""));
+chooser.addEventListener("change", () => show(chooser.value));
+search.addEventListener("input", find);
+document.addEventListener("click", ({ target }) => {
+  if (target.dataset?.molecule) open(target.dataset.molecule);
+  else if (target.dataset?.community) show(target.dataset.community);
+  else if (target.closest(".sortable th")) sort(target.closest("th"));
+});
+show(chooser.value).then(() => plot.on("plotly_click", ({ points }) => show(points[0].customdata[1], points[0].customdata[0])));
