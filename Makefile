@@ -8,7 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/moda demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

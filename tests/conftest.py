@@ -11,7 +11,10 @@ from types import SimpleNamespace
 
 import neo4j
 import pytest
+import trustme
 from click.testing import CliRunner
+from playwright.sync_api import sync_playwright
+from writing import AWKWARD
 
 from moda_graph import Project, StoreError
 from moda_graph.cli import main
@@ -21,6 +24,15 @@ from moda_graph.stores.neo4j_distribution import find_java
 from moda_loaders import download
 
 PASSWORD = 'a "test" pass\\word #1'
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Of several processes, one takes every test that needs the server, and each module stays with its fixtures."""
+    for item in items:
+        store = item.callspec.params.get("uri") if hasattr(item, "callspec") else None
+        needs_server = "server" in item.fixturenames or store == "neo4j"
+        item.add_marker(pytest.mark.xdist_group("neo4j" if needs_server else item.path.stem))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -55,7 +67,15 @@ def java():
 
 @pytest.fixture(scope="session")
 def server(java, tmp_path_factory):
-    local = LocalServer(tmp_path_factory.mktemp("server"))
+    """It also answers TLS, with a certificate from the authority in its `authority.pem`."""
+    local, authority = LocalServer(tmp_path_factory.mktemp("server")), trustme.CA()
+    for folder in ("conf", "certificates/bolt"):
+        (local.home / folder).mkdir(parents=True)
+    certificate = authority.issue_cert("127.0.0.1")
+    authority.cert_pem.write_to_path(local.home / "authority.pem")
+    certificate.private_key_pem.write_to_path(local.home / "certificates/bolt/private.key")
+    certificate.cert_chain_pems[0].write_to_path(local.home / "certificates/bolt/public.crt")
+    (local.home / "conf/own.conf").write_text("dbms.ssl.policy.bolt.enabled=true\nserver.bolt.tls_level=OPTIONAL\n")
     try:
         yield local.start(PASSWORD)
     finally:
@@ -102,6 +122,55 @@ def project(demo, demo_workspace, tmp_path):
     """A copy of the demo's workspace, with its graph, its run and its input files."""
     with Project(shutil.copytree(demo_workspace, tmp_path / "copy")) as copy:
         yield copy
+
+
+@pytest.fixture
+def published(project, server, driver):
+    """That workspace, pushed to the server."""
+    with Project(project.path, neo4j=server.uri) as remote:
+        remote.push()
+        yield remote
+
+
+@pytest.fixture(scope="session")
+def annotated(demo, tmp_path_factory):
+    """The demo with Reactome and awkward names. The planted genes are a pathway, under an overview that holds them
+    too, and the others are pathways by their number."""
+    folder = shutil.copytree(demo.simulation.graph_file.parent, tmp_path_factory.mktemp("annotated") / "files")
+    renamed = dict(zip(demo.run.hubs["symbol"], AWKWARD, strict=False))
+    genes = (folder / "genes.tsv").read_text()
+    for symbol, name in renamed.items():
+        genes = genes.replace(f"\t{symbol}\tsimulated gene {symbol[3:]}\t", f"\t{symbol}\t{name}\t")
+    (folder / "genes.tsv").write_text(genes)
+    planted = sorted(each for each in demo.simulation.planted if each.startswith("SIM"))
+    sets = {"Overview": planted, "Planted": planted} | {
+        f"Other {n}": [f"SIM{m}" for m in range(n, 901, 20)] for n in range(1, 21)
+    }
+    (folder / "reactome").mkdir()
+    lines = (
+        "\t".join([name, f"R-HSA-{number}", *genes]) + "\n" for number, (name, genes) in enumerate(sets.items(), 1)
+    )
+    (folder / "reactome/sets.gmt").write_text("".join(lines))
+    (folder / "reactome/relation.txt").write_text("R-HSA-1\tR-HSA-2\n")
+    graph = folder / "graph.toml"
+    graph.write_text(graph.read_text().replace("[sources]", '[sources]\nreactome = "reactome"'))
+    with Project(folder.parent / "workspace") as project:
+        project.build(graph)
+        run = project.run(folder / "study.toml", name=AWKWARD[0])
+        return SimpleNamespace(
+            graph=graph, run=run, files=project.store.read_run(run.name), path=project.path, renamed=renamed
+        )
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    # No name resolves, so neither the browser nor a page can reach another host.
+    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=flags) as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ from moda_loaders.knowledge.build import build_graph
 from moda_loaders.knowledge.registry import read_graph_file
 from moda_loaders.schema import FAMILY_OF_KIND
 
+AWKWARD = ("</script><b>", "=1+1", "x'}) DETACH DELETE m //", "{=1+1}", "<r>$a_b$ & {{7*7}}</r>")
 CODING = "gene with protein product"
 EDGE_HEADER = ("source", "target", "source_type", "target_type", "relation")
 

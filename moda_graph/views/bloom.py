@@ -111,20 +111,23 @@ def perspective(run: RunFiles, relationships: dict[str, int]) -> bytes:
 def browser_style() -> bytes:
     """GraSS, in which later rules win. It cannot read properties, so only hubs, which have a label, are marked."""
 
-    def node(selector: str, colour: str, caption: str) -> str:
+    def node(selector: str, colour: str, rest: str) -> str:
         text = "#FFFFFF" if colour == palette.BLUE else "#000000"
-        return (
-            f"node{selector} {{ color: {colour}; border-color: #FFFFFF; border-width: 2px; diameter: 72px; "
-            f"font-size: 11px; text-color-internal: {text}; caption: '{{{caption}}}'; }}"
-        )
+        return f"node{selector} {{ color: {colour}; text-color-internal: {text}; {rest} }}"
 
     rules = [
-        node("", palette.LIGHT_GREY, "name"),
+        node("", palette.LIGHT_GREY, "border-color: #FFFFFF; border-width: 2px; diameter: 72px; font-size: 11px;"),
         f"relationship {{ color: {palette.GREY}; shaft-width: 1px; font-size: 8px; padding: 3px; "
         "text-color-external: #000000; text-color-internal: #FFFFFF; caption: '<type>'; }",
         "relationship.INTERACTS_WITH { caption: ''; }",
-        *(node(f".{label}", colour, caption) for label, (colour, caption, _) in reversed(_CATEGORIES.items())),
-        f"node.Hub {{ border-color: {palette.VERMILION}; border-width: 9px; }}",
+        # Browser invents a colour for a label that has none. The kind's rule, below, paints over this one.
+        node(
+            ".Hub", palette.VERMILION, f"border-color: {palette.VERMILION}; border-width: 9px; caption: '{{symbol}}';"
+        ),
+        *(
+            node(f".{label}", colour, f"caption: '{{{caption}}}';")
+            for label, (colour, caption, _) in reversed(_CATEGORIES.items())
+        ),
     ]
     return "\n".join([*rules, ""]).encode()
 

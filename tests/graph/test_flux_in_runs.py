@@ -108,7 +108,7 @@ def test_a_genes_loss_names_the_pathway_whose_metabolites_it_makes(project, toy,
         orient="row",
     )
     relationships = pl.concat([graph.relationships, conform(members, RELATIONSHIPS)])
-    manifest = graph.manifest | {"fingerprint": "with pathways"}
+    manifest = graph.manifest | {"fingerprint": "with pathways", "sources": graph.manifest["sources"] | {"kegg": {}}}
     project.store.replace_graph(KnowledgeGraph(graph.molecules, conform(pathways, PATHWAYS), relationships, manifest))
     result = project.knockout(gene=pairs[30][0], uniform=True, model=tmp_path / "shared.json", medium=files["medium"])
     assert result.table["symbol"].tolist() == [f"C{90000 + number}" for number in range(31, 41)]

@@ -25,7 +25,7 @@ def studies(project, monkeypatch):
 
 def differing(project, name):
     first, second = (snapshot(project.path / "runs" / each) for each in ("demo", name))
-    return {file for file in first if first[file] != second[file]} - {"run.json", "study_file.txt"}
+    return {file for file in first if first[file] != second[file]} - {"run.json", "study_file.txt", "report.html"}
 
 
 def test_a_failed_study_loses_no_other_and_a_worker_gets_a_lone_runs_result(moda, project, studies):

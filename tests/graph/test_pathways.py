@@ -1,7 +1,7 @@
 """Enrichment, from the graph's pathways to the run's table and back into each store."""
 
 import json
-import shutil
+from copy import deepcopy
 
 import pytest
 from writing import graph_file
@@ -11,36 +11,14 @@ from moda_graph import Project, StoreError
 from moda_graph.workspace.workspace import now
 
 ENRICHED = """
-MATCH (:Run {name: 'annotated'})<-[:FOUND_IN]-(c:Community)-[e:ENRICHED_IN]->(p:Pathway)
+MATCH (:Run)<-[:FOUND_IN]-(c:Community)-[e:ENRICHED_IN]->(p:Pathway)
 RETURN c.id AS community, p.id AS pathway, p.name AS name, e.overlap AS overlap, e.q_value AS q_value
 ORDER BY community, pathway
 """
 
 
-@pytest.fixture(scope="module")
-def annotated(demo, tmp_path_factory):
-    """The demo with Reactome: the planted genes under an overview that holds them too, and others by their number."""
-    folder = shutil.copytree(demo.simulation.graph_file.parent, tmp_path_factory.mktemp("annotated") / "files")
-    planted = sorted(each for each in demo.simulation.planted if each.startswith("SIM"))
-    sets = {"Overview": planted, "Planted": planted} | {
-        f"Other {n}": [f"SIM{m}" for m in range(n, 901, 20)] for n in range(1, 21)
-    }
-    (folder / "reactome").mkdir()
-    lines = (
-        "\t".join([name, f"R-HSA-{number}", *genes]) + "\n" for number, (name, genes) in enumerate(sets.items(), 1)
-    )
-    (folder / "reactome/sets.gmt").write_text("".join(lines))
-    (folder / "reactome/relation.txt").write_text("R-HSA-1\tR-HSA-2\n")
-    graph = folder / "graph.toml"
-    graph.write_text(graph.read_text().replace("[sources]", '[sources]\nreactome = "reactome"'))
-    with Project(folder.parent / "workspace") as project:
-        project.build(graph)
-        run = project.run(folder / "study.toml", name="annotated")
-        return graph, run, project.store.read_run("annotated")
-
-
 def test_the_planted_community_has_its_pathway_with_its_class_and_no_overview(annotated):
-    run = annotated[1]
+    run = annotated.run
     (row,) = run.pathways.query("disease_related").to_dict("records")
     assert (row["name"], row["category"], row["overlap"], row["pathway_size"]) == ("Planted", "Overview", 13, 13)
     assert row["q_value"] < 1e-15 and set(row["members"]) < set(run.communities["members"][0])
@@ -48,7 +26,7 @@ def test_the_planted_community_has_its_pathway_with_its_class_and_no_overview(an
 
 
 def test_enrichment_is_written_back_and_outlives_its_pathways(empty, annotated, tmp_path):
-    graph, run, files = annotated
+    graph, run, files = annotated.graph, annotated.run, deepcopy(annotated.files)
     expected = run.pathways.sort_values(["community", "pathway"])[
         ["community", "pathway", "name", "overlap", "q_value"]
     ]
@@ -56,13 +34,13 @@ def test_enrichment_is_written_back_and_outlives_its_pathways(empty, annotated, 
     empty.store.write_run(files, replace=False)
     assert empty.query(ENRICHED).to_dict("records") == expected.to_dict("records")
     shared = empty.query(moda_cypher.load("explore/shared_pathways"))
-    assert shared[["name", "runs"]].to_numpy().tolist() == [["Planted", ["annotated"]]]
+    assert shared[["name", "runs"]].to_numpy().tolist() == [["Planted", [run.name]]]
     empty.build(graph_file(tmp_path, {}))
     assert empty.query(ENRICHED).to_dict("records") == expected.to_dict("records")
 
 
 def test_an_amendment_reaches_colleagues_and_changes_neither_the_active_run_nor_a_replaced_one(empty, annotated, uri):
-    graph, run, files = annotated
+    graph, run, files = annotated.graph, annotated.run, deepcopy(annotated.files)
     empty.build(graph)
     for name in ("second", "annotated"):
         files.record |= {"name": name, "published_at": now()}

@@ -139,4 +139,5 @@ def _best_pathways(results: Results) -> pd.DataFrame:
         return table
     table = table[table["disease_related"]] if results.record["results"]["disease_related"] else table
     table = table[table["community"].isin(table["community"].unique()[:_MOST_WITH_PATHWAYS])]
-    return table.groupby("community").head(min(10, _PATHWAYS_DRAWN // max(1, table["community"].nunique())))[_ENRICHMENT]
+    each = min(10, _PATHWAYS_DRAWN // max(1, table["community"].nunique()))
+    return table.groupby("community").head(each)[_ENRICHMENT]

@@ -1,12 +1,12 @@
 "use strict";
-// Names reach the page only as text nodes, or through plain() to Plotly, which reads some tags.
+// Names reach the page only as text nodes, or through plain() to Plotly, which reads some tags and $formulas$.
 const data = JSON.parse(document.getElementById("data").textContent);
 const [plot, evidence, chooser, search] = ["plot", "evidence", "community", "search"].map((id) => document.getElementById(id));
 const SHAPES = { measured: "circle", "predicted flux": "square", hidden: "diamond", "no usable values": "diamond" };
 const MOST_MATCHES = 30;
 let picked = null;
 
-const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("$", "&#36;");
 const brief = (text, length) => (text.length > length ? text.slice(0, length - 1) + "…" : text);
 const fixed = (value) => (value === null ? "" : value.toFixed(2));
 const small = (value) => (value === null ? "not tested" : value < 0.001 ? value.toExponential(1) : value.toPrecision(2));

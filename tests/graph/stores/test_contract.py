@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from writing import CODING, EDGE_HEADER, MIRBASE, graph_file, snapshot, tsv
 
-import moda_cypher
 from moda_graph import Project, StoreError
 from moda_graph.pipeline.context import read_relationships
 from moda_graph.pipeline.extract import induced_edges, reach
@@ -115,13 +114,6 @@ def test_runs_stay_side_by_side_and_switching_leaves_no_stale_value(built, write
     assert built.query("MATCH (c:Community) RETURN count(c) AS n")["n"][0] == 0
     built.drop("x'}) DETACH DELETE m")
     assert built.query(ACTIVE).empty and built.runs().empty and not list((built.path / "runs").iterdir())
-
-
-def test_the_example_queries_give_the_runs_tables(built, write, demo):
-    write("demo")
-    assert built.query(moda_cypher.load("explore/hubs"))["id"].tolist() == demo.run.hubs["id"].tolist()
-    members = built.query(moda_cypher.load("explore/community_members"), run="demo")
-    assert set(members["symbol"]) == demo.found != set()
 
 
 def test_a_run_is_replaced_only_when_asked(built, write):

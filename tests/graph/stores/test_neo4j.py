@@ -1,23 +1,19 @@
 import json
+import os
+import runpy
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 import pytest
-from writing import graph_file, snapshot
+from writing import AWKWARD, graph_file, snapshot
 
 from moda_graph import Project, StoreError, Study
+from moda_graph.pipeline.context import read_relationships
 from moda_graph.stores import neo4j_load
 from moda_graph.stores.local_server import LocalServer
-
-
-@pytest.fixture
-def published(project, server, driver, demo):
-    with Project(project.path, neo4j=server.uri) as remote:
-        remote.build(demo.simulation.graph_file)
-        remote.publish("demo")
-        yield remote
+from moda_graph.workspace.workspace import now
 
 
 def ask(driver, cypher):
@@ -35,26 +31,107 @@ def test_kinds_and_hubs_are_labels(published, driver, demo):
 def test_a_colleague_with_an_empty_workspace_reads_and_adds_runs(published, server, demo, tmp_path):
     with Project(tmp_path / "colleague", neo4j=server.uri) as colleague:
         assert colleague.get_run().hubs.equals(demo.run.hubs)
+        page = colleague.get_run().report().read_text()
+        assert "There is no PCA" in page and all(f">{symbol}</a>" in page for symbol in demo.run.hubs["symbol"])
         colleague.run(demo.simulation.study_file, name="theirs")
+    password = os.environ["NEO4J_PASSWORD"].split('"')[-1]
+    for content in (path.read_bytes() for path in (tmp_path / "colleague").rglob("*") if path.is_file()):
+        assert password.encode() not in content and json.dumps(password)[1:-1].encode() not in content
+    assert not any(password in log.read_text() for log in Path(server.home, "logs").iterdir())
     assert published.runs()["name"].tolist() == ["demo", "theirs"]
 
 
 def test_nothing_about_single_samples_reaches_the_server(published, driver, demo):
     files = dict(ask(driver, "MATCH (f:RunFile) RETURN collect([f.name, f.content])"))
-    assert "scores.tsv" in files and "samples.safetensors" not in files
+    assert "scores.tsv" in files and not {"samples.safetensors", "pca.tsv", "report.html"} & files.keys()
     assert not any(
         b"P01-" in content or str(demo.simulation.study_file.parent).encode() in content for content in files.values()
     )
 
 
-def test_two_people_publish_at_once(published, server, tmp_path):
-    def publish(name):
+def test_two_people_write_at_once_and_a_third_never_sees_half_a_run(published, server, demo, tmp_path):
+    def write(name):
         with Project(tmp_path / name, neo4j=server.uri) as own:
-            own.publish("demo", name=name)
+            files = own.store.read_run("demo")
+            for _ in range(3):
+                files.record |= {"name": name, "published_at": now()}
+                own.store.write_run(files, replace=True)
 
+    sizes = """
+    MATCH (r:Run) RETURN COUNT { (r)-[:SCORED]->() } AS scored, COUNT { (r)<-[:FOUND_IN]-() } AS communities,
+                         COUNT { (m:Hub) } AS hubs
+    """
+    seen = set()
     with ThreadPoolExecutor() as pool:
-        list(pool.map(publish, "ab"))
+        writers = [pool.submit(write, name) for name in "ab"]
+        while not all(each.done() for each in writers):
+            seen |= set(published.query(sizes).itertuples(index=False, name=None))
+    assert [each.result() for each in writers] == [None, None]
+    assert seen == {(len(demo.run.scores), len(demo.run.communities), len(demo.run.hubs))}
     assert sorted(published.runs()["name"]) == ["a", "b", "demo"]
+
+
+def test_two_follow_ups_at_once_are_both_kept_and_so_are_notes_on_the_run(published, server, driver, demo, tmp_path):
+    driver.execute_query("MATCH (c:Community {rank: 1}) SET c.note = 'mine'")
+    read, overtaken = published.store.read_run("demo"), []
+
+    def slow(current):
+        if not overtaken:
+            with Project(tmp_path / "colleague", neo4j=server.uri) as other:
+                overtaken.append(other.store.amend_run(read, lambda run: run.put_table("stability", demo.run.hubs)))
+        current.put_table("sensitivity", demo.run.hubs)
+
+    published.store.amend_run(read, slow)
+    assert len(published.get_run().stability) == len(published.get_run().sensitivity) == len(demo.run.hubs)
+    assert ask(driver, "MATCH (c:Community {rank: 1}) RETURN c.note") == "mine"
+
+
+def test_a_reload_keeps_notes_on_relationships_and_users_own_are_never_analysed(published, driver, demo, tmp_path):
+    before = read_relationships(published.store).height
+    driver.execute_query("MATCH ()-[r:ACTS_ON]->() WITH r LIMIT 1 SET r.checked = true")
+    driver.execute_query(
+        "MATCH (a:Molecule {symbol: 'SIM1'}), (b:Molecule {symbol: 'SIM2'}) CREATE (:Run {title: 'not a MODA run'}), "
+        "(a)-[:REGULATES {sources: ['our lab']}]->(b), (a)-[:REGULATES {sources: 'a hunch'}]->(b)"
+    )
+    noted = "MATCH ()-[r {checked: true}]->() RETURN collect(properties(r))"
+    first = ask(driver, noted)
+    published.build(graph_file(tmp_path, {}))
+    assert ask(driver, noted) == [{"checked": True, "moda_retired": True}]
+    published.build(demo.simulation.graph_file)
+    assert ask(driver, noted) == first and ask(driver, "MATCH ()-[r:REGULATES]->() RETURN count(r)") == 2
+    assert read_relationships(published.store).height == before
+    published.use("demo")
+    assert published.get_run().name == "demo"
+
+
+def test_a_query_writes_only_when_told_to(published, moda, server, driver):
+    note = ["query", "MATCH (m:Hub) SET m.note = $note", "-p", f"note={AWKWARD[2]}"]
+    assert "--write" in moda("--neo4j", server.uri, *note, status=1).stderr
+    assert ask(driver, "MATCH (m) RETURN count(m.note)") == 0
+    assert "properties set" in moda("--neo4j", server.uri, *note, "--write").stdout
+    assert ask(driver, "MATCH (m:Hub) RETURN collect(DISTINCT m.note)") == [AWKWARD[2]]
+    assert "would be lost" in moda(*note, "--write", status=1).stderr
+
+
+def test_routing_and_encryption_work(published, server, demo, monkeypatch):
+    def hubs(scheme):
+        with Project(published.path, neo4j=server.uri.replace("bolt", scheme)) as project:
+            project.use("demo")
+            return project.query("hubs")["id"].tolist()
+
+    with pytest.raises(StoreError, match="certificate that this machine does not trust"):
+        hubs("neo4j+s")
+    assert hubs("neo4j") == hubs("neo4j+ssc") == demo.run.hubs["id"].tolist()
+    monkeypatch.setenv("SSL_CERT_FILE", f"{server.home}/authority.pem")
+    assert hubs("neo4j+s") == demo.run.hubs["id"].tolist()
+
+
+def test_the_py2neo_example_reads_hubs_and_communities(published, server, demo, monkeypatch):
+    monkeypatch.setenv("NEO4J_URI", server.uri)
+    found = runpy.run_path(str(Path(__file__).parents[3] / "examples/py2neo_hubs.py"))
+    found["graph"].service.connector.close()
+    assert [hub["id"] for hub in found["hubs"]] == demo.run.hubs["id"].tolist()
+    assert set(found["communities"]["members"].explode()) == demo.found
 
 
 def test_reloading_keeps_what_users_added(published, driver, tmp_path):
@@ -138,11 +215,16 @@ def test_the_server_listens_on_loopback_only(server):
 
 
 def test_a_workspaces_own_server_needs_no_password_from_its_user(java, project, moda):
+    assert "moda neo4j start" in moda("neo4j", "push", status=1).stderr
+    (project.server.home / "conf").mkdir(parents=True)
+    (project.server.home / "conf/own.conf").write_text("server.directories.plugins=none\n")
     try:
         moda("neo4j", "start")
         (status,) = json.loads(moda("neo4j", "status", "--format", "json").stdout)
         assert status["running"] and Path(status["password_file"]).stat().st_mode & 0o077 == 0
         assert "no knowledge graph" in moda("--neo4j", status["uri"], "info", status=1).stderr
+        assert "added" in moda("neo4j", "push").stdout
+        assert "lacks the Graph Data Science plugin" in moda("neo4j", "gds", status=1).stderr
         assert project.server.password_for(status["uri"].replace("127.0.0.1", "example.org")) is None
     finally:
         moda("neo4j", "stop")

@@ -102,7 +102,7 @@ def test_a_workbook_gives_the_sheet_with_the_samples(tmp_path):
         pd.DataFrame({"notes": ["a", "b"]}).to_excel(workbook, sheet_name="Readme")
         VALUES.to_excel(workbook, sheet_name="Data", startrow=2, startcol=1)
     assert_clean(read(tmp_path, {}, file="m.xlsx"))
-    with pd.ExcelWriter(tmp_path / "m.xlsx", mode="a") as workbook:
+    with pd.ExcelWriter(tmp_path / "m.xlsx", mode="a", engine="openpyxl") as workbook:
         (VALUES * 2).to_excel(workbook, sheet_name="Scaled")
     with pytest.raises(InputError, match="'Data', 'Scaled' could each be meant"):
         read(tmp_path, {}, file="m.xlsx")

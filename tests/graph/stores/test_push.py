@@ -1,0 +1,40 @@
+import pytest
+from writing import graph_file
+
+from moda_graph import Project, StoreError
+from moda_graph.workspace.workspace import now
+
+
+def statuses(table):
+    return table["status"].tolist()
+
+
+def test_pushing_again_sends_only_follow_ups(published, project, server, demo, tmp_path):
+    assert statuses(published.push()) == ["already there"] * 2
+    for name in ("stability", "sensitivity"):
+        read = project.store.read_run("demo")
+        project.store.amend_run(read, lambda run, name=name: run.put_table(name, demo.run.hubs))
+        assert statuses(published.push()) == ["already there", "updated"]
+    with Project(tmp_path / "colleague", neo4j=server.uri) as colleague:
+        assert len(colleague.get_run().sensitivity) == len(demo.run.hubs)
+        colleague.store.amend_run(read, lambda run: run.put_table("theirs", demo.run.hubs))
+    assert statuses(published.push()) == ["already there"] * 2
+    project.store.amend_run(read, lambda run: run.put_table("ours", demo.run.hubs))
+    with pytest.raises(StoreError, match="--replace"):
+        published.push()
+
+
+def test_anothers_graph_and_run_are_replaced_only_when_asked(published, project, tmp_path):
+    files, theirs = project.store.read_run("demo"), published.manifest()["fingerprint"]
+    project.build(graph_file(tmp_path, {}))
+    for name in ("demo", "mine"):
+        files.record |= {"name": name, "published_at": now()}
+        project.store.write_run(files, replace=True)
+    with pytest.raises(StoreError, match="another knowledge graph"):
+        published.push(replace=True)
+    with pytest.raises(StoreError, match="already has a run named 'demo'"):
+        published.push(replace_graph=True)
+    assert published.manifest()["fingerprint"] == theirs and len(published.runs()) == 1
+    assert statuses(published.push("mine", runs_only=True)) == ["already there", "added"]
+    assert statuses(published.push(replace=True, replace_graph=True)) == ["replaced", "replaced", "already there"]
+    assert published.manifest() == project.manifest()

@@ -1,0 +1,99 @@
+"""Exports, read back by the programs and libraries that they are for."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import networkx as nx
+import openpyxl
+import pandas as pd
+import pytest
+import python_calamine
+import torch
+from ndex2.cx2 import RawCX2NetworkFactory
+from writing import AWKWARD
+
+from moda_models.gnn.model import Data
+
+
+@pytest.fixture(scope="module")
+def folder(annotated, tmp_path_factory):
+    return annotated.run.export(tmp_path_factory.mktemp("export"))[0].parent
+
+
+def filled(table):
+    return [{k: v for k, v in row.items() if isinstance(v, list) or pd.notna(v)} for row in table.to_dict("records")]
+
+
+def test_graphml_keeps_every_attribute(folder, annotated):
+    def flat(row):
+        return {key: ";".join(map(str, value)) if isinstance(value, list) else value for key, value in row.items()}
+
+    graph = nx.read_graphml(folder / "network.graphml", force_multigraph=True)
+    assert graph.name == AWKWARD[0] and len(graph) == len(annotated.run.scores)
+    for row in map(flat, filled(annotated.run.scores)):
+        node = graph.nodes[row.pop("id")]
+        assert [(node[key], type(node[key])) for key in row] == [(each, type(each)) for each in row.values()]
+    edges = sorted(({"source": a, "target": b} | each for a, b, each in graph.edges(data=True)), key=str)
+    assert edges == sorted(map(flat, filled(annotated.run.edges)), key=str)
+    assert set(nx.read_graphml(folder / "communities.graphml")) == set(
+        annotated.run.leading_communities["members"].explode()
+    )
+
+
+def test_cx2_keeps_every_attribute(folder, annotated):
+    network = RawCX2NetworkFactory().get_cx2network(json.loads((folder / "network.cx2").read_text()))
+    nodes = [each["v"] for each in network.get_nodes().values()]
+    assert network.get_name() == AWKWARD[0]
+    for node, row in zip(nodes, filled(annotated.run.scores.rename(columns={"id": "represents"})), strict=True):
+        assert {key: node[key] for key in row} == row
+    edges = [
+        {"source": nodes[e["s"]]["represents"], "target": nodes[e["t"]]["represents"]} | e["v"]
+        for e in network.get_edges().values()
+    ]
+    assert edges == filled(annotated.run.edges)
+    placed = RawCX2NetworkFactory().get_cx2network(str(folder / "communities.cx2")).get_nodes().values()
+    assert len({(each["x"], each["y"]) for each in placed}) == len(placed) > 0
+
+
+def test_the_workbook_has_the_tables_and_no_formula(folder, annotated):
+    book = openpyxl.load_workbook(folder / "results.xlsx")
+    assert not any(cell.data_type == "f" or cell.hyperlink for sheet in book for row in sheet for cell in row)
+    assert book["Summary"]["A2"].value == f"Run '{AWKWARD[0]}'"
+    sheet = python_calamine.load_workbook(folder / "results.xlsx").get_sheet_by_name("Hubs", load_merged_cells=False)
+    header, *rows = sheet.to_python()
+    columns, hubs = ["id", "symbol", "name", "measured"], pd.DataFrame(rows, columns=header)
+    assert hubs[columns].to_dict("list") == annotated.run.hubs[columns].to_dict("list")
+    assert hubs["score"].tolist() == pytest.approx(annotated.run.hubs["score"].tolist()) and set(AWKWARD) < set(
+        hubs["name"]
+    )
+    assert book["Scores"].max_row == len(annotated.run.scores) + 1
+
+
+def test_pyg_data_loads_without_pickled_code(folder, annotated):
+    data = Data.from_dict(torch.load(folder / "network.pt", weights_only=True))
+    assert data.validate() and {data.id[n] for n in data.hub.nonzero()} == set(annotated.run.hubs["id"])
+    pairs = {frozenset((data.id[a], data.id[b])) for a, b in data.edge_index.T}
+    assert pairs == set(map(frozenset, annotated.run.edges[["source", "target"]].to_numpy()))
+
+
+def test_each_figure_is_a_vector_file_with_its_table(folder, annotated):
+    drawings = sorted((folder / "figures").glob("*.svg"))
+    assert len(drawings) == 9
+    for path in drawings:
+        assert not ElementTree.parse(path).findall(".//{*}image") and len(
+            pd.read_csv(path.with_suffix(".tsv"), sep="\t")
+        )
+        assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+        assert f"{path.stem}: " in (folder / "figures/legends.txt").read_text()
+    assert len(pd.read_csv(folder / "figures/volcano.tsv", sep="\t")) == len(annotated.run.importance)
+    assert "Palla" in (folder / "methods.txt").read_text()
+
+
+def test_the_command_writes_what_is_asked_and_overwrites_nothing_unasked(moda, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (written,) = moda("export", "--format", "methods").stdout.split()
+    Path(written).write_text("edited")
+    assert "--replace" in moda("export", "--format", "cx2", "--format", "methods", status=1).stderr
+    assert [each.read_text() for each in Path("demo-export").iterdir()] == ["edited"]
+    assert "cannot be written" in moda("export", "--format", "methods", "-o", written, status=1).stderr
