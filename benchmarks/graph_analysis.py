@@ -7,6 +7,7 @@ import polars as pl
 from harness import example, real_project, report, scratch, timed
 from scipy.stats import spearmanr
 
+from moda_graph.pipeline.context import read_relationships
 from moda_graph.pipeline.extract import induced_edges, reach
 from moda_models.communities.percolation import find_communities
 from moda_models.communities.weights import overlap_weights
@@ -18,7 +19,7 @@ SETTINGS = NetworkSettings(targets_per_mirna=0)
 
 def our_network(store, seeds):
     ids = sorted(reach(store, seeds, SETTINGS, 2))
-    return ids, induced_edges(store, ids, seeds, SETTINGS)
+    return ids, induced_edges(read_relationships(store), ids)
 
 
 def plain_network(folder, seeds):

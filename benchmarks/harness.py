@@ -5,6 +5,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
@@ -32,6 +34,16 @@ def real_project(folder: str | Path, graph: str = "graph") -> Project:
     project = Project(folder, neo4j="")
     project.build(example(graph))
     return project
+
+
+@contextmanager
+def neo4j_server(workspace: Path) -> Iterator[str]:
+    """The address of the workspace's own server, while it runs."""
+    server = Project(workspace).server
+    try:
+        yield server.start(os.environ.get("NEO4J_PASSWORD")).uri
+    finally:
+        server.stop()
 
 
 def timed(function, *arguments, **options):

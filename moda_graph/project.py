@@ -202,7 +202,7 @@ class Project:
         """These runs, or all, side by side: their networks, and how far their hubs and pathways coincide."""
         from moda_graph.pipeline.compare import compare
 
-        return compare([self.store.read_run(name) for name in dict.fromkeys(runs or self.store.records())])
+        return compare(self.store, list(dict.fromkeys(runs or self.store.records())))
 
     def score(
         self, study: "Study | Path | str", *, random_seed: int | None = None, name: str | None = None

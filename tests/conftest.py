@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
+import hypothesis
 import neo4j
 import pytest
 import trustme
@@ -24,6 +25,9 @@ from moda_graph.stores.neo4j_distribution import find_java
 from moda_loaders import download
 
 PASSWORD = 'a "test" pass\\word #1'
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.hookimpl(tryfirst=True)

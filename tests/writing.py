@@ -1,15 +1,11 @@
-"""Small source files for tests. Identifiers are real where that makes a test easier to read."""
+"""Writing graphs and studies for tests, and reading what became of them."""
 
 import hashlib
-import io
-import tarfile
-import zipfile
 
-import numpy as np
+import cobra
 import pandas as pd
 import polars as pl
-import scipy.io
-import scipy.sparse
+from source_files import HGNC
 
 from moda_graph import Study
 from moda_loaders.identifiers.resolver import Resolver
@@ -18,95 +14,7 @@ from moda_loaders.knowledge.registry import read_graph_file
 from moda_loaders.schema import FAMILY_OF_KIND
 
 AWKWARD = ("</script><b>", "=1+1", "x'}) DETACH DELETE m //", "{=1+1}", "<r>$a_b$ & {{7*7}}</r>")
-CODING = "gene with protein product"
 EDGE_HEADER = ("source", "target", "source_type", "target_type", "relation")
-
-
-def tsv(*rows):
-    return "".join("\t".join(map(str, row)) + "\n" for row in rows)
-
-
-HGNC = tsv(
-    ("hgnc_id", "symbol", "name", "locus_type", "status", "alias_symbol", "prev_symbol", "entrez_id", "ensembl_gene_id", "uniprot_ids", "enzyme_id", "location"),
-    ("HGNC:1", "AAA", "first, with a comma", CODING, "Approved", '"SHARED|ONLYA"', "OLDA", 101, "ENSG00000000001", "P00001", "1.14.11.1", "11p14.2"),
-    ("HGNC:2", "BBB", "second", CODING, "Approved", '"SHARED|OLDA"', "CCC", 102, "ENSG00000000002", '"P00002|P99999"', '"2.3.1.21|1.1.1.-"', ""),
-    ("HGNC:3", "CCC", "third", CODING, "Approved", "", "", 103, "ENSG00000000003", '"A0A024R3E3|P99999"', "", ""),
-    ("HGNC:4", "C11orf87", "fourth", "RNA, long non-coding", "Approved", "1-Mar|101|555", "", 104, "ENSG00000000004", "", "", ""),
-)  # fmt: skip
-
-MIRBASE = "##gff-version 3\n# microRNAs: miRBase v22\n" + tsv(
-    *(
-        ("chr1", ".", kind, 1, 2, ".", "+", ".", attributes)
-        for kind, attributes in [
-            ("miRNA_primary_transcript", "ID=MI0000077;Alias=MI0000077;Name=hsa-mir-21"),
-            ("miRNA", "ID=MIMAT0000076;Alias=MIMAT0000076;Name=hsa-miR-21-5p;Derives_from=MI0000077"),
-            ("miRNA", "ID=MIMAT0004494;Alias=MIMAT0004494;Name=hsa-miR-21-3p;Derives_from=MI0000077"),
-            ("miRNA_primary_transcript", "ID=MI0000060;Alias=MI0000060;Name=hsa-let-7a-1"),
-            ("miRNA", "ID=MIMAT0000062;Alias=MIMAT0000062;Name=hsa-let-7a-5p;Derives_from=MI0000060"),
-            ("miRNA_primary_transcript", "ID=MI0000061;Alias=MI0000061;Name=hsa-let-7a-2"),
-            ("miRNA", "ID=MIMAT0000062_1;Alias=MIMAT0000062;Name=hsa-let-7a-5p;Derives_from=MI0000061"),
-        ]
-    )
-)
-
-
-def zipped(name, text):
-    with zipfile.ZipFile(archive := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as opened:
-        opened.writestr(name, text)
-    return archive.getvalue()
-
-
-def packed(members):
-    with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w:gz") as tar:
-        for name, text in members.items():
-            info = tarfile.TarInfo(name)
-            info.size = len(text.encode())
-            tar.addfile(info, io.BytesIO(text.encode()))
-    return archive.getvalue()
-
-
-def _matlab_model():
-    """A reaction that is written backwards, a transport and an exchange."""
-    model = {
-        "mets": np.array(["MAM00001c", "MAM00003c", "MAM02348c", "MAM02348m"], object),
-        "metNames": np.array(["pyruvate", "O2", "L-carnitine", "L-carnitine"], object),
-        "S": scipy.sparse.csc_array([[1.0, 0, 0], [2, 0, 0], [-1, -1, -1], [0, 1, 0]]),
-        "grRules": np.array(["ENSG00000000001", "ENSG00000000002 and ENSG00000000003", ""], object),
-        "lb": [-1000, -1000, -1000],
-        "ub": [0, 1000, 1000],
-    }
-    scipy.io.savemat(file := io.BytesIO(), {"ihuman": model})
-    return file.getvalue()
-
-
-HUMAN_GEM = {
-    "human_gem/Human-GEM.mat": _matlab_model(),
-    "human_gem/metabolites.tsv": tsv(
-        ("mets", "metsNoComp", "metKEGGID", "metHMDBID", "metChEBIID", "metPubChemID"),
-        ('"MAM02348c"', '"MAM02348"', '"C15025"', '"HMDB0000062 "', '"CHEBI:16347"', '""'),
-        ('"MAM00003c"', '"MAM00003"', '"C00007"', '""', '""', '""'),
-    ),
-}
-CHEBI = {
-    "chebi/compounds.tsv": tsv(
-        ("id", "name", "ascii_name", "stars", "parent_id"),
-        (16347, "(<i>R</i>)-carnitine", "(R)-carnitine", 3, ""),
-        (11060, "", "", 3, 16347),
-        (11061, "", "(S)-carnitine", 3, ""),
-        (1, "", "pyruvic acid", 3, ""),
-        (2, "", "pyruvate(1-)", 3, ""),
-        (15365, "", '"aspirin"', 3, ""),
-    ),
-    "chebi/names.tsv": tsv(
-        ("compound_id", "type", "ascii_name"), (16347, "SYNONYM", "L-Carnitine"), (11060, "SYNONYM", "Vitamin BT")
-    ),
-    "chebi/database_accession.tsv": tsv(
-        ("COMPOUND_ID", "TYPE", "ACCESSION_NUMBER"),
-        (16347, "KEGG", "C00318"),
-        (11061, "KEGG", "C15025"),
-        (16347, "CAS", "541-15-1"),
-    ),
-}
 
 
 def graph_file(folder, files, sections=None):
@@ -162,3 +70,22 @@ def study_of(samples, matrix, **sections):
         omics={"mrna": {"file": matrix, "scale": "log2"}},
         **sections,
     )
+
+
+def toy_model(demo, folder):
+    """Each metabolite is made from the medium by two isozymes; the first ten by a planted gene and a faint one."""
+    matrix = frames(demo)[1]
+    planted = [gene for gene in matrix.index if gene in demo.simulation.planted]
+    others = list(matrix.drop(planted).mean(axis=1).sort_values().index)
+    pairs = list(zip(planted + others[200:310], others, strict=False))
+    model, food = cobra.Model("toy"), cobra.Metabolite("food_c", compartment="c")
+    model.add_metabolites([food])
+    model.add_boundary(food, "sink", reaction_id="EX_food")
+    for number, genes in enumerate(pairs, 1):
+        made = cobra.Metabolite(f"m{number}_c", name=f"simulated metabolite {number}", compartment="c")
+        model.add_reactions([reaction := cobra.Reaction(f"R{number}")])
+        reaction.add_metabolites({food: -1, made: 1})
+        reaction.gene_reaction_rule = " or ".join(genes)
+    cobra.io.save_json_model(model, folder / "toy.json")
+    (folder / "medium.tsv").write_text("exchange\nEX_food\n")
+    return {"model": folder / "toy.json", "medium": folder / "medium.tsv"}, pairs

@@ -10,7 +10,7 @@ import pooch
 import requests
 
 from moda_loaders.errors import InputError
-from moda_loaders.knowledge.files import BAD_FILE, FormatError, cause_of, open_streams
+from moda_loaders.knowledge.streams import BAD_FILE, FormatError, cause_of, open_streams
 
 RETRIES = 3
 _TIMEOUT_SECONDS = (15, 120)

@@ -10,11 +10,12 @@ import tomlkit
 
 from moda_loaders.download import Downloader, OnBytes
 from moda_loaders.errors import InputError, suggest
+from moda_loaders.files import checksum
 from moda_loaders.knowledge.receipt import Receipt
 from moda_loaders.knowledge.registry import SOURCES, GraphFile
 from moda_loaders.knowledge.source import Source
 from moda_loaders.settings import read_toml, relative_to, validate
-from moda_loaders.text import checksum, read_text
+from moda_loaders.text import read_text
 
 
 @dataclass(frozen=True)

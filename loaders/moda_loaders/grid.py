@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from zipfile import BadZipFile
 
 import clevercsv
 import polars as pl
@@ -17,11 +18,14 @@ import python_calamine
 
 from moda_loaders.errors import InputError, some_of, suggest
 from moda_loaders.text import decode, read_bytes
+from moda_loaders.unpacking import TooLarge, open_zip
 
 MISSING = ("", "na", "n/a", "nan", "null", "none", "#n/a", "-", ".", "'--", "nd", "n.d.", "<lod", "bdl", "filtered")
 _LINES_SNIFFED = 60
 _LINES_MEASURED = 300
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_COLUMNS_AT_ONCE = 200
+_ZIP = b"PK\x03\x04"
+_WORKBOOK = (_ZIP, b"\xd0\xcf\x11\xe0")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -62,12 +66,15 @@ def read_grid(path: Path, expected: Collection[str] = (), sheet: str | None = No
     content = read_bytes(path)
     if content.startswith(_WORKBOOK):
         return _read_workbook(content, path, expected, sheet)
-    return parse_grid(decode(content, path), str(path), expected)
+    text = decode(content, path)
+    del content
+    return parse_grid(text, str(path), expected)
 
 
 def parse_grid(text: str, origin: str, expected: Collection[str] = (), separator: str | None = None) -> Grid:
     """Parse delimited text."""
-    lines = list(islice((line for line in io.StringIO(text) if line.strip(" \t\n,;")), _LINES_MEASURED))
+    every_line = (found[0] for found in re.finditer(".+\n?", text))
+    lines = list(islice((line for line in every_line if line.strip(" \t\n,;")), _LINES_MEASURED))
     if not lines:
         return grid_of(origin, [])
     if re.match(r"\s*<(!doctype|html)", lines[0], re.IGNORECASE):
@@ -84,13 +91,19 @@ def parse_grid(text: str, origin: str, expected: Collection[str] = (), separator
         ):
             text = text.replace(lines[first], separator + lines[first], 1)
         ruler = separator * max(widths) + "\n"
-        cells = pl.read_csv((ruler + text).encode(), has_header=False, separator=separator, infer_schema=False)
+        columns = pl.read_csv(
+            (ruler + text).encode(), has_header=False, separator=separator, infer_schema=False
+        ).get_columns()
     except (pl.exceptions.PolarsError, csv.Error) as error:
         raise InputError(
             f"{origin}: a row has too many cells or an unclosed quote ({str(error).splitlines()[0][:120]}); "
             "save the table again from a spreadsheet."
         ) from error
-    return grid_of(origin, cells.slice(1).select(pl.all().str.strip_chars().replace("", None)), separator)
+    # A few columns at a time, so that a large table is never held twice.
+    for first in range(0, len(columns), _COLUMNS_AT_ONCE):
+        part, trimmed = slice(first, first + _COLUMNS_AT_ONCE), pl.all().str.strip_chars()
+        columns[part] = pl.DataFrame(columns[part]).slice(1).select(pl.when(trimmed != "").then(trimmed)).rechunk()
+    return grid_of(origin, columns, separator)
 
 
 def _separator(lines: list[str], expected: set[str]) -> str:
@@ -112,6 +125,8 @@ def _separator(lines: list[str], expected: set[str]) -> str:
 
 def _read_workbook(content: bytes, path: Path, expected: Collection[str], sheet: str | None) -> Grid:
     try:
+        if content.startswith(_ZIP):
+            open_zip(io.BytesIO(content), path)
         workbook = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [name for name in workbook.sheet_names if sheet is None or fold(name) == fold(sheet)]
         sheets = {
@@ -119,7 +134,7 @@ def _read_workbook(content: bytes, path: Path, expected: Collection[str], sheet:
             for name in names
             if (rows := workbook.get_sheet_by_name(name, load_merged_cells=False).to_python())
         }
-    except python_calamine.CalamineError as error:
+    except (python_calamine.CalamineError, BadZipFile, TooLarge) as error:
         raise InputError(
             f"{path}: not a workbook that can be read ({error}); unpack it, or save it again as .xlsx."
         ) from error

@@ -17,6 +17,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except (moda_graph.InputError, moda_graph.AnalysisError, moda_graph.StoreError) as error:
             raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException(
+                "There is not enough memory; check that the files are the right ones, or use a larger machine."
+            ) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

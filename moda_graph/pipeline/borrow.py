@@ -17,7 +17,7 @@ def borrow(run: RunFiles, study: Study, store: Store) -> None:
     for name in dict.fromkeys(study.borrow):
         if name == study.name:
             raise InputError(f"borrow: '{name}' is this study itself; name only other runs.")
-        other = store.read_run(name)
+        other = store.read_run(name, ["measured.tsv"])
         if _data_checksums(other) & _data_checksums(run):
             raise InputError(
                 f"borrow: the run '{name}' was made from the same data file as this study, so it would hand the "

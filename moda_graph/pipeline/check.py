@@ -63,7 +63,7 @@ def check_study(study: Study, resolver: Resolver | None, store: Store) -> Check:
         if study.flux:
             mrna = prepared["mrna"]
             expression = linear_expression(mrna.matrix, mrna.settings.scale, mrna.mapping)
-            notes.append("flux: " + Metabolism(study.flux, store).gene_values(expression, "mrna")[1])
+            notes.append("flux: " + Metabolism(study.flux, store, resolver).gene_values(expression, "mrna")[1])
         mapping = pd.concat([omic.mapping for omic in prepared.values()])
     else:
         assert resolver

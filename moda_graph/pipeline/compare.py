@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError
 from moda_models.network.topology import mean_path_length
@@ -40,14 +41,15 @@ class Comparison:
         )
 
 
-def compare(runs: Sequence[RunFiles]) -> Comparison:
+def compare(store: Store, names: Sequence[str]) -> Comparison:
     """A run's pathways are those enriched in its disease-related communities."""
-    if len(runs) < 2:
+    if len(names) < 2:
         raise InputError("A comparison needs two runs or more; `moda runs` lists them.")
-    found = {run.name: {"hub": hub_ids(run), "pathway": _pathways(run)} for run in runs}
-    networks = []
-    for run in runs:
+    found, networks, graphs = {}, [], set()
+    for run in (store.read_run(name, ["scores.tsv", "enrichment.tsv", "tensors.safetensors"]) for name in names):
         scores, network = run.table("scores"), run.record["network"]
+        found[run.name] = {"hub": set(scores["id"][scores["hub"]]), "pathway": _pathways(run)}
+        graphs.add(run.record["graph_fingerprint"])
         networks.append(
             {"run": run.name, "molecules": network["molecules"], "edges": network["edges"]}
             | {"hidden_share": 1 - scores["measured"].mean()}
@@ -70,7 +72,7 @@ def compare(runs: Sequence[RunFiles]) -> Comparison:
         for what in sets
         if not sets[what]
     ]
-    if len({run.record["graph_fingerprint"] for run in runs}) > 1:
+    if len(graphs) > 1:
         notes.append("These runs were made on different graphs, which alone makes their results differ.")
     return Comparison(pd.DataFrame(networks), pd.DataFrame(pairs), notes)
 

@@ -49,7 +49,9 @@ def read_relationships(store: Store) -> pl.DataFrame:
     """Every relationship between molecules: `source`, `target`, `type`, `sources` as text, and `sign`."""
     schema = pl.Schema({"type": pl.String, "sources": pl.String, "sign": pl.Int64})
     groups = [
-        pl.DataFrame({"source": pa.array(starts), "target": pa.array(ends)}).with_columns(
+        pl.DataFrame({"source": pa.array(starts), "target": pa.array(ends)})
+        .explode("target")
+        .with_columns(
             pl.lit(value, dtype).alias(name)
             for (name, dtype), value in zip(schema.items(), (relation, LIST_SEPARATOR.join(sources), sign), strict=True)
         )

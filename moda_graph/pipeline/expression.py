@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import UNKNOWN
@@ -20,18 +21,24 @@ def linear_expression(matrix: Matrix, scale: str, mapping: pd.DataFrame) -> pd.D
             f"{matrix.origin}: {scale} values do not say how abundant a gene is, so no flux follows from them; give "
             "counts, TPM or their log2."
         )
-    values = np.exp2(matrix.values) if scale == "log2" else matrix.values.clip(min=0)
-    if scale == "counts":
-        values = values / np.maximum(np.nansum(values, axis=1, keepdims=True), 1) * 1e6
     rows = mapping[mapping["id"].notna() | (mapping["reason"].fillna(UNKNOWN) == UNKNOWN)]
-    genes = rows["id"].fillna(rows["feature"]).to_numpy()
-    table = pd.DataFrame(values[:, rows["position"]].T, genes, matrix.samples["id"].to_numpy()).dropna(how="all")
-    if (gaps := table.isna()).any(axis=None):
-        table = table.mask(gaps, table.median(axis=1), axis=0)
+    rows = rows[rows["position"].isin(np.flatnonzero(~np.isnan(matrix.values).all(axis=0)))]
+    genes, gene_of_row = np.unique(rows["id"].fillna(rows["feature"]).to_numpy(str), return_inverse=True)
+    values = np.take(matrix.values.T, rows["position"], axis=0)
+    if scale == "log2":
+        np.exp2(values, out=values)
+    values.clip(min=0, out=values)
+    if scale == "counts":
+        values *= 1e6 / matrix.values.sum(axis=1, where=matrix.values > 0).clip(1)
+    for row in np.flatnonzero(np.isnan(values).any(axis=1)):
+        values[row, np.isnan(values[row])] = np.nanmedian(values[row])
     # Several rows of a gene are its transcripts, except on an array, whose probes each measure all of it.
-    return table.groupby(level=0).mean() if scale == "log2" else table.groupby(level=0).sum()
+    shares = 1 / np.bincount(gene_of_row)[gene_of_row] if scale == "log2" else np.ones(len(rows))
+    summing = csr_array((shares, (gene_of_row, np.arange(len(rows)))), (len(genes), len(rows)))
+    return pd.DataFrame(summing @ values, genes.astype(object), matrix.samples["id"].to_numpy(), copy=False)
 
 
 def group_means(expression: pd.DataFrame, matrix: Matrix) -> pd.DataFrame:
     """Genes x groups."""
-    return expression.T.groupby(matrix.samples["group"].to_numpy()).mean().T
+    members = pd.get_dummies(matrix.samples["group"].to_numpy(), dtype=float)
+    return expression @ (members / members.sum()).set_axis(expression.columns)

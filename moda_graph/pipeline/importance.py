@@ -52,12 +52,14 @@ def score_samples(
     with progress("Reading the study"):
         sheet, prepared = prepare(study, samples, resolver, without)
     scored, features, molecules = Scored(pd.DataFrame(), pd.DataFrame(), pd.DataFrame()), [], []
-    if (mrna := prepared.get("mrna")) and mrna.settings.scale in ABSOLUTE_SCALES:
-        scored.expression = group_means(linear_expression(mrna.matrix, mrna.settings.scale, mrna.mapping), mrna.matrix)
-    if metabolism:
-        matrix, mapping, scored.caveats = flux_omic(metabolism, prepared)
-        settings = Omic(file={0: metabolism.path}, scale="linear")
-        prepared[FLUX] = prepare_omic(FLUX, settings, matrix, mapping, samples, sheet, without)
+    if (mrna := prepared.get("mrna")) and (metabolism or mrna.settings.scale in ABSOLUTE_SCALES):
+        expression = linear_expression(mrna.matrix, mrna.settings.scale, mrna.mapping)
+        scored.expression = group_means(expression, mrna.matrix)
+        if metabolism:
+            matrix, mapping, scored.caveats = flux_omic(metabolism, expression, prepared)
+            settings = Omic(file={0: metabolism.path}, scale="linear")
+            prepared[FLUX] = prepare_omic(FLUX, settings, matrix, mapping, samples, sheet, without)
+        del expression  # as large as the matrix
 
     # scikit-learn is slow to import, so bad input is reported first.
     from moda_models.importance.scoring import score_features

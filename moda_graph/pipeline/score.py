@@ -24,7 +24,7 @@ def score(run: RunFiles, study: Study, store: Store, without: Collection[str]) -
     """Add mapping.tsv, importance.tsv, measured.tsv and, for a study with samples, their values."""
     resolver = resolver_for(store)
     if study.samples:
-        metabolism = Metabolism(study.flux, store) if study.flux else None
+        metabolism = Metabolism(study.flux, store, resolver) if study.flux else None
         scored = score_samples(study, study.samples, resolver, without, metabolism)
         if metabolism:
             run.record["flux"] = metabolism.inputs

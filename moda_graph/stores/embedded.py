@@ -1,6 +1,7 @@
 """The default store: LadybugDB, in the workspace, with no server."""
 
 import re
+from collections.abc import Collection
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,9 +52,9 @@ class EmbeddedStore(Store):
     def active_run(self) -> str | None:
         return self.workspace.active_run()
 
-    def read_run(self, name: str) -> RunFiles:
+    def read_run(self, name: str, only: Collection[str] = ()) -> RunFiles:
         with self.workspace.locked():
-            return self.workspace.load_files(self.require_run(name))
+            return self.workspace.load_files(self.require_run(name), only=only)
 
     def write_run(self, run: RunFiles, *, replace: bool) -> None:
         with self.workspace.locked():

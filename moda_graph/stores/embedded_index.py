@@ -17,13 +17,16 @@ import ladybug
 
 import moda_cypher
 from moda_graph.progress import progress
-from moda_graph.stores.results import ENRICHMENT_PROPERTIES, graph_rows
+from moda_graph.stores.results import ENRICHMENT_PROPERTIES, GRAPH_FILES, graph_rows
+from moda_graph.stores.store import version_of
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.workspace import Workspace
+from moda_loaders.files import checksum
 
 if TYPE_CHECKING:
     import polars as pl
 
+Execute = Callable[..., Any]
 _SUFFIX = ".lbug"
 
 
@@ -34,47 +37,64 @@ def open_database(path: Path, manifest: dict[str, Any], *, read_only: bool) -> l
 
 
 class Index:
-    """A file with the graph alone, and a copy of it with the runs added. Callers hold the workspace's lock."""
+    """Files that each start as a copy of another: the graph, then the runs, then the active run's properties.
+
+    So a new run costs its own rows and not every run's. Callers hold the workspace's lock.
+    """
 
     def __init__(self, workspace: Workspace, manifest: dict[str, Any]) -> None:
         self._workspace = workspace
         self._manifest = manifest
         self._folder = workspace.path / ".index"
-        self._records = workspace.records()
+        self._records = sorted(workspace.records().values(), key=lambda record: record["published_at"])
         self._active = workspace.active_run()
         graph = [manifest["fingerprint"], ladybug.__version__, moda_cypher.load("embedded/schema")]
-        self._base = self._path("graph", graph)
-        self.path = self._path("runs", [graph, self._records, self._active]) if self._records else self._base
+        self._layers = [self._path("graph", graph)]  # by how many runs they hold
+        for record in self._records:
+            # Of the follow-ups, only knockouts enter the graph.
+            version = version_of(record) if "knockouts.tsv" in record["files"] else record["published_at"]
+            self._layers.append(self._path("runs", [self._layers[-1].name, record["name"], version]))
+        self.path = self._path("active", [self._layers[-1].name, self._active]) if self._records else self._layers[0]
 
     def ensure(self) -> None:
         """Make `path` whole and current."""
         if _is_intact(self.path):
             return
         self._folder.mkdir(exist_ok=True)
-        if not _is_intact(self._base):
-            with progress("Indexing the graph"), self._writing(self._base) as execute:
+        layers, count = self._layers, len(self._records)
+        held = next((each for each in range(count, -1, -1) if _is_intact(layers[each])), None)
+        if held is None:
+            with progress("Indexing the graph"), self._writing(layers[held := 0]) as execute:
                 self._add_graph(execute)
-        if self._records:
-            with self._writing(self.path, self._base) as execute:
-                self._add_runs(execute)
+        with progress("Indexing the runs"):
+            # The layer without the last run is kept too, since that is the one that gets replaced or amended.
+            for upto in (each for each in (count - 1, count) if each > held):
+                with self._writing(layers[upto], layers[held]) as execute:
+                    self._add_runs(execute, self._records[held:upto])
+                held = upto
+            if self._active is not None:
+                with self._writing(self.path, layers[-1]) as execute:
+                    scores = self._tables([each for each in self._records if each["name"] == self._active])["scores"]
+                    execute(moda_cypher.load("embedded/activate"), scores.rename({"id": "molecule"}))
         for stale in self._folder.iterdir():
-            if stale.stem not in (self.path.stem, self._base.stem):
+            if stale.stem not in [each.stem for each in (self.path, layers[0], *layers[-2:])]:
                 stale.unlink()
 
     def _path(self, prefix: str, state: object) -> Path:
         return self._folder / f"{prefix}-{hashlib.sha256(json.dumps(state).encode()).hexdigest()[:20]}{_SUFFIX}"
 
     @contextmanager
-    def _writing(self, path: Path, start: Path | None = None) -> Iterator[Callable[..., None]]:
+    def _writing(self, path: Path, start: Path | None = None) -> Iterator[Execute]:
         staged = self._folder / f"staged{_SUFFIX}"
         for leftover in self._folder.glob("staged*"):
             leftover.unlink()
         if start:
             shutil.copyfile(start, staged)
 
-        def execute(statement: str, rows: "pl.DataFrame | None" = None) -> None:
+        def execute(statement: str, rows: "pl.DataFrame | None" = None) -> Any:
             if rows is None or rows.height:
-                connection.execute(statement, {} if rows is None else {"rows": rows.rechunk().to_arrow()})
+                return connection.execute(statement, {} if rows is None else {"rows": rows.rechunk().to_arrow()})
+            return None
 
         try:
             with (
@@ -87,10 +107,10 @@ class Index:
             raise StoreError(
                 f"{self._folder}: the index cannot be written ({error}); check the free disk space."
             ) from error
-        path.with_suffix(".sha256").write_text(_digest(staged))
+        path.with_suffix(".sha256").write_text(checksum(staged))
         staged.replace(path)
 
-    def _add_graph(self, execute: Callable[..., None]) -> None:
+    def _add_graph(self, execute: Execute) -> None:
         graph = self._workspace.load_graph()
         for statement in moda_cypher.statements("embedded/schema"):
             execute(statement)
@@ -99,22 +119,27 @@ class Index:
         for (relation,), rows in graph.relationships.group_by("type"):
             execute(f"COPY {relation} FROM $rows", rows.drop("type"))
 
-    def _add_runs(self, execute: Callable[..., None]) -> None:
+    def _tables(self, records: list[dict[str, Any]]) -> dict[str, "pl.DataFrame"]:
+        """The runs' `graph_rows`, each with its run's name, and without the tables that have no rows."""
         import polars as pl
 
         parts = defaultdict(list)
-        for name, record in self._records.items():
-            for table, rows in graph_rows(self._workspace.load_files(record)).items():
+        for record in records:
+            for table, rows in graph_rows(self._workspace.load_files(record, only=GRAPH_FILES)).items():
                 if len(rows):
-                    parts[table].append(pl.from_pandas(rows).with_columns(run=pl.lit(name)))
+                    parts[table].append(pl.from_pandas(rows).with_columns(run=pl.lit(record["name"])))
         tables = {table: pl.concat(each, how="vertical_relaxed") for table, each in parts.items()}
+        return tables | {"scores": tables["scores"].cast({"communities": pl.List(pl.Int64)})}
 
-        lost = self._lost(tables["molecules"], "molecules").drop("run")
+    def _add_runs(self, execute: Execute, records: list[dict[str, Any]]) -> None:
+        import polars as pl
+
+        tables = self._tables(records)
+        lost = _lost(execute, tables["molecules"], "Molecule").drop("run")
         _copy_molecules(execute, lost.with_columns(degree=pl.lit(0, pl.Int64), retired=True))
-        runs = [(name, record["published_at"]) for name, record in self._records.items()]
+        runs = [(record["name"], record["published_at"]) for record in records]
         execute("COPY Run FROM $rows", pl.DataFrame(runs, ["name", "published_at"], orient="row"))
-        scored = tables["scores"].cast({"communities": pl.List(pl.Int64)})
-        execute("COPY SCORED FROM $rows", scored.select("run", pl.exclude("run", "communities")))
+        execute("COPY SCORED FROM $rows", tables["scores"].select("run", pl.exclude("run", "communities")))
         key = pl.format("{}:{}", "run", "community").alias("key")
         if "communities" in tables:
             keyed = tables["communities"].select(key, pl.all())
@@ -123,32 +148,25 @@ class Index:
             execute("COPY MEMBER_OF FROM $rows", keyed.select("members", "key").explode("members"))
         if "enrichment" in tables:
             pathways = tables["enrichment"].rename({"pathway": "id"})
-            lost = self._lost(pathways, "pathways").select("id", "name", "source", "category", overview=False)
+            lost = _lost(execute, pathways, "Pathway").select("id", "name", "source", "category", overview=False)
             execute("COPY Pathway FROM $rows", lost)
             execute("COPY ENRICHED_IN FROM $rows", pathways.select(key, "id", *ENRICHMENT_PROPERTIES))
         if "involved" in tables:
             execute("COPY INVOLVES FROM $rows", tables["involved"].select("run", pl.exclude("run")))
         if "knockouts" in tables:
             execute("COPY CONTROLS FROM $rows", tables["knockouts"])
-        execute(moda_cypher.load("embedded/activate"), scored.filter(run=self._active).rename({"id": "molecule"}))
-
-    def _lost(self, rows: "pl.DataFrame", table: str) -> "pl.DataFrame":
-        """A row for each id that a run needs and that this table of a rebuilt graph lacks."""
-        import polars as pl
-
-        present = pl.read_parquet(self._workspace.path / "graph" / f"{table}.parquet", columns=["id"], glob=False)
-        return rows.join(present, on="id", how="anti").unique("id")
 
 
-def _copy_molecules(execute: Callable[..., None], molecules: "pl.DataFrame") -> None:
+def _lost(execute: Execute, rows: "pl.DataFrame", label: str) -> "pl.DataFrame":
+    """A row for each id that a run needs and that a rebuilt graph lacks."""
+    with execute(f"MATCH (n:{label}) RETURN n.id AS id") as present:
+        return rows.unique("id").join(present.get_as_pl(), on="id", how="anti")
+
+
+def _copy_molecules(execute: Execute, molecules: "pl.DataFrame") -> None:
     execute(f"COPY Molecule({', '.join(molecules.columns)}) FROM $rows", molecules)
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _is_intact(path: Path) -> bool:
     recorded = path.with_suffix(".sha256")
-    return path.exists() and recorded.exists() and recorded.read_bytes() == _digest(path).encode()
+    return path.exists() and recorded.exists() and recorded.read_bytes() == checksum(path).encode()

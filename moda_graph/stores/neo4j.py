@@ -1,7 +1,7 @@
 """The store on a Neo4j server."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any
 
 import neo4j
@@ -12,7 +12,7 @@ from moda_graph.stores.neo4j_connection import Connection, Result, State, Transa
 from moda_graph.stores.results import graph_rows
 from moda_graph.stores.store import Rows, Store, name_taken, version_of
 from moda_graph.workspace.errors import StoreError
-from moda_graph.workspace.run_files import PRIVATE, RunFiles, parse_record
+from moda_graph.workspace.run_files import PRIVATE, RECORD, RunFiles, parse_record
 from moda_graph.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -86,13 +86,14 @@ class Neo4jStore(Store):
     def active_run(self) -> str | None:
         return self.connection.read(lambda _, state: state.get("active_run"))
 
-    def read_run(self, name: str) -> RunFiles:
+    def read_run(self, name: str, only: Collection[str] = ()) -> RunFiles:
         record = self.require_run(name)
         with self.workspace.locked():
-            local = self.workspace.load_run(name) if self.workspace.has_copy(record) else RunFiles({})
+            local = self.workspace.load_run(name, only=only) if self.workspace.has_copy(record) else RunFiles({})
         if local.contents and version_of(local.record) == version_of(record):
             return local
-        rows = self.connection.read(lambda transaction, _: run(transaction, "run_files", name=name))
+        files = [RECORD, *only] if only else None
+        rows = self.connection.read(lambda transaction, _: run(transaction, "run_files", name=name, files=files))
         if not rows:
             self.require_run(name)
         stored = RunFiles.unpack({row["name"]: row["content"] for row in rows}, f"The run '{name}' in {self.place}")
@@ -106,8 +107,8 @@ class Neo4jStore(Store):
         with self.workspace.locked(create=True):
             if not replace:
                 self.require_free_name(files.record)
-            self.send_run(files, replace=replace)
-            self.workspace.save_run(files)
+            # So a full disk stops it before the server has it, and the server's refusal before the workspace has.
+            self.workspace.save_run(files, once_written=lambda: self.send_run(files, replace=replace))
 
     def send_run(self, files: RunFiles, *, replace: bool) -> None:
         """Add a run to the server alone, and make it active."""

@@ -73,6 +73,17 @@ class Connection:
         with self.session() as session:
             return session.execute_write(attempt)
 
+    def add(self, work: Callable[[Transaction], object], check: Callable[[State], None]) -> None:
+        """As `write`, but only the `check` and the commit wait their turn, so the work may overlap another's commit."""
+
+        @neo4j.unit_of_work(timeout=_WRITE_SECONDS)
+        def attempt(transaction: Transaction) -> None:
+            work(transaction)
+            check(self._state(run(transaction, "begin_write", format_version=FORMAT_VERSION)))
+
+        with self.session() as session:
+            session.execute_write(attempt)
+
     def create_schema(self, name: str) -> None:
         """Schema changes cannot share a transaction with data."""
         with self.session() as session:

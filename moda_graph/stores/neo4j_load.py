@@ -2,6 +2,9 @@
 
 import json
 import uuid
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -12,7 +15,8 @@ from moda_graph.workspace.errors import StoreError
 from moda_loaders.schema import IN_PATHWAY, LABELS_OF_KIND, MOLECULES, PATHWAYS, RELATIONSHIPS, KnowledgeGraph
 
 _NODES_AT_ONCE = 10_000
-_RELATIONSHIPS_AT_ONCE = 50_000
+_DELETED_AT_ONCE = 50_000
+_RELATIONSHIPS_AT_ONCE = 20_000
 
 
 def load_graph(connection: Connection, graph: KnowledgeGraph) -> None:
@@ -22,13 +26,21 @@ def load_graph(connection: Connection, graph: KnowledgeGraph) -> None:
     """
     token = uuid.uuid4().hex
 
+    def check(state: State) -> None:
+        if state.get("loading") != token:
+            raise StoreError(f"{connection.place}: another load of the graph has taken over; let it finish.")
+
     def write(query: str, /, **parameters: Any) -> list[dict[str, Any]]:
         def work(transaction: Transaction, state: State) -> list[dict[str, Any]]:
-            if state.get("loading") != token:
-                raise StoreError(f"{connection.place}: another load of the graph has taken over; let it finish.")
+            check(state)
             return run(transaction, query, **parameters)
 
         return connection.write(work)
+
+    def add(query: str, columns: Callable[[pl.DataFrame], dict[str, Any]], batch: pl.DataFrame) -> int:
+        parameters = columns(batch)
+        connection.add(lambda transaction: run(transaction, query, **parameters), check)
+        return batch.height
 
     def begin(transaction: Transaction, state: State) -> list[str]:
         """Claim the load, and give the sources whose relationships earlier loads wrote."""
@@ -41,7 +53,7 @@ def load_graph(connection: Connection, graph: KnowledgeGraph) -> None:
     sources = connection.write(begin)
     old = pl.DataFrame(write("outgoing")[0], {"id": pl.String, "relationships": pl.Int64})
     with progress("Clearing the old graph", old.height) as advance:
-        for _, batch in old.group_by(pl.col("relationships").cum_sum() // _RELATIONSHIPS_AT_ONCE):
+        for _, batch in old.group_by(pl.col("relationships").cum_sum() // _DELETED_AT_ONCE):
             write("delete_relationships", ids=batch["id"].to_list(), sources=sources, own_keys=list(RELATIONSHIPS))
             advance(steps=batch.height)
         write(
@@ -50,31 +62,44 @@ def load_graph(connection: Connection, graph: KnowledgeGraph) -> None:
             pathways=graph.pathways["id"].to_list(),
             own_keys=[*MOLECULES, *PATHWAYS, "retired"],
         )
-    with progress("Loading Neo4j", graph.molecules.height + graph.relationships.height) as advance:
-        write("merge_pathways", **graph.pathways.to_dict(as_series=False))
-        for (kind,), molecules in graph.molecules.group_by("kind", maintain_order=True):
-            for batch in molecules.iter_slices(_NODES_AT_ONCE):
-                write("merge_molecules", labels=LABELS_OF_KIND[kind], **batch.to_dict(as_series=False))
-                advance(steps=batch.height)
-        for (relation,), relationships in graph.relationships.group_by("type", maintain_order=True):
-            for batch in relationships.iter_slices(_RELATIONSHIPS_AT_ONCE):
-                write("create_relationships", type=relation, **_as_columns(batch, relation))
-                advance(steps=batch.height)
+    write("merge_pathways", **graph.pathways.to_dict(as_series=False))
+    with (
+        progress("Loading Neo4j", graph.molecules.height + graph.relationships.height) as advance,
+        ThreadPoolExecutor(2) as pool,
+    ):
+        for query, columns, table, key, size in (
+            ("merge_molecules", _molecule_columns, graph.molecules, "kind", _NODES_AT_ONCE),
+            ("create_relationships", _relationship_columns, graph.relationships, "type", _RELATIONSHIPS_AT_ONCE),
+        ):
+            batches = [batch for part in table.partition_by(key) for batch in part.iter_slices(size)]
+            for rows in pool.map(partial(add, query, columns), batches):
+                advance(steps=rows)
     if old.height:
         write("restore_annotated", sources=list(graph.manifest["sources"]))
     write("set_state", changes={"loading": None, "loading_sources": None, "manifest": json.dumps(graph.manifest)})
 
 
-def _as_columns(batch: pl.DataFrame, relation: str) -> dict[str, list[Any]]:
+def _molecule_columns(batch: pl.DataFrame) -> dict[str, Any]:
+    return {"labels": LABELS_OF_KIND[batch["kind"][0]]} | batch.to_dict(as_series=False)
+
+
+def _relationship_columns(batch: pl.DataFrame) -> dict[str, Any]:
     """A batch with its ends and its lists of sources as positions, which are far cheaper to send and look up."""
-    ends = [batch["source"], batch["target"]]
+    relation, ends = batch["type"][0], [batch["source"], batch["target"]]
     pathways = (ends.pop() if relation == IN_PATHWAY else batch["target"].clear()).unique().sort().to_list()
     molecules = pl.concat(ends).unique().sort().to_list()
-    nodes = pl.Enum(molecules + pathways)
     lists = batch.select("sources").unique().with_row_index("position")
     columns = batch.join(lists, on="sources", maintain_order="left").select(
-        pl.col("source", "target").cast(nodes).to_physical(), "confidence", "sign", "pubmed", sources="position"
+        pl.col("source", "target").cast(pl.Enum(molecules + pathways)).to_physical(),
+        "confidence",
+        "sign",
+        sources="position",
+        pubmed=pl.when(pl.col("pubmed").list.len() > 0).then("pubmed"),
     )
-    return {"molecules": molecules, "pathways": pathways, "source_lists": lists["sources"].to_list()} | columns.to_dict(
-        as_series=False
-    )
+    shared = {
+        "type": relation,
+        "molecules": molecules,
+        "pathways": pathways,
+        "source_lists": lists["sources"].to_list(),
+    }
+    return shared | columns.to_dict(as_series=False)

@@ -4,6 +4,7 @@ import pandas as pd
 
 from moda_graph.workspace.run_files import RunFiles
 
+GRAPH_FILES = ("scores.tsv", "communities.tsv", "enrichment.tsv", "knockouts.tsv")  # all that `graph_rows` reads
 ENRICHMENT_PROPERTIES = ["overlap", "expected", "p_value", "q_value"]
 _SCORES = ["id", "symbol", "name", "kind", "score", "measured", "predicted", "seed", "hub", "communities"]
 _COMMUNITIES = ["community", "rank", "score", "size", "q_value", "disease_related", "members"]

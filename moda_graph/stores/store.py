@@ -1,7 +1,7 @@
 """What the rest of MODA may ask of a graph database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import moda_cypher
@@ -65,8 +65,8 @@ class Store(ABC):
         """The run whose results are on the molecules."""
 
     @abstractmethod
-    def read_run(self, name: str) -> RunFiles:
-        """A run's files."""
+    def read_run(self, name: str, only: Collection[str] = ()) -> RunFiles:
+        """A run's files: all, or to read from but never to write back, `only` these."""
 
     @abstractmethod
     def write_run(self, run: RunFiles, /, *, replace: bool) -> None:

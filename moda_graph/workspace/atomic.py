@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 _NEW, _OLD = ".new-", ".old-"
@@ -18,14 +18,16 @@ def write_file(path: Path, content: bytes) -> None:
         staged.unlink(missing_ok=True)
 
 
-def write_folder(path: Path, files: Mapping[str, bytes]) -> None:
-    """Create or replace a folder of these files. `recover` undoes a replacement that was cut short."""
+def write_folder(path: Path, files: Mapping[str, bytes], once_written: Callable[[], None] = lambda: None) -> None:
+    """Create or replace a folder of these files, unless `once_written` fails. `recover` undoes a replacement that
+    was cut short."""
     staged, old = path.with_name(_NEW + path.name), path.with_name(_OLD + path.name)
     staged.mkdir(parents=True)
     try:
         for name, content in files.items():
             (staged / name).parent.mkdir(parents=True, exist_ok=True)
             _write_through(staged / name, content)
+        once_written()
         if path.exists():
             path.rename(old)
         staged.rename(path)

@@ -96,7 +96,7 @@ class RunFiles:
     def put_arrays(self, name: str, arrays: dict[str, NDArray[Any]]) -> None:
         # safetensors writes memory as it lies, so a transposed view would come back scrambled.
         self.contents[f"{name}.safetensors"] = safetensors.numpy.save(
-            {key: np.array(array, order="C") for key, array in arrays.items()}
+            {key: np.asarray(array, order="C") for key, array in arrays.items()}
         )
 
     def _content(self, file: str) -> bytes:

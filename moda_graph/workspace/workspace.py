@@ -3,7 +3,7 @@
 import hashlib
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -119,17 +119,18 @@ class Workspace:
         own = self.records().get(record["name"])
         return own is not None and own["published_at"] == record.get("published_at")
 
-    def load_run(self, name: str, shelf: Shelf = "runs") -> RunFiles:
+    def load_run(self, name: str, shelf: Shelf = "runs", only: Collection[str] = ()) -> RunFiles:
         with self.locked():
-            return self.load_files(self.records(shelf)[name], shelf)
+            return self.load_files(self.records(shelf)[name], shelf, only)
 
-    def load_files(self, record: dict[str, Any], shelf: Shelf = "runs") -> RunFiles:
-        """The run of a record that was read under the same lock."""
-        paths = [self.folder_of(record["name"], shelf) / file for file in record["files"]]
+    def load_files(self, record: dict[str, Any], shelf: Shelf = "runs", only: Collection[str] = ()) -> RunFiles:
+        """The run of a record that was read under the same lock: all its files, or `only` these."""
+        folder = self.folder_of(record["name"], shelf)
+        paths = [folder / file for file in record["files"] if file in only or not only]
         return RunFiles(record, {path.name: path.read_bytes() for path in paths if path.exists()})
 
-    def save_run(self, run: RunFiles, shelf: Shelf = "runs") -> None:
-        """Write a run. Files that a user has put in the folder of the run that it replaces are kept."""
+    def save_run(self, run: RunFiles, shelf: Shelf = "runs", once_written: Callable[[], None] = lambda: None) -> None:
+        """Write a run, unless `once_written` fails. A user's own files in its folder are kept."""
         folder = self.folder_of(run.name, shelf)
         with self.locked(create=True):
             records = self.records(shelf)
@@ -142,7 +143,7 @@ class Workspace:
                 if path.is_file() and str(path.relative_to(folder)) not in earlier
             }
             run.record["files"] = sorted(run.contents)
-            atomic.write_folder(folder, kept | run.pack())
+            atomic.write_folder(folder, kept | run.pack(), once_written)
 
     def save_report(self, record: dict[str, Any], page: bytes) -> Path:
         """Put a report in its run's folder, or if the run is not here in `reports/`."""

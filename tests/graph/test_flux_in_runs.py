@@ -6,7 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy.stats import hypergeom
-from writing import frames, graph_file
+from writing import frames, graph_file, toy_model
 
 from moda_graph import Project, Study
 from moda_graph.pipeline.flux.identities import identities
@@ -23,22 +23,7 @@ ORDER BY metabolite, gene, sample_group
 
 @pytest.fixture(scope="module")
 def toy(demo, tmp_path_factory):
-    """Each metabolite is made from the medium by two isozymes; the first ten by a planted gene and a faint one."""
-    folder, matrix = tmp_path_factory.mktemp("model"), frames(demo)[1]
-    planted = [gene for gene in matrix.index if gene in demo.simulation.planted]
-    others = list(matrix.drop(planted).mean(axis=1).sort_values().index)
-    pairs = list(zip(planted + others[200:310], others, strict=False))
-    model, food = cobra.Model("toy"), cobra.Metabolite("food_c", compartment="c")
-    model.add_metabolites([food])
-    model.add_boundary(food, "sink", reaction_id="EX_food")
-    for number, genes in enumerate(pairs, 1):
-        made = cobra.Metabolite(f"m{number}_c", name=f"simulated metabolite {number}", compartment="c")
-        model.add_reactions([reaction := cobra.Reaction(f"R{number}")])
-        reaction.add_metabolites({food: -1, made: 1})
-        reaction.gene_reaction_rule = " or ".join(genes)
-    cobra.io.save_json_model(model, folder / "toy.json")
-    (folder / "medium.tsv").write_text("exchange\nEX_food\n")
-    return {"model": folder / "toy.json", "medium": folder / "medium.tsv"}, pairs
+    return toy_model(demo, tmp_path_factory.mktemp("model"))
 
 
 @pytest.fixture(autouse=True)

@@ -6,49 +6,10 @@ from itertools import pairwise
 
 import pytest
 from click.testing import CliRunner
-from writing import CHEBI, HGNC, HUMAN_GEM, MIRBASE, packed, snapshot, tsv, zipped
+from source_files import HURI, LICENSED, OPEN
+from writing import snapshot
 
 from moda_graph.cli import main
-
-HURI = "ENSG00000000001\tENSG00000000002\n"
-MITAB = "#uidA uidB altA altB aliasA aliasB pmids taxa taxb sourcedb Negative edgetype\nuniprotkb:P00001 uniprotkb:P00002 - - - - - taxid:9606 taxid:9606 - false X\n"
-# By the end of the address.
-OPEN = {
-    "hgnc_complete_set.txt": HGNC,
-    "withdrawn.txt": "HGNC_ID\tSTATUS\tWITHDRAWN_SYMBOL\tMERGED\n",
-    "gene_info.gz": "#tax_id\tGeneID\tdbXrefs\tmap_location\n9606\t102\tHGNC:HGNC:2\t1p1\n",
-    "hsa.gff3": MIRBASE,
-    "mirna_mature.txt": "1\thsa-miR-21-5p\thsa-miR-21\tMIMAT0000076\n",
-    **{name.partition("/")[2] + ".gz": text for name, text in CHEBI.items()},
-    **{name.partition("/")[2]: content for name, content in HUMAN_GEM.items()},
-    "NCBI2Reactome_All_Levels.txt": "101\tR-HSA-1\thttps://a\tTop\n",
-    "ChEBI2Reactome_All_Levels.txt": "16347\tR-HSA-1\thttps://a\tTop\n",
-    "ReactomePathways.txt": "R-HSA-1\tTop\tHomo sapiens\n",
-    "ReactomePathwaysRelation.txt": "R-HSA-1\tR-HSA-2\n",
-    "links.v12.0.txt.gz": "protein1 protein2 combined_score\n9606.P1 9606.P2 900\n",
-    "info.v12.0.txt.gz": "#string_protein_id\tpreferred_name\n9606.P1\tAAA\n",
-    "aliases.v12.0.txt.gz": "#string_protein_id\talias\tsource\n9606.P2\tHGNC:2\tEnsembl_HGNC_hgnc_id\n",
-    "2023.txt.zip": zipped("9606.mitab.txt", MITAB.replace(" ", "\t")),
-    "HuRI.tsv": HURI,
-    "human.tsv": "AAA\tBBB\tActivation\t1\n",
-    "/interactions": "source\ttarget\tis_directed\nP00001\tP00002\t1\n",
-    "/enzsub": "enzyme\tsubstrate\nP00002\tP00001\n",
-    "SE_WR.csv": "miRTarBase ID,miRNA,Species (miRNA),Target Gene,Target Gene (Entrez ID),Species (Target Gene),Support Type,References (PMID)\nM,hsa-miR-21-5p,hsa,AAA,101,hsa,Functional MTI,1\n",
-}
-LICENSED = {
-    "download.php": packed({"brenda.txt": "ID\t1.1.1.1\nPR\t#1# Homo sapiens P00001 UniProt <1>\n///\n"}),
-    "info/kegg": "kegg             Release 119.0+/07-01\n",
-    "list/compound": "C00022\tPyruvate\n",
-    "list/enzyme": "1.1.1.1\talcohol dehydrogenase\n",
-    "list/pathway/hsa": tsv(("hsa00010", "Glycolysis"), ("hsa99999", "No map")),
-    "link/enzyme/hsa": "hsa:101\tec:1.1.1.1\n",
-    "link/reaction/enzyme": "ec:1.1.1.1\trn:R1\n",
-    "link/compound/reaction": "rn:R1\tcpd:C00022\n",
-    "link/pathway/hsa": "hsa:101\tpath:hsa00010\n",
-    "link/pathway/compound": "cpd:C00022\tpath:map00010\n",
-    "br08901/json": '{"name":"br08901","children":[]}',
-    "hsa00010/kgml": '<pathway org="hsa" number="00010" title="Glycolysis"/>',
-}
 
 
 @pytest.fixture

@@ -4,6 +4,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 from moda_models.communities import percolation
@@ -31,6 +33,18 @@ def test_communities_equal_networkxs(seed, clique_size):
     graph = nx.gnp_random_graph(70, 0.1 * clique_size - 0.19, seed=seed)
     expected = set(nx.community.k_clique_communities(graph, clique_size))
     assert len(expected) > 1 and found(graph, clique_size=clique_size) == expected
+
+
+@given(st.integers(3, 14), st.floats(0.2, 1), st.integers(3, 5), st.randoms(use_true_random=True))
+def test_any_graph_gives_networkxs_communities_however_it_is_numbered(size, density, clique_size, random):
+    graph = nx.gnp_random_graph(size, density, seed=random)
+    graph.add_edge(0, 1)
+    assert found(graph, clique_size=clique_size) == set(nx.community.k_clique_communities(graph, clique_size))
+    numbers = random.sample(range(size), size)
+    split = found(graph, clique_size=clique_size, max_size=5)
+    renumbered = found(nx.relabel_nodes(graph, dict(enumerate(numbers))), clique_size=clique_size, max_size=5)
+    assert renumbered == {frozenset(numbers[each] for each in members) for members in split}
+    assert all(len(each) <= 10 and nx.is_biconnected(graph.subgraph(each)) for each in split)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -123,9 +137,10 @@ def test_percolation_that_would_take_too_long_is_refused(monkeypatch):
         found(graph, np.random.default_rng(0).random(1770), max_size=20)
 
 
-def test_one_huge_clique_is_refused_before_any_work():
-    with pytest.raises(AnalysisError, match="too dense"):
-        overlap_weights(1500, np.column_stack(np.triu_indices(1500, 1)))
+@pytest.mark.parametrize(("size", "sign"), [(1500, "neighbours"), (600, "cliques")])
+def test_one_huge_clique_is_refused_before_any_training(size, sign):
+    with pytest.raises(AnalysisError, match=f"too dense.*{sign}"):
+        overlap_weights(size, np.column_stack(np.triu_indices(size, 1)))
 
 
 def test_communities_that_were_chosen_for_their_values_pass_only_the_plain_test():

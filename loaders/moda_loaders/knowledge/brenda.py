@@ -9,9 +9,9 @@ import polars as pl
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.brenda_formats import Entry, parse_equation, read_json, read_text
 from moda_loaders.knowledge.columns import resolve_column
-from moda_loaders.knowledge.files import Stream
 from moda_loaders.knowledge.reactions import PARTICIPANTS, conversions
 from moda_loaders.knowledge.source import Catalogue, Download, Source
+from moda_loaders.knowledge.streams import Stream
 
 _PAGE = "https://www.brenda-enzymes.org/download.php"
 _DUMMY = "6.6.99.99"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import ijson
 
 from moda_loaders.identifiers.spelling import UNIPROT
-from moda_loaders.knowledge.files import FormatError, Stream
+from moda_loaders.knowledge.streams import FormatError, Stream
 
 _HUMAN = "Homo sapiens"
 _ACCESSION = re.compile(rf"\b(?:{UNIPROT})\b")
@@ -67,7 +67,10 @@ def _text_entry(record: bytes, number: str, obsolete: bool) -> Entry:
 def read_json(stream: Stream) -> Iterator[Entry]:
     """Entry by entry, since the whole release would take gigabytes as Python objects."""
     for number, entry in ijson.kvitems(stream.data, "data"):
-        yield _json_entry(number, entry)
+        try:
+            yield _json_entry(number, entry)
+        except (AttributeError, TypeError) as error:
+            raise FormatError(f"its entry {number} is not laid out as BRENDA's are") from error
 
 
 def _json_entry(number: str, entry: dict[str, Any]) -> Entry:
@@ -75,9 +78,9 @@ def _json_entry(number: str, entry: dict[str, Any]) -> Entry:
     natural = entry.get("natural_substrates_products", ())
     return Entry(
         number,
-        entry.get("recommended_name"),
+        (entry.get("recommended_name") or "").strip() or None,
         [_ACCESSION.findall(" ".join(protein.get("accessions", ()))) for protein in human.values()],
-        [each.get("value", "") for each in natural if human.keys() & set(each.get("proteins", ()))],
+        [each.get("value", "").strip() for each in natural if human.keys() & set(each.get("proteins", ()))],
     )
 
 

@@ -9,13 +9,13 @@ from typing import Any
 import polars as pl
 
 from moda_loaders.errors import InputError
+from moda_loaders.files import checksum
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.knowledge.files import BAD_FILE, FormatError, cause_of
 from moda_loaders.knowledge.molecules import gather_molecules
 from moda_loaders.knowledge.receipt import fetched_version
 from moda_loaders.knowledge.source import LINKS, Source
+from moda_loaders.knowledge.streams import BAD_FILE, FormatError, cause_of
 from moda_loaders.schema import FAMILY_OF_KIND, IN_PATHWAY, PATHWAYS, RELATIONSHIPS, KnowledgeGraph, conform
-from moda_loaders.text import checksum
 
 _PAIR = ["type", "source", "target"]
 

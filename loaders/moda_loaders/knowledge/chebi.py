@@ -4,8 +4,8 @@ import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import compound_key, metabolite_curie
-from moda_loaders.knowledge.files import FormatError, Stream
 from moda_loaders.knowledge.source import Catalogue, Source
+from moda_loaders.knowledge.streams import FormatError, Stream
 
 _UNUSED = "compound that no other source has"
 

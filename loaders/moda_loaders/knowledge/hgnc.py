@@ -7,8 +7,8 @@ import polars as pl
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import enzyme_curie, gene_curie
 from moda_loaders.knowledge.columns import NO_IDENTIFIER, chromosome_band, curies, split
-from moda_loaders.knowledge.files import Stream
 from moda_loaders.knowledge.source import Catalogue, Source
+from moda_loaders.knowledge.streams import Stream
 
 _SITE = "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv"
 # Headings in the complete set, then in a custom download.

@@ -10,8 +10,8 @@ from lxml import etree
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import metabolite_curie
 from moda_loaders.knowledge.columns import curies, resolve_column, resolve_gene
-from moda_loaders.knowledge.files import FormatError, Stream
 from moda_loaders.knowledge.source import Catalogue, Source, SourceSettings
+from moda_loaders.knowledge.streams import FormatError, Stream
 
 _NS = "{http://www.hmdb.ca}"
 _TEXTS = ("accession", "name", "status", "version", "kegg_id", "chebi_id", "pubchem_compound_id")

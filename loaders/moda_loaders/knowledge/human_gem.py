@@ -11,9 +11,9 @@ import polars as pl
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import metabolite_curie
 from moda_loaders.knowledge.columns import curies, resolve_column, split
-from moda_loaders.knowledge.files import FormatError, Stream
 from moda_loaders.knowledge.reactions import PARTICIPANTS, conversions
 from moda_loaders.knowledge.source import Catalogue, Source
+from moda_loaders.knowledge.streams import FormatError, Stream
 
 _RELEASE = "1.19.0"
 _METABOLITE = re.compile(r"MAM\d{5}")

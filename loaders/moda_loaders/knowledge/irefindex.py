@@ -6,8 +6,8 @@ import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.columns import resolve_gene
-from moda_loaders.knowledge.files import Stream
 from moda_loaders.knowledge.source import NOT_HUMAN, Source, SourceSettings
+from moda_loaders.knowledge.streams import Stream
 
 _COLUMNS: dict[str, str | int] = {
     name: name

@@ -1,21 +1,21 @@
 """KEGG: compounds, enzymes, reactions and pathways, from the REST tables and KGML."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
+from pydantic import BaseModel
 
 from moda_loaders.identifiers.compounds import KEGG, RECORDS
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import enzyme_curie
 from moda_loaders.identifiers.stereo import human_forms
 from moda_loaders.knowledge.columns import resolve_column, split
-from moda_loaders.knowledge.files import FormatError, Stream
 from moda_loaders.knowledge.kgml import read_map
 from moda_loaders.knowledge.source import Catalogue, Download, Source
+from moda_loaders.knowledge.streams import FormatError, Stream
 from moda_loaders.schema import IN_PATHWAY, RELATIONS, Family
 
 _SITE = "https://rest.kegg.jp"
@@ -34,6 +34,11 @@ _REST = (
 _PATHWAY = "kegg.pathway:hsa"
 _LISTS = {r"(cpd:)?C\d{5}": "compounds", r"(ec:)?\d\.\d+\.\d+\.\d+": "enzymes", r"(path:)?hsa\d{5}": "pathways"}
 _LINKS = ("cpd-rn", "ec-rn", "ec-hsa", "hsa-path", "cpd-path")
+
+
+class _Class(BaseModel):
+    name: str
+    children: list["_Class"] = []
 
 
 class Kegg(Source):
@@ -116,11 +121,11 @@ class Kegg(Source):
         human = self._members.filter(pl.col("source").str.starts_with("hsa:"))["target"]
         names = {each[-5:]: each.removeprefix("path:") for each in human} | names
         classes = {
-            leaf["name"][:5]: f"{top['name']}; {group['name']}"
+            leaf.name[:5]: f"{top.name}; {group.name}"
             for stream in self.streams("classes")
-            for top in json.load(stream.data)["children"]
-            for group in top["children"]
-            for leaf in group["children"]
+            for top in _Class.model_validate_json(stream.data.read()).children
+            for group in top.children
+            for leaf in group.children
         }
         # KEGG numbers its global and overview maps from 01100 to 01399.
         rows = [(_PATHWAY + n, name, classes.get(n), "01100" <= n < "01400") for n, name in sorted(names.items())]

@@ -6,7 +6,7 @@ from typing import IO, NamedTuple
 
 from lxml import etree
 
-from moda_loaders.knowledge.files import FormatError
+from moda_loaders.knowledge.streams import FormatError
 
 _SIGNS = {"activation": 1, "expression": 1, "inhibition": -1, "repression": -1}
 _MODIFICATIONS = {"phosphorylation", "dephosphorylation", "ubiquitination", "glycosylation", "methylation"}

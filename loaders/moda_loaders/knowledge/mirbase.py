@@ -6,8 +6,8 @@ import re
 import polars as pl
 
 from moda_loaders.knowledge.columns import split
-from moda_loaders.knowledge.files import Stream
 from moda_loaders.knowledge.source import NOT_HUMAN, Catalogue, Source
+from moda_loaders.knowledge.streams import Stream
 
 
 class Mirbase(Source):

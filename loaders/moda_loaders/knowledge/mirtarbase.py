@@ -6,8 +6,8 @@ import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.columns import pubmed_ids, resolve_column, resolve_gene
-from moda_loaders.knowledge.files import Stream
 from moda_loaders.knowledge.source import NOT_HUMAN, Source
+from moda_loaders.knowledge.streams import Stream
 
 # miRTarBase gives no score. These numbers only put strong evidence above weak.
 _CONFIDENCE = {"Functional MTI": 1.0, "Functional MTI (Weak)": 0.5}

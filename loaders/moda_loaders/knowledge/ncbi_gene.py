@@ -4,8 +4,8 @@ import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.columns import chromosome_band
-from moda_loaders.knowledge.files import Stream
 from moda_loaders.knowledge.source import NOT_HUMAN, Catalogue, Source
+from moda_loaders.knowledge.streams import Stream
 
 
 class NcbiGene(Source):

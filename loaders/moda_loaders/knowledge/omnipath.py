@@ -7,8 +7,8 @@ import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.columns import is_rodent_symbol, pubmed_ids, resolve_column, resolve_gene
-from moda_loaders.knowledge.files import Stream
 from moda_loaders.knowledge.source import NOT_HUMAN, Download, Source
+from moda_loaders.knowledge.streams import Stream
 
 _SITE = "https://omnipathdb.org"
 _QUERY = "organisms=9606&genesymbols=yes&license=academic&fields=sources,references"

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.knowledge.files import FormatError, Stream
 from moda_loaders.knowledge.source import NOT_HUMAN, Catalogue, Source
+from moda_loaders.knowledge.streams import FormatError, Stream
 from moda_loaders.schema import IN_PATHWAY
 
 _PATHWAY = r"R-[A-Z]{3}-\d+"

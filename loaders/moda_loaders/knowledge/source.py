@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.columns import reason_so_far, resolve_column
-from moda_loaders.knowledge.files import FormatError, Stream, list_files, open_streams
+from moda_loaders.knowledge.streams import FormatError, Stream, list_files, open_streams
 from moda_loaders.schema import IN_PATHWAY, RELATIONS, Family, conform
 from moda_loaders.settings import RelativePath, Settings
 

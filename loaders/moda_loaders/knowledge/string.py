@@ -8,8 +8,8 @@ from pydantic import Field
 
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.columns import resolve_column
-from moda_loaders.knowledge.files import FormatError, Stream
 from moda_loaders.knowledge.source import Source, SourceSettings
+from moda_loaders.knowledge.streams import FormatError, Stream
 
 _RELEASE = "12.0"
 # The kinds of alias that name one gene, best first. Most others are shared between genes.

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from lxml import etree
 from scipy.sparse import csc_array
 
 from moda_loaders.errors import InputError
@@ -120,6 +121,9 @@ def _read_with_cobra(path: Path) -> Any:
     with tempfile.TemporaryDirectory() as folder, _quiet():
         (plain := Path(folder, f"model{suffix}")).write_bytes(content)
         try:
+            if readers[suffix] is io.read_sbml_model:
+                # libSBML crashes on XML that is nested deeper than lxml allows.
+                etree.fromstring(content, etree.XMLParser(resolve_entities=False))
             return readers[suffix](str(plain))
         except Exception as error:  # each of cobrapy's parsers fails in ways of its own
             raise InputError(

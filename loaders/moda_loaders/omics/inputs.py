@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from moda_loaders.errors import InputError, require_extra
+from moda_loaders.files import checksum, require_file
 from moda_loaders.grid import Grid, parse_grid, read_grid
 from moda_loaders.table import Table, find_table
-from moda_loaders.text import checksum, require_file
 
 
 def open_grid(

@@ -174,10 +174,10 @@ def _join(parts: list[Matrix], sheet: SampleSheet) -> Matrix:
     if len(repeated := samples["id"][samples.index.duplicated()]):
         raise InputError(f"{origin}: {some_of(repeated)} is in more than one file; give each sample its own name.")
     features, places = align_features([part.features for part in parts])
-    values, row = np.full((len(samples), features.height), np.nan), 0
-    for part, own in zip(parts, places, strict=True):
-        values[row : (row := row + len(part.samples)), own] = part.values
     order = np.argsort(samples["id"].map(fold).to_numpy(), kind="stable")
+    values, rows, first = np.full((len(samples), features.height), np.nan), order.argsort(), 0
+    for part, own in zip(parts, places, strict=True):
+        values[np.ix_(rows[first : (first := first + len(part.samples))], own.to_numpy())] = part.values
     absent = sorted(set(sheet.samples["id"]) - set(samples["id"]))
     ignored = [label for part in parts for label in part.ignored]
-    return Matrix(origin, samples.iloc[order], features, values[order], absent, ignored)
+    return Matrix(origin, samples.iloc[order], features, values, absent, ignored)

@@ -13,9 +13,9 @@ import polars as pl
 
 from moda_loaders.download import Downloader
 from moda_loaders.errors import InputError
+from moda_loaders.files import checksum
 from moda_loaders.omics.formats import gdc_files
 from moda_loaders.omics.writing import write_study
-from moda_loaders.text import checksum
 
 _API = "https://api.gdc.cancer.gov"
 _PAGE = 500

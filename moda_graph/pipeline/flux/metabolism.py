@@ -31,9 +31,9 @@ _FULL_COVERAGE = 0.8
 class Metabolism:
     """`genes` and `compounds` have a row for each of the model's: `model_id`, `id` (if mapped), `symbol`, `name`."""
 
-    def __init__(self, settings: Flux, store: Store) -> None:
+    def __init__(self, settings: Flux, store: Store, resolver: Resolver | None = None) -> None:
         require_extra("flux", "A metabolic model", "cobra", "highspy")
-        self.store, self.resolver = store, resolver_for(store) if store.has_graph() else None
+        self.store, self.resolver = store, resolver or (resolver_for(store) if store.has_graph() else None)
         self.path = settings.model or store.workspace.path / "sources/human_gem/Human-GEM.mat"
         if not settings.model and not self.path.exists():
             raise InputError(

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pandas as pd
 import polars as pl
 
-from moda_graph.pipeline.expression import linear_expression
 from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.flux.prediction import USABLE, predict_flux
 from moda_graph.pipeline.prepare import PreparedOmic
@@ -15,12 +14,12 @@ from moda_loaders.omics.matrix import Matrix
 FLUX = "flux"
 
 
-def flux_omic(metabolism: Metabolism, prepared: dict[str, PreparedOmic]) -> tuple[Matrix, pd.DataFrame, list[str]]:
+def flux_omic(
+    metabolism: Metabolism, expression: pd.DataFrame, prepared: dict[str, PreparedOmic]
+) -> tuple[Matrix, pd.DataFrame, list[str]]:
     """The matrix, its mapping and what to tell the reader. A measured metabolite is left to its measurement."""
     mrna = prepared["mrna"]
-    flux = predict_flux(
-        metabolism, linear_expression(mrna.matrix, mrna.settings.scale, mrna.mapping), mrna.matrix.origin
-    )
+    flux = predict_flux(metabolism, expression, mrna.matrix.origin)
     table = flux.metabolites
     reason = (
         table["status"]

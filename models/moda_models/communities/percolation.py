@@ -41,6 +41,11 @@ def find_communities(size: int, edges: Integers, weights: Floats, *, clique_size
     return [np.array(community, np.int64) for community in sorted(found)]
 
 
+def require_few_cliques(count: float) -> None:
+    if count > MOST_CLIQUES:
+        raise too_dense(f"it has over {MOST_CLIQUES:,} cliques")
+
+
 def _cliques(size: int, edges: Integers, weights: Floats, clique_size: int) -> tuple[Integers, Floats]:
     """Every clique once, and the weight of its weakest edge."""
     # Pointing each edge at its better-connected end keeps the lists of later neighbours short.
@@ -56,8 +61,7 @@ def _cliques(size: int, edges: Integers, weights: Floats, clique_size: int) -> t
                 common = common.multiply(later[column])
             rows, added = common.nonzero()
             grown.append(np.column_stack([part[rows], added]))
-            if (count := count + len(rows)) > MOST_CLIQUES:
-                raise too_dense(f"it has over {MOST_CLIQUES:,} cliques")
+            require_few_cliques(count := count + len(rows))
         cliques = np.vstack(grown)
     strength = np.full(len(cliques), np.inf)
     for first, second in zip(*np.triu_indices(clique_size, 1), strict=True) if len(cliques) else ():

@@ -6,17 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moda_models.arrays import Floats, Integers
+from moda_models.communities.percolation import require_few_cliques
 from moda_models.network.adjacency import adjacency, batches
 from moda_models.ranks import percentiles
 
 
 def overlap_weights(size: int, edges: Integers) -> Floats:
-    """For each distinct edge, the Jaccard index of its two ends' neighbours."""
+    """For each distinct edge, the Jaccard index of its two ends' neighbours. It counts the triangles on the way, so
+    a network with too many to percolate is refused here, before any training."""
     matrix = adjacency(size, edges)
-    degree = np.diff(matrix.indptr)
-    shared = np.concatenate(
-        [matrix[part[:, 0]].multiply(matrix[part[:, 1]]).sum(axis=1) for part in batches(edges, degree)]
-    ).astype(float)
+    degree, parts, corners = np.diff(matrix.indptr), [], 0
+    for part in batches(edges, degree):
+        parts.append(matrix[part[:, 0]].multiply(matrix[part[:, 1]]).sum(axis=1).astype(float))
+        require_few_cliques((corners := corners + parts[-1].sum()) / 3)
+    shared = np.concatenate(parts)
     weights: Floats = shared / (degree[edges].sum(axis=1) - shared)
     return weights
 

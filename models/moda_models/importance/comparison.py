@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from moda_models.arrays import Floats
+from moda_models.arrays import Floats, column_blocks
 
 _NEGLIGIBLE = 1e-9
 
@@ -40,11 +40,15 @@ class Comparison:
 
     def fit(self) -> Fit:
         """Least squares on each feature's own rows. NaN where too few are left to estimate the effect."""
-        present = ~np.isnan(self.values)
+        fits = [self._fit(self.values[:, block]) for block in column_blocks(*self.values.shape)]
+        return Fit(*map(np.concatenate, zip(*fits, strict=True)))
+
+    def _fit(self, values: Floats) -> Fit:
+        present = ~np.isnan(values)
         _, first, pattern = np.unique(np.packbits(present, axis=0), axis=1, return_index=True, return_inverse=True)
         weights, pattern = present[:, first].T.astype(float), pattern.ravel()
         basis, terms = self._basis, self._basis.shape[1]
-        values = np.where(present, self.values, 0)
+        values = np.where(present, values, 0)
 
         gram = (weights @ (basis[:, :, None] * basis[:, None, :]).reshape(len(basis), -1)).reshape(
             len(weights), terms, terms

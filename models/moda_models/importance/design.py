@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from moda_models.arrays import Flags, Floats, Integers
+from moda_models.arrays import Flags, Floats, Integers, column_blocks
 from moda_models.importance.comparison import Comparison
 
 LEAST_PER_GROUP = 2
@@ -41,15 +41,15 @@ class Design:
     @cached_property
     def correlation(self) -> float:
         """How alike a patient's two samples are, on average over all features."""
-        residuals = np.ma.masked_invalid(self.values, copy=True)
-        for group in (self.is_case, ~self.is_case):
-            residuals[group] -= residuals[group].mean(axis=0)
-        residuals /= residuals.std(axis=0)
-        return float(
-            np.clip(
-                np.ma.filled((residuals[self.pairs[0]] * residuals[self.pairs[1]]).mean(), 0), 0, _HIGHEST_CORRELATION
-            )
-        )
+        total, count = 0.0, 0
+        for block in column_blocks(*self.values.shape):
+            residuals = np.ma.masked_invalid(self.values[:, block], copy=True)
+            for group in (self.is_case, ~self.is_case):
+                residuals[group] -= residuals[group].mean(axis=0)
+            residuals /= residuals.std(axis=0)
+            products = residuals[self.pairs[0]] * residuals[self.pairs[1]]
+            total, count = total + products.filled(0).sum(), count + products.count()
+        return float(np.clip(total / max(count, 1), 0, _HIGHEST_CORRELATION))
 
     @property
     def units(self) -> Integers:

@@ -36,12 +36,14 @@ def lasso_importance(features: Floats, is_case: Flags, patients: Integers, rando
         return importance
     errors = np.zeros(len(penalties))
     for held_out in patient_folds(patients, is_case, random_seed):
-        known = features[~held_out]
-        centre, mean = known.mean(axis=0), response[~held_out].mean()
-        chosen, path = _screened_path(known - centre, response[~held_out] - mean, penalties)
-        predictions = (features[np.ix_(held_out, chosen)] - centre[chosen]) @ path + mean
+        known = ~held_out
+        mean = response[known].mean()
+        chosen = _screened(features, (response - mean) * known)
+        screened = features[:, chosen] - features[:, chosen][known].mean(axis=0)
+        predictions = screened[held_out] @ _path(screened[known], response[known] - mean, penalties) + mean
         errors += np.square(predictions - response[held_out, None]).sum(axis=0)
-    chosen, path = _screened_path(features, response, penalties[: errors.argmin() + 1])
+    chosen = _screened(features, response)
+    path = _path(features[:, chosen], response, penalties[: errors.argmin() + 1])
     importance[chosen] = np.abs(path[:, -1])
     return importance
 
@@ -55,25 +57,31 @@ def patient_folds(patients: Integers, groups: Flags | Integers, random_seed: int
     return [turn[rows] % folds == fold for fold in range(folds)]
 
 
-def _screened_path(features: Floats, response: Floats, penalties: Floats) -> tuple[Integers, Floats]:
+def _screened(features: Floats, centred_response: Floats) -> Integers:
     """LASSO keeps fewer features than there are samples, so it is fitted on those most correlated with the response."""
-    chosen = np.argsort(-np.abs(response @ features), kind="stable")[:_SCREENED]
+    return np.argsort(-np.abs(centred_response @ features), kind="stable")[:_SCREENED]
+
+
+def _path(features: Floats, response: Floats, penalties: Floats) -> Floats:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # only the coefficients' order is used
-        return chosen, lasso_path(features[:, chosen], response, alphas=penalties, tol=1e-3)[1]
+        return np.asarray(lasso_path(features, response, alphas=penalties, tol=1e-3)[1])
 
 
 def vip_importance(features: Floats, is_case: Flags, components: int = 2) -> Floats:
     """Variable importance in the projection of PLS-DA, for centred features."""
     response = is_case - is_case.mean()
-    weighted, total = np.zeros(features.shape[1]), 0.0
+    weighted, total, earlier = np.zeros(features.shape[1]), 0.0, np.empty((len(features), 0))
     for _ in range(components):
         weights = response @ features
         if (length := np.linalg.norm(weights)) < 1e-10:
             break
+        # Taking earlier components out of the scores and the response equals taking them out of the whole matrix.
         scores = features @ (weights / length)
-        explained = (response @ scores) ** 2 / (scores @ scores)
+        scores -= earlier @ (scores @ earlier)
+        scores /= np.linalg.norm(scores)
+        explained = (response @ scores) ** 2
         weighted += explained * (weights / length) ** 2
         total += explained
-        features = features - np.outer(scores, scores @ features / (scores @ scores))
+        response, earlier = response - scores * (response @ scores), np.column_stack([earlier, scores])
     return np.sqrt(len(weighted) * weighted / (total or 1))

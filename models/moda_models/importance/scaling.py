@@ -23,10 +23,10 @@ def to_log_scale(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # a feature may have no value at all
         logs = np.log2(np.where(values > 0, values, np.nan)) if is_linear else values.copy()
-        offsets = _offsets(logs[:, standards if normalise == "standards" else ~unused], normalise)[:, None]
+        offsets = _offsets(logs, standards if normalise == "standards" else ~unused, normalise)[:, None]
         logs -= offsets
         if scale == "counts":
-            logs = np.log2(values / np.exp2(offsets) + 1)
+            np.log2(np.add(np.divide(values, np.exp2(offsets), out=logs), 1, out=logs), out=logs)
         elif is_linear and not zero_is_missing:
             # A zero is below detection: half of the feature's least detected value stands in for it.
             logs = np.where(values <= 0, np.nanmin(logs, axis=0) - 1, logs)
@@ -39,20 +39,22 @@ def to_log_scale(
     return logs, missing
 
 
-def _offsets(logs: Floats, normalise: str) -> Floats:
-    """What to take off each sample's log values."""
-    if normalise == "none" or not logs.size:
+def _offsets(logs: Floats, used: Flags, normalise: str) -> Floats:
+    """What to take off each sample's log values, judged by the `used` features."""
+    if normalise == "none" or not used.any():
         return np.zeros(len(logs))
     if normalise == "total":
-        offsets = np.log2(np.nansum(np.exp2(logs), axis=1))
+        offsets = np.log2([np.nansum(np.exp2(sample[used])) for sample in logs])
     elif normalise == "median":
-        offsets = np.nanmedian(logs, axis=1)
+        offsets = np.array([np.nanmedian(sample[used]) for sample in logs])
     else:
         # The typical ratio to a typical sample, which one dominant feature cannot move. Features that are often
         # missing are left out, since they are seen only where they are high.
-        seen = np.count_nonzero(~np.isnan(logs), axis=0)
-        common = logs[:, seen >= np.median(seen)]
-        offsets = np.nanmedian(common - np.nanmean(common, axis=0), axis=1)
+        present = ~np.isnan(logs)
+        seen = present.sum(axis=0)
+        common = used & (seen >= np.median(seen[used]))
+        typical = logs.sum(axis=0, where=present)[common] / seen[common]
+        offsets = np.array([np.nanmedian(sample[common] - typical) for sample in logs])
     centred: Floats = np.nan_to_num(offsets - np.nanmean(np.where(np.isfinite(offsets), offsets, np.nan)), neginf=0)
     return centred
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from moda_models.arrays import column_blocks
 from moda_models.importance.comparison import Fit
 from moda_models.importance.design import Design
 from moda_models.importance.learners import forest_importance, lasso_importance, vip_importance
@@ -28,16 +29,19 @@ def score_features(
     tested = np.flatnonzero(design.testable() & ~np.isnan(fit.effect))
     if not len(tested):
         return pd.DataFrame()
-    fit, values = Fit(*(part[tested] for part in fit)), design.values[:, tested]
-    t, p_value = t_test(fit, moderated=settings.moderated, abundance=np.nanmean(values, axis=0) if counts else None)
-    within = np.mean([np.nanvar(values[group], axis=0, ddof=1) for group in (design.is_case, ~design.is_case)], axis=0)
+    fit = Fit(*(part[tested] for part in fit))
+    features, (mean, within) = np.empty((len(design.values), len(tested)), order="F"), np.empty((2, len(tested)))
+    for block in column_blocks(*features.shape):
+        values, adjusted = design.values[:, tested[block]], design.adjusted(tested[block])
+        mean[block] = np.nanmean(values, axis=0)
+        within[block] = sum(np.nanvar(values[group], axis=0, ddof=1) for group in (design.is_case, ~design.is_case)) / 2
+        features[:, block] = adjusted / np.maximum(adjusted.std(axis=0), 1e-9)
+    t, p_value = t_test(fit, moderated=settings.moderated, abundance=mean if counts else None)
     effect_size = fit.effect / np.sqrt(np.maximum(within, 1e-12))
     change, least = (
         (effect_size, settings.effect_size) if least_fold_change is None else (fit.effect, least_fold_change)
     )
 
-    features = design.adjusted(tested)
-    features /= np.maximum(features.std(axis=0), 1e-9)
     table = pd.DataFrame(
         {
             "log2_fold_change": np.nan if least_fold_change is None else fit.effect,

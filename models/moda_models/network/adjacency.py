@@ -31,5 +31,5 @@ def batches(rows: Integers, degree: Integers) -> list[Integers]:
 
 def too_dense(sign: str) -> AnalysisError:
     return AnalysisError(
-        f"The disease network is too dense: {sign}. Lower communities.clique_size, network.max_degree or network.hops."
+        f"The disease network is too dense: {sign}. Lower network.max_degree, network.hops or communities.clique_size."
     )

@@ -5,7 +5,8 @@ import tomllib
 
 import pandas as pd
 import pytest
-from writing import snapshot, tsv
+from source_files import tsv
+from writing import snapshot
 
 from moda_graph import Study
 from moda_loaders.omics import tcga

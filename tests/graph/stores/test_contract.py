@@ -5,7 +5,10 @@ import copy
 import networkx as nx
 import numpy as np
 import pytest
-from writing import CODING, EDGE_HEADER, MIRBASE, graph_file, snapshot, tsv
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from source_files import CODING, MIRBASE, tsv
+from writing import EDGE_HEADER, graph_file, snapshot
 
 from moda_graph import Project, StoreError
 from moda_graph.pipeline.context import read_relationships
@@ -72,7 +75,7 @@ def test_the_graph_arrives_intact(empty, tmp_path):
     )
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_disease_network_equals_networkxs(empty, tmp_path, seed):
     graph = nx.relabel_nodes(nx.powerlaw_cluster_graph(300, 2, 0.3, seed=seed), lambda n: f"hgnc:{n + 1}")
     relations = ("interacts_with", "signals_to", "regulates")
@@ -82,15 +85,19 @@ def test_the_disease_network_equals_networkxs(empty, tmp_path, seed):
     empty.build(graph_file(tmp_path, {"hgnc/genes.txt": genes, "edges/list": tsv(EDGE_HEADER, *edges, *to_water)}))
     graph.add_edges_from((gene, "water") for gene, *_ in to_water)
 
-    seeds, settings = [max(graph, key=graph.degree), "hgnc:250", "hgnc:299"], NetworkSettings(max_degree=9)
-    allowed = graph.subgraph(n for n in graph if n in seeds or (graph.degree[n] <= 9 and n != "water"))
-    for hops in (1, 2, 3):
+    relationships, hub = read_relationships(empty.store), max(graph, key=graph.degree)
+
+    @given(st.sets(st.sampled_from(sorted(set(graph) - {"water"})), min_size=1), st.integers(1, 6), st.integers(1, 60))
+    @example({hub, "hgnc:250", "hgnc:299"}, 3, 9)
+    @settings(max_examples=15)
+    def agrees(seeds, hops, most):
+        allowed = graph.subgraph(n for n in graph if n in seeds or (graph.degree[n] <= most and n != "water"))
         expected = nx.multi_source_dijkstra_path_length(allowed, seeds, cutoff=hops)
-        assert reach(empty.store, seeds, settings, hops) == expected
-        found = induced_edges(read_relationships(empty.store), sorted(expected))
-        assert sorted(map(sorted, found[["source", "target"]].to_numpy())) == sorted(
-            map(sorted, graph.subgraph(expected).edges)
-        )
+        assert reach(empty.store, seeds, NetworkSettings(max_degree=most), hops) == expected
+        found = induced_edges(relationships, sorted(expected))[["source", "target"]].to_numpy()
+        assert sorted(map(sorted, found)) == sorted(map(sorted, graph.subgraph(expected).edges))
+
+    agrees()
 
 
 def test_only_a_seed_mirnas_best_targets_are_followed(empty, tmp_path):

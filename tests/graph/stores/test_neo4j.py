@@ -152,7 +152,7 @@ def test_reloading_keeps_what_users_added(published, driver, tmp_path):
 
 def test_an_interrupted_load_is_reported_and_repaired(published, demo, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(neo4j_load, "_as_columns", lambda *_: 1 / 0)
+        patch.setattr(neo4j_load, "_relationship_columns", lambda *_: 1 / 0)
         published.build(demo.simulation.graph_file)
     with pytest.raises(StoreError, match="unfinished"):
         published.query("RETURN 1")

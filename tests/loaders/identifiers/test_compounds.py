@@ -1,5 +1,6 @@
 import pytest
-from writing import build, ids_of, tsv
+from source_files import tsv
+from writing import build, ids_of
 
 from moda_loaders.identifiers.stereo import human_forms
 

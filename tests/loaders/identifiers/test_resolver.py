@@ -1,5 +1,6 @@
 import pytest
-from writing import MIRBASE, build, ids_of, resolver_of, tsv
+from source_files import MIRBASE, tsv
+from writing import build, ids_of, resolver_of
 
 FIVE_PRIME, THREE_PRIME, LET7 = "mirbase:MIMAT0000076", "mirbase:MIMAT0004494", "mirbase:MIMAT0000062"
 

@@ -2,7 +2,8 @@ import gzip
 import html
 
 import pytest
-from writing import EDGE_HEADER, MIRBASE, build, ids_of, links_of, tsv
+from source_files import MIRBASE, tsv
+from writing import EDGE_HEADER, build, ids_of, links_of
 
 from moda_loaders.errors import InputError
 

@@ -3,10 +3,11 @@
 import gzip
 
 import pytest
-from writing import MIRBASE, build, graph_file, links_of, tsv, zipped
+from source_files import MIRBASE, tsv, zipped
+from writing import build, graph_file, links_of
 
 from moda_loaders.errors import InputError
-from moda_loaders.knowledge import files
+from moda_loaders.knowledge import streams
 from moda_loaders.knowledge.build import build_graph
 from moda_loaders.knowledge.registry import read_graph_file
 
@@ -56,8 +57,8 @@ def test_strings_cut_off_is_on_its_own_scale(tmp_path):
 
 def test_rows_that_straddle_blocks_are_read_once(tmp_path, monkeypatch):
     whole = build(tmp_path, STRING).manifest
-    monkeypatch.setattr(files, "_BLOCK_BYTES", 7)
-    monkeypatch.setattr(files, "_BATCH_ROWS", 2)
+    monkeypatch.setattr(streams, "_BLOCK_BYTES", 7)
+    monkeypatch.setattr(streams, "_BATCH_ROWS", 2)
     assert build(tmp_path, STRING).manifest == whole
 
 

@@ -1,31 +1,10 @@
 import json
 
 import pytest
-from writing import build, links_of, packed, tsv
+from source_files import KGML, packed, tsv
+from writing import build, links_of
 
 from moda_loaders.errors import InputError
-
-KGML = """<?xml version="1.0"?>
-<!DOCTYPE pathway SYSTEM "KGML.dtd">
-<pathway name="path:hsa00310" org="hsa" number="00310" title="Lysine degradation">
-  <entry id="1" name="hsa:101 hsa:102" type="gene"><graphics name="CCC"/></entry>
-  <entry id="2" name="hsa:103" type="gene"/>
-  <entry id="3" name="undefined" type="group"><component id="2"/><component id="5"/></entry>
-  <entry id="4" name="cpd:C01181 gl:G00037" type="compound"/>
-  <entry id="5" name="hsa:104" type="gene"/>
-  <entry id="6" name="ko:K00001" type="ortholog"/>
-  <relation entry1="1" entry2="3" type="PPrel"><subtype name="inhibition"/><subtype name="phosphorylation"/></relation>
-  <relation entry1="2" entry2="5" type="GErel"><subtype name="expression"/></relation>
-  <relation entry1="5" entry2="2" type="PPrel"><subtype name="binding/association"/></relation>
-  <relation entry1="5" entry2="1" type="PPrel"><subtype name="activation"/><subtype name="indirect effect"/></relation>
-  <relation entry1="2" entry2="1" type="ECrel"><subtype name="compound" value="4"/></relation>
-  <reaction id="2" name="rn:R1 rn:R2" type="irreversible">
-    <substrate id="4" name="cpd:C01181"/><product id="7" name="cpd:C00487"/>
-  </reaction>
-  <reaction id="6" name="rn:R3" type="reversible">
-    <substrate id="4" name="cpd:C01181"/><product id="8" name="cpd:C09999"/>
-  </reaction>
-</pathway>"""
 
 
 def test_a_map_gives_direct_relations_and_human_reactions(tmp_path):

@@ -1,9 +1,8 @@
 """HMDB, BRENDA, ChEBI, Human-GEM, Reactome and NCBI Gene."""
 
-import json
-
 import pytest
-from writing import CHEBI, HUMAN_GEM, build, ids_of, links_of, packed, tsv, zipped
+from source_files import BRENDA_JSON, BRENDA_TEXT, CHEBI, HMDB, HUMAN_GEM, packed, tsv, zipped
+from writing import build, ids_of, links_of
 
 from moda_loaders.errors import InputError
 
@@ -13,81 +12,6 @@ COMPOUNDS = {
         ("C01769", "(S)-Acetoin"), ("C00741", "Diacetyl"), ("C00469", "Ethanol"), ("C00022", "Pyruvate"),
     )
 }  # fmt: skip
-HMDB = """<?xml version="1.0" encoding="UTF-8"?>
-<hmdb xmlns="http://www.hmdb.ca">
-<metabolite>
-  <version>5.0</version>
-  <secondary_accessions><accession>HMDB00001</accession><accession>HMDB04935</accession><accession>HMDB00002</accession></secondary_accessions>
-  <accession>HMDB0000001</accession><status>quantified</status>
-  <biological_properties><pathways><pathway><name>A pathway</name></pathway></pathways></biological_properties>
-  <name>5'-AMP, "free" &amp; pure</name>
-  <synonyms><synonym>\u03b1-Adenylate</synonym></synonyms>
-  <kegg_id/><chebi_id>16027</chebi_id>
-  <protein_associations>
-    <protein><name>A protein</name><uniprot_id>P00001</uniprot_id><gene_name>WRONG</gene_name></protein>
-    <protein><uniprot_id/><gene_name>BBB</gene_name></protein>
-  </protein_associations>
-</metabolite>
-<metabolite><accession>HMDB0000002</accession><status>expected</status><name>Pyruvic acid</name><kegg_id>C00022</kegg_id></metabolite>
-<metabolite><accession>HMDB0100000</accession><status>predicted</status><name>TG(1)</name>
-  <protein_associations><protein><uniprot_id>P00001</uniprot_id></protein></protein_associations></metabolite>
-</hmdb>"""
-BRENDA_TEXT = """BR\t2026.1
-ID\t 1.1.1.304
-********
-PROTEIN
-PR\t#1# Mus musculus P00002 UniProt   (#1# like Homo sapiens <1>) <1>
-PR\t#2# Homo sapiens   (#2# identical to P00002 <7>) <5>
-PR\t#3# Homo sapiens P00001 AND
-A0A024R3E3 SwissProt <1>
-PR\t#12# Homo sapiens {P00001; source: UniProt} <1>
-
-RN\tdiacetyl
-\treductase
-
-NSP\t#1
-\t3# 2 (S)-acetoin + NAD+ = diacetyl + NADH +
-\tH+ (#3# a + b = c <1>) |#1# remark| {r} <2,7>
-NSP\t#1# ethanol = pyruvate (#3# not in humans <1>) <1>
-NSP\t#12# 2-oxoglutarate + a protein = succinate {ir} <1>
-NSP\t#2# more = ? <1>
-SP\t#3# ethanol = ? <1>
-///
-ID\t1.1.1.1
-PR\t#3# Mus musculus <1>
-NSP\t#3# ethanol = pyruvate <1>
-///
-ID\t1.1.1.5 (transferred to EC 1.1.1.303)
-PR\t#1# Homo sapiens P00002 UniProt <1>
-///
-ID\t1.1.1.B3
-PR\t#1# Homo sapiens P00002 UniProt <1>
-///
-"""
-BRENDA_JSON = json.dumps(
-    {
-        "release": "2026.1",
-        "data": {
-            "1.1.1.304": {
-                "recommended_name": "diacetyl reductase",
-                "protein": {
-                    "1": {"organism": "Mus musculus", "accessions": ["P00002"]},
-                    "2": {"organism": "Homo sapiens"},
-                    "3": {"organism": "Homo sapiens", "source": "uniprot", "accessions": ["P00001", "A0A024R3E3"]},
-                },
-                "natural_substrates_products": [
-                    {"value": "2 (S)-acetoin + NAD+ = diacetyl + NADH + H+ {r}", "proteins": ["1", "3"]},
-                    {"value": "ethanol = pyruvate", "proteins": ["1"]},
-                    {"value": "2-oxoglutarate + a protein = succinate {ir}", "proteins": ["2"]},
-                    {"value": "more = ?", "proteins": ["2"]},
-                ],
-                "substrates_products": [{"value": "ethanol = ?", "proteins": ["3"]}],
-            },
-            "1.1.1.1": {},
-            "6.6.99.99": {"protein": {"1": {"organism": "Homo sapiens", "accessions": ["P00002"]}}},
-        },
-    }
-)
 
 
 def test_hmdb_reads_direct_children_and_leaves_out_predicted_records(tmp_path):

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
-from writing import EDGE_HEADER, build, resolver_of, tsv
+from source_files import tsv
+from writing import EDGE_HEADER, build, resolver_of
 
 from moda_loaders.errors import InputError
 from moda_loaders.omics.annotations import feature_columns

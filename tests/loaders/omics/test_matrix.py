@@ -6,7 +6,7 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
-from writing import tsv
+from source_files import tsv
 
 from moda_loaders.errors import InputError
 from moda_loaders.omics.matrix import read_omics

@@ -1,7 +1,6 @@
 """A source's files as streams, whether they lie loose, compressed or inside an archive."""
 
 import io
-import json
 import re
 import tarfile
 import zipfile
@@ -16,10 +15,11 @@ import ijson
 import polars as pl
 from isal import isal_zlib
 from lxml import etree
-from xopen import xopen
+from pydantic import ValidationError
 
 from moda_loaders.errors import InputError
-from moda_loaders.text import DAMAGED_STREAM, require_file
+from moda_loaders.files import require_file
+from moda_loaders.unpacking import DAMAGED_STREAM, TooLarge, open_unpacked, open_zip, require_plausible
 
 _BLOCK_BYTES = 4 << 20  # larger ones are slower: each would be fresh memory from the system
 _BATCH_ROWS = 300_000
@@ -36,11 +36,12 @@ class FormatError(Exception):
 
 BAD_FILE: tuple[type[Exception], ...] = (
     FormatError,
+    TooLarge,
     *DAMAGED_STREAM,
     zipfile.BadZipFile,
     tarfile.TarError,
     etree.XMLSyntaxError,
-    json.JSONDecodeError,
+    ValidationError,
     ijson.JSONError,
     UnicodeDecodeError,
     pl.exceptions.ComputeError,
@@ -50,7 +51,7 @@ BAD_FILE: tuple[type[Exception], ...] = (
 def cause_of(error: Exception) -> str:
     """What one of `BAD_FILE` says about the file."""
     detail = str(error).partition("\n")[0]
-    return detail if isinstance(error, FormatError) else f"it is damaged or cut short ({detail})"
+    return detail if isinstance(error, FormatError | TooLarge) else f"it is damaged or cut short ({detail})"
 
 
 @dataclass(frozen=True)
@@ -154,10 +155,10 @@ def list_files(paths: Sequence[Path]) -> list[Path]:
 
 def open_streams(path: Path) -> Iterator[Stream]:
     """The file itself, or each file in it if it is an archive."""
-    with xopen(path, "rb", threads=0) as raw:
+    with open_unpacked(path) as raw:
         whole = _stream(path.name, raw)
         if whole.head.startswith("PK\x03\x04"):
-            with zipfile.ZipFile(path) as archive:
+            with open_zip(path, path) as archive:
                 for entry in archive.infolist():
                     if not entry.is_dir() and _is_visible(PurePosixPath(entry.filename)):
                         with archive.open(entry) as member:
@@ -167,7 +168,9 @@ def open_streams(path: Path) -> Iterator[Stream]:
                             yield _stream(entry.filename, member)
         elif whole.head[257:262] == "ustar":
             with tarfile.open(fileobj=whole.data, mode="r|") as tar:
+                declared = 0  # a sparse member is larger than its bytes in the archive
                 for info in tar:
+                    require_plausible(declared := declared + info.size, path)
                     if info.isfile() and _is_visible(PurePosixPath(info.name)):
                         yield _stream(info.name, cast(IO[bytes], tar.extractfile(info)))
             # The compression's checksum comes after the last member.
@@ -180,7 +183,7 @@ def _is_visible(path: Path | PurePosixPath) -> bool:
     return not any(part.startswith((".", "__MACOSX")) for part in path.parts)
 
 
-def _stream(name: str, data: IO[bytes]) -> Stream:
+def _stream(name: str, data: IO[bytes] | io.RawIOBase) -> Stream:
     buffered = io.BufferedReader(cast(io.RawIOBase, data), _HEAD_BYTES)
     head = buffered.peek(_HEAD_BYTES)
     if head.startswith(_BYTE_ORDER_MARK):

@@ -1,0 +1,28 @@
+"""A quick, seeded part of benchmarks/faults.py."""
+
+import random
+
+import pytest
+from interruption import Trials, failing_clearly, killed_at, killed_before_write
+
+
+@pytest.fixture(scope="module")
+def embedded(demo, tmp_path_factory):
+    return Trials(demo, tmp_path_factory.mktemp("faults"), "")
+
+
+def test_a_kill_between_any_two_writes_leaves_a_whole_workspace(embedded):
+    writes = [3, *random.Random(0).sample(range(4, 15), 2), 200]
+    assert set(embedded.cut_short("build", map(killed_before_write, writes))) == {"old", "new"}
+
+
+def test_a_run_that_is_killed_or_finds_no_room_replaces_nothing(embedded):
+    def without_room(start, _):
+        assert failing_clearly(start(file_bytes=100_000)) == 1
+
+    assert embedded.cut_short("publish", [killed_before_write(12), without_room]) == ["old", "old"]
+
+
+def test_a_push_that_is_killed_loses_no_run_and_is_repaired(demo, server, driver, tmp_path):
+    outcomes = Trials(demo, tmp_path, server.uri).cut_short("push", map(killed_at, (0.3, 0.6)))
+    assert set(outcomes) != {"new"}
