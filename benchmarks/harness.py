@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import psutil
 
 from moda_graph import Project
 from moda_graph.pipeline import stages
@@ -65,6 +67,21 @@ def measure(*command) -> tuple[float, float]:
         sys.exit(outcome.stderr)
     seconds, peak = map(float, outcome.stdout.split())
     return seconds, peak / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def measure_call(function) -> tuple[float, float]:
+    """The seconds of a call, and the most gigabytes that this process holds meanwhile."""
+    process, done, sizes = psutil.Process(), threading.Event(), []
+
+    def watch():
+        while not done.wait(0.02):
+            sizes.append(process.memory_info().rss)
+
+    threading.Thread(target=watch).start()
+    try:
+        return timed(function)[1], max([*sizes, process.memory_info().rss]) / 1e9
+    finally:
+        done.set()
 
 
 def scratch() -> tempfile.TemporaryDirectory:

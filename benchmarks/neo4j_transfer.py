@@ -1,4 +1,5 @@
-"""The real graph into Neo4j and back, beside the usual way on the same driver. Each side gets a new server."""
+"""The real graph into Neo4j and back, beside the usual way on the same driver. Each side gets a new server,
+loads the graph, and once that is deleted loads it again: the first time, Java is still compiling the server."""
 
 from contextlib import closing
 from pathlib import Path
@@ -36,6 +37,14 @@ def plain_load(driver, graph):
         )
 
 
+def twice(driver, load, *arguments):
+    first = timed(load, *arguments)[1]
+    with driver.session() as session:
+        for pattern in ("()-[each]->()", "(each)"):
+            session.run(f"MATCH {pattern} CALL (each) {{ DELETE each }} IN TRANSACTIONS OF 50000 ROWS").consume()
+    return first, timed(load, *arguments)[1]
+
+
 def plain_read(driver):
     with driver.session() as session:
         return session.run(ROWS).values()
@@ -49,21 +58,22 @@ def main(folder):
     with real_project(folder / "moda") as project:
         graph = project.store.workspace.load_graph()
     with neo4j_server(folder / "plain") as uri, connect(Project(folder / "plain"), uri) as driver:
-        _, their_load = timed(plain_load, driver, graph)
+        their_loads = twice(driver, plain_load, driver, graph)
         sizes = driver.execute_query(SIZES).records
     with (
         neo4j_server(folder / "moda") as uri,
         closing(Project(folder / "moda", neo4j=uri).store) as store,
         connect(project, uri) as driver,
     ):
-        _, our_load = timed(store.load_graph, graph)
+        our_loads = twice(driver, store.load_graph, graph)
         assert driver.execute_query(SIZES).records == sizes
         # In turns, and the second of each counts, so that neither side pays for warming the server.
         for _ in range(2):
             (ours, our_read), (theirs, their_read) = timed(read_relationships, store), timed(plain_read, driver)
         assert set(ours.select("source", "target", "type").rows()) == {tuple(row[:3]) for row in theirs}
         _, reload = timed(store.load_graph, graph)
-    times = {"load": (our_load, their_load), "read": (our_read, their_read)}
+    times = dict(zip(("load, new server", "load"), zip(our_loads, their_loads, strict=True), strict=True))
+    times["read"] = our_read, their_read
     report({"job": job, "moda_s": a, "plain_s": b, "ratio": b / a} for job, (a, b) in times.items())
     print(f"Loading over an earlier graph: {reload:.0f} s")
 

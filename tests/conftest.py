@@ -1,11 +1,8 @@
 """What the tests share: one Neo4j, one simulated graph and one trained run."""
 
-import gzip
 import os
 import shutil
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,6 +12,7 @@ import pytest
 import trustme
 from click.testing import CliRunner
 from playwright.sync_api import sync_playwright
+from publishers import mirror
 from writing import AWKWARD
 
 from moda_graph import Project, StoreError
@@ -191,37 +189,7 @@ def moda(project):
 
 @pytest.fixture
 def serve(monkeypatch):
-    """Starts a mirror on loopback that answers with `answer(path, body)`: text, bytes or a status.
-
-    Its `faults` hold, by the end of an address, what to answer first; "broken" is a transfer that stops short.
-    """
-    state = SimpleNamespace(calls=[], faults={}, answer=None)
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            path, sent = self.path.partition("?")[0], self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            state.calls.append((path, time.monotonic(), sent))
-            faults = next((each for end, each in state.faults.items() if path.endswith(end)), [])
-            answer = faults.pop(0) if faults else state.answer(path, sent)
-            body = answer.encode() if isinstance(answer, str) else answer if isinstance(answer, bytes) else b""
-            body = gzip.compress(body) if path.endswith(".gz") and isinstance(answer, str) else body
-            self.send_response(answer if isinstance(answer, int) else 200)
-            self.send_header("Content-Length", str(len(body) + (100 if answer == "broken" else 0)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        do_POST = do_GET
-
-        def log_message(self, *_):
-            pass
-
-    def start(answer):
-        state.answer = answer
-        return state
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mirror:
-        threading.Thread(target=mirror.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("MODA_MIRROR", f"http://127.0.0.1:{mirror.server_port}")
-        monkeypatch.setattr(download, "RETRIES", 1)
-        yield start
-        mirror.shutdown()
+    """Starts a `mirror`, for the rest of the test."""
+    monkeypatch.setattr(download, "RETRIES", 1)
+    with ExitStack() as stack:
+        yield lambda answer: stack.enter_context(mirror(answer))

@@ -1,5 +1,6 @@
 """The error for input that cannot be used."""
 
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
@@ -9,12 +10,12 @@ class InputError(Exception):
     """A file or setting cannot be used. The message names it, the cause and the remedy."""
 
 
-def suggest(wrong: str, choices: Iterable[str]) -> str:
+def suggest(wrong: str, choices: Iterable[str], otherwise: str = "") -> str:
     """The remedy for a name that is not among `choices`."""
     options = {choice.lower(): choice for choice in choices}
     if close := get_close_matches(wrong.lower(), options, n=1):
         return f"did you mean '{options[close[0]]}'?"
-    return f"choose from {some_of(options.values(), 15)}."
+    return otherwise or f"choose from {some_of(options.values(), 15)}."
 
 
 def some_of(names: Iterable[str], limit: int = 3) -> str:
@@ -27,4 +28,4 @@ def some_of(names: Iterable[str], limit: int = 3) -> str:
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     """Name the command that installs what a feature needs."""
     if not all(map(find_spec, modules)):
-        raise InputError(f'{purpose} needs an extra; run `pip install ".[{extra}]"` in MODA\'s folder.')
+        raise InputError(f'{purpose} needs an extra; run `{sys.executable} -m pip install "moda-graph[{extra}]"`.')

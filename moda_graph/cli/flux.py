@@ -62,7 +62,7 @@ def knockout(metabolites: tuple[str, ...], part: str | None, form: str, **option
     """Find the genes that METABOLITES depend on, by deleting each in a metabolic model.
 
     \b
-        moda knockout carnitine palmitoylcarnitine --model Recon3D.xml.gz
+        moda knockout carnitine palmitoylcarnitine
         moda knockout --gene BBOX1 --model Recon3D.xml.gz
     """
     result = project().knockout(*metabolites, **options)

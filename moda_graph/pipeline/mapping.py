@@ -54,7 +54,8 @@ def one_molecule(store: Store, text: str, known: Iterable[str] = ()) -> str:
         raise InputError(f"'{text}' names several molecules; give one of these ids: {options}.")
     if found["id"].isna().all():
         symbols = list(known) or store.read("labels").collected()["symbol"]
-        raise InputError(f"The graph has no molecule '{text}'; {suggest(text, symbols)}")
+        remedy = suggest(text, symbols, "give its symbol, its full name or an identifier.")
+        raise InputError(f"The graph has no molecule '{text}'; {remedy}")
     return str(found["id"].iloc[0])
 
 

@@ -16,13 +16,6 @@ def test_help_imports_nothing_heavy():
     assert "click" in imported and not imported & {"torch", "pandas", "polars", "numpy", "ladybug"}
 
 
-def test_the_demo_says_that_it_is_simulated_and_nothing_else_reaches_stdout(tmp_path):
-    command = [sys.executable, "-c", "from moda_graph.cli import launch; launch()", "demo", "--format", "json"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert all(hub["planted"] for hub in json.loads(result.stdout)) and (tmp_path / "moda-demo/runs/demo").is_dir()
-    assert "SIMULATED" in result.stderr and "Warning" not in result.stderr
-
-
 def test_every_format_gives_the_same_hubs(moda, demo):
     expected = demo.run.hubs["symbol"].tolist()
     assert [row["symbol"] for row in json.loads(moda("hubs", "--format", "json").stdout)] == expected

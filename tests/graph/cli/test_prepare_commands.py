@@ -1,10 +1,10 @@
-import hashlib
 import json
 import re
 import tomllib
 
 import pandas as pd
 import pytest
+from publishers import gdc_answers
 from source_files import tsv
 from writing import snapshot
 
@@ -97,20 +97,8 @@ def gdc(serve, tmp_path, monkeypatch):
         for n, stage in enumerate(stages)
     ]  # fmt: skip
 
-    def answer(path, body):
-        if "/data/" in path:
-            return contents[path.rpartition("/")[2]]
-        query, omic = json.loads(body), "mirna" if b"miRNA" in body else "mrna"
-        files = [
-            {"file_id": f"{omic}{n}", "md5sum": hashlib.md5(contents[f"{omic}{n}"].encode()).hexdigest(), "associated_entities": [{"entity_submitter_id": barcode}]}
-            for n, barcode in enumerate(barcodes)
-        ]  # fmt: skip
-        hits = (cases if path.endswith("cases") else files) * (b"TCGA-PRAD" in body)
-        return json.dumps(
-            {"data": {"hits": hits[query["from"] :][: query["size"]], "pagination": {"total": len(hits)}}}
-        )
-
-    return serve(answer)
+    files = {omic: {f"{omic}{n}": barcode for n, barcode in enumerate(barcodes)} for omic in ("mrna", "mirna")}
+    return serve(gdc_answers({"TCGA-PRAD": (files, cases)}, contents))
 
 
 def test_tcga_writes_a_study_and_resumes_after_a_failure(moda, gdc, tmp_path):

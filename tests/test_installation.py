@@ -1,0 +1,36 @@
+"""The wheel, installed outside the checkout. It borrows this environment's libraries, but none of the extras."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+WITHOUT_EXTRAS = (
+    "import sys; sys.modules.update(dict.fromkeys(['anndata', 'cobra', 'highspy', 'distributed', 'graphdatascience']))"
+)
+
+
+def test_the_demo_runs_from_the_wheel_and_a_missing_extra_names_its_command(tmp_path):
+    pip, site = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"], tmp_path / "site"
+    subprocess.run([*pip, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path, ROOT], check=True)
+    subprocess.run([*pip, "install", "--no-deps", "--no-index", "--target", site, *tmp_path.glob("*.whl")], check=True)
+    packages = [
+        ROOT / each for each in ("moda_graph", "loaders/moda_loaders", "models/moda_models", "cypher/moda_cypher")
+    ]
+    wanted = {path.relative_to(each.parent) for each in packages for path in each.rglob("*.*") if path.suffix != ".pyc"}
+    assert [path for path in wanted if not (site / path).exists()] == []
+    (site / "sitecustomize.py").write_text(WITHOUT_EXTRAS)
+
+    def moda(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(site)}
+        return subprocess.run(
+            [site / "bin/moda", *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    demo = moda("demo", "--format", "json")
+    assert "SIMULATED" in demo.stderr and "Warning" not in demo.stderr and demo.returncode == 0, demo.stderr
+    assert {hub["planted"] for hub in json.loads(demo.stdout)} == {True}
+    assert (tmp_path / "moda-demo/runs/demo/report.html").exists()
+    assert 'pip install "moda-graph[flux]"' in moda("knockout", "carnitine").stderr

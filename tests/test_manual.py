@@ -1,0 +1,124 @@
+"""The manual and the recipes, followed as written, with every download from loopback.
+
+Blocks of `sh` and `python` are run, and those of `toml` checked. What installs or starts other programs is `text`.
+"""
+
+import os
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from publishers import demo_as_published, mirror
+
+from moda_graph import Project, Study
+from moda_graph.cli import main
+from moda_loaders.knowledge.registry import GraphFile
+from moda_loaders.settings import validate
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path.name: path for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md"))}
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", PAGES[page].read_text())
+
+
+def follow(page, leave_out=()):
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        assert program == "moda"
+        if arguments not in leave_out:
+            result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+            assert result.exit_code == 0, f"{page}: {line}\n{result.output}"
+
+
+def recipe(name, *arguments):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    outcome = subprocess.run([ROOT / "recipes" / name, *arguments], env=environment, capture_output=True, text=True)
+    assert outcome.returncode == 0, outcome.stderr
+    return outcome
+
+
+@pytest.fixture(scope="module")
+def sites(demo):
+    with mirror(demo_as_published(demo, {"PRAD": 10, "LUAD": 10, "KIRC": 10, "SKCM": 1})) as running:
+        yield running
+
+
+@pytest.fixture(autouse=True)
+def _an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+
+def test_the_prostate_recipe_and_then_the_pages_that_build_on_the_tutorial(sites):
+    recipe("prostate.sh")
+    with Project() as project:
+        run = project.get_run("prad-flux")
+    assert "BBOX1" in set(run.hubs["symbol"]) and run.record["mapping"]["flux"]["mapped"] > 0
+    assert run.knockouts.query("loss == 1").groupby("gene")["metabolite"].nunique()["BBOX1"] == 2
+    for page in ("tutorial.md", "cypher.md", "results.md"):
+        follow(page)
+
+
+def test_the_recipe_for_many_cancers_outlives_one_that_cannot_be_analysed(sites):
+    outcome = recipe("cancers.sh", "LUAD", "KIRC", "SKCM")
+    assert "1 of 3 studies failed" in outcome.stderr and re.search(r"tcga-kirc +tcga-luad +[1-9]", outcome.stdout)
+    Path("other-tool.txt").write_text("SIM1\nSIM2\nSIM3\nSIM4\nBBOX1\n")
+    follow("validation.md")
+
+
+def test_the_pages_on_a_study_of_ones_own(sites):
+    CliRunner().invoke(main, ["tcga", "PRAD"])
+    pd.read_csv("TCGA-PRAD/mrna_counts.tsv.gz", sep="\t").to_csv("counts.csv", index=False)
+    pd.read_csv("TCGA-PRAD/samples.tsv", sep="\t").iloc[:, :3].to_csv("samples.csv", index=False)
+    follow("README.md")
+    follow("flux.md")
+    names = {}
+    exec("\n".join(blocks("python.md", "python")), names)
+    assert "BBOX1" in set(names["run"].hubs["symbol"])
+    names["project"].close()
+    Path("study.toml").unlink()
+    shutil.rmtree("moda-workspace/runs")
+    follow("knowledge-graph.md")
+    follow("studies.md")
+
+
+def test_the_page_on_neo4j(project, server, driver, monkeypatch):
+    """On the shared server; test_neo4j.py starts and stops one."""
+    monkeypatch.setenv("NEO4J_URI", server.uri)
+    monkeypatch.setenv("MODA_WORKSPACE", str(project.path))
+    follow("neo4j.md", leave_out=[["neo4j", "start"], ["neo4j", "stop"]])
+    assert (project.path / "bloom/perspective.json").exists()
+
+
+def test_the_settings_that_are_shown_are_valid():
+    whole, *parts = map(tomllib.loads, blocks("studies.md", "toml") + blocks("flux.md", "toml"))
+    for values in (whole, *((whole if "flux" in each else {"name": "shown"}) | each for each in parts)):
+        assert validate(Study, values, "The manual").name
+    (graph,) = blocks("knowledge-graph.md", "toml")
+    assert validate(GraphFile, tomllib.loads(graph), "The manual").sources
+
+
+def test_every_link_leads_somewhere():
+    for path in PAGES.values():
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text()):
+            linked = path.parent / target if target else path
+            assert linked.exists(), (path.name, target)
+            headings = re.findall(r"(?m)^#+ (.+)", linked.read_text()) if anchor else []
+            anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert not anchor or anchor in anchors, (path.name, target, anchor)
+
+
+def test_the_command_reference_is_current():
+    assert runpy.run_path(str(ROOT / "docs/command_reference.py"))["page"]() == PAGES["commands.md"].read_text(), (
+        "run `make docs`"
+    )
