@@ -59,8 +59,7 @@ def harm(demo, folder, uri, small_disk):
         print(store, fault, name, dict(Counter(trials.cut_short(name, cuts))), sep="\t", flush=True)
 
     for jobs in product([("build", 0), ("publish", 0)], [("build", 1), ("publish", 1)]):
-        state, orders = trials.together(*jobs)
-        print(store, "at once", jobs, "as in turns" if state in orders else "one was refused", sep="\t", flush=True)
+        print(store, "at once", jobs, f"{trials.together(*jobs)} refused", sep="\t", flush=True)
     for name in names:
         show("kill", name, map(killed_at, moments(KILLS)))
         if small_disk and name != "push":

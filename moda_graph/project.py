@@ -18,7 +18,8 @@ from moda_graph.progress import progress
 from moda_graph.run import Run
 from moda_graph.stores.address import Address
 from moda_graph.stores.local_server import LocalServer
-from moda_graph.stores.store import Rows, Store
+from moda_graph.stores.store import Store
+from moda_graph.stores.tables import as_plain, as_table
 from moda_graph.workspace.errors import FORMAT_VERSION, StoreError
 from moda_graph.workspace.outputs import write_outputs
 from moda_graph.workspace.run_files import RunFiles
@@ -72,20 +73,11 @@ class Project:
 
     def sources(self) -> pd.DataFrame:
         """Every source that MODA can read: its version, licence and status, and what to do if it is missing."""
-        from moda_loaders.fetch import local_state
-        from moda_loaders.knowledge.receipt import fetched_version
-        from moda_loaders.knowledge.registry import SOURCES
+        from moda_loaders.fetch import describe_sources
 
-        built = self.manifest()["sources"] if self.store.has_graph() else {}
-        rows = []
-        for key, source in SOURCES.items():
-            state = local_state(key, self._downloads)
-            version = (
-                built[key]["version"] if key in built else fetched_version(self._downloads / key) or source.release
-            )
-            status, note = ("in graph", "") if key in built else (state.status, state.note)
-            rows.append((key, source.title, version, source.licence, status, note))
-        return pd.DataFrame(rows, columns=["source", "title", "version", "licence", "status", "note"])
+        return pd.DataFrame(
+            describe_sources(self._downloads, self.manifest()["sources"] if self.store.has_graph() else {})
+        )
 
     def fetch(
         self,
@@ -312,16 +304,16 @@ class Project:
     def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         """Run read-only Cypher, or a query of the `cookbook` by its name. Write `$name` for each of the parameters."""
         if re.fullmatch(r"[\w-]+", cypher):
-            return _table(cookbook.ask(self.store, cypher, _native(parameters)))
-        return _table(self.store.query(cypher, _native(parameters)))
+            return as_table(cookbook.ask(self.store, cypher, as_plain(parameters)))
+        return as_table(self.store.query(cypher, as_plain(parameters)))
 
     def write(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         """Run Cypher that changes Neo4j. Gives its rows, or if it returns none, what it changed."""
-        return _table(self.store.write(cypher, _native(parameters)))
+        return as_table(self.store.write(cypher, as_plain(parameters)))
 
     def cookbook(self) -> pd.DataFrame:
         """The queries that run by name."""
-        return _table(cookbook.contents())
+        return as_table(cookbook.contents())
 
     def push(
         self, *runs: str, replace: bool = False, replace_graph: bool = False, runs_only: bool = False
@@ -331,7 +323,7 @@ class Project:
         from moda_graph.stores.push import push
 
         with self._neo4j() as store:
-            return _table(push(store, runs, replace=replace, replace_graph=replace_graph, runs_only=runs_only))
+            return as_table(push(store, runs, replace=replace, replace_graph=replace_graph, runs_only=runs_only))
 
     def gds(self, *algorithms: str, run: str | None = None) -> pd.DataFrame:
         """Compute centralities and communities in Neo4j, on the knowledge graph or a run's network, and keep them."""
@@ -386,21 +378,3 @@ class Project:
     def _publish(self, files: RunFiles, replace: bool, study: "Study | None" = None) -> Run:
         publish(self.store, files, replace=replace)
         return Run(files, self.store, study)
-
-
-def _native(value: Any) -> Any:
-    """NumPy and pandas values as the plain ones that both drivers take."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, dict):
-        return {key: _native(each) for key, each in value.items()}
-    return list(map(_native, value)) if isinstance(value, list | tuple | set) else value
-
-
-def _table(rows: Rows) -> pd.DataFrame:
-    table = pd.DataFrame(rows.values, columns=rows.columns, dtype=object)
-    for position, (_, column) in enumerate(table.items()):
-        # pandas would turn whole numbers beside a null into floats.
-        whole = pd.api.types.infer_dtype(column) == "integer" and column.isna().any()
-        table.isetitem(position, (column.astype("Int64") if whole else column.infer_objects()).array)
-    return table

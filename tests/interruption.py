@@ -47,7 +47,10 @@ def _command(arguments, log, environment, writes, file_bytes):
             os.killpg(0, signal.SIGKILL)
 
     sys.addaudithook(before)
-    main(arguments)
+    try:
+        main(arguments)
+    except SystemExit as ending:
+        os._exit(ending.code)  # multiprocessing would wait for joblib's idle workers
 
 
 class Command:
@@ -149,7 +152,7 @@ class Trials:
         return outcomes
 
     def together(self, *jobs):
-        """Two commands at once. Gives the state, and those of the two orders in which they might have taken turns."""
+        """Two commands at once must end as if they had taken turns. Gives how many had to be given again."""
         orders = []
         for order in (jobs, jobs[::-1]):
             for job in order:
@@ -157,10 +160,12 @@ class Trials:
             orders.append(self.state())
         for name, variant in jobs:
             self.finish(name, 1 - variant)
-        for command in [self.start(*job) for job in jobs]:
-            status = command.wait()
-            assert status == 0 or (self.uri and command.printed().startswith("Error: ")), command.printed()
-        return self.state(), orders
+        commands = [self.start(*job) for job in jobs]
+        refused = [job for job, command in zip(jobs, commands, strict=True) if failing_clearly(command)]
+        for job in refused:
+            self.finish(*job)
+        assert self.state() in orders and len(refused) <= bool(self.uri)
+        return len(refused)
 
 
 def killed_at(share):

@@ -1,6 +1,6 @@
 """Downloading the knowledge sources, and listing them in a graph.toml."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -10,8 +10,8 @@ import tomlkit
 
 from moda_loaders.download import Downloader, OnBytes
 from moda_loaders.errors import InputError, suggest
-from moda_loaders.files import checksum
-from moda_loaders.knowledge.receipt import Receipt
+from moda_loaders.files import checksum, write_whole
+from moda_loaders.knowledge.receipt import Receipt, fetched_version
 from moda_loaders.knowledge.registry import SOURCES, GraphFile
 from moda_loaders.knowledge.source import Source
 from moda_loaders.settings import read_toml, relative_to, validate
@@ -43,6 +43,15 @@ def local_state(key: str, root: Path) -> Outcome:
             key, "needs licence", False, f"Read {source.terms}; if you accept, run `moda fetch --accept-licence {key}`."
         )
     return Outcome(key, "not fetched", False, "Run `moda fetch`.")
+
+
+def describe_sources(root: Path, built: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """A row for every source, given the provenance of those that a graph was `built` from."""
+    for key, source in SOURCES.items():
+        state = Outcome(key, "in graph", True) if key in built else local_state(key, root)
+        version = built[key]["version"] if key in built else fetched_version(root / key) or source.release
+        facts = {"source": key, "title": source.title, "version": version, "licence": source.licence}
+        yield facts | {"status": state.status, "note": state.note}
 
 
 def fetch_sources(
@@ -112,10 +121,7 @@ def list_in_graph_file(path: Path, root: Path, keys: Iterable[str]) -> None:
         listed[key] = relative_to(root / key, path.parent)
     if missing:
         try:
-            (staged := path.resolve().with_name(f".{path.name}.new")).write_text(
-                tomlkit.dumps(document), encoding="utf-8"
-            )
-            staged.replace(path.resolve())
+            write_whole(path.resolve(), tomlkit.dumps(document).encode())
         except OSError as error:
             raise InputError(
                 f"{path}: cannot be written ({error.strerror}); name another with --graph-file."

@@ -7,6 +7,7 @@ import click
 
 from moda_graph.cli.context import format_option, project, run_option, say, scheduler_option
 from moda_graph.cli.output import show
+from moda_graph.workspace.outputs import write_outputs
 
 _FILE = click.Path(path_type=Path)
 
@@ -81,11 +82,7 @@ def compare(runs: tuple[str, ...], networks: bool, figure: Path | None, form: st
     if figure and (figure.exists() or figure.suffix.lower() != ".svg"):
         raise click.ClickException(f"{figure}: the heat maps need a new file whose name ends in .svg; give another.")
     path = figure or current.path / "comparison.svg"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(comparison.figure())
-    except OSError as error:
-        raise click.ClickException(f"{path}: cannot be written ({error.strerror}); choose another --figure.") from error
+    write_outputs(path.parent, {path.name: comparison.figure()}, replace=True)
     say(f"Heat maps: {path}")
 
 

@@ -1,6 +1,6 @@
 """Why a molecule scored as it did, from its run's files alone."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -81,7 +81,7 @@ def explain(run: RunFiles, molecule: dict[str, Any], drivers: int) -> Explanatio
         parts = pd.DataFrame(columns=["feature", "basis", "contribution", "gate"])
         return Explanation(molecule, pd.DataFrame(columns=_DRIVER_COLUMNS), parts, statistics, borrowed)
     context = context if predictions["borrowed"][row] else context.without_borrowing()
-    regressions = [Regression(*(arrays[field.name] for field in fields(Regression))) for arrays in members]
+    regressions = list(map(Regression.from_arrays, members))
     own = context.features(context.has_values)[[row]]
     gates = predictions["gates"][row, : len(context.parts)].astype(float)
     added = gates * np.mean([each.contributions(own, context.part_of_feature)[0] for each in regressions], axis=0)

@@ -1,32 +1,23 @@
-"""Files and folders that appear whole or not at all. Callers hold the workspace's lock."""
+"""Folders that appear whole or not at all. Callers hold the workspace's lock."""
 
-import os
 import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-_NEW, _OLD = ".new-", ".old-"
+from moda_loaders.files import STAGED, write_through
 
-
-def write_file(path: Path, content: bytes) -> None:
-    """Create or replace a file."""
-    staged = path.with_name(_NEW + path.name)
-    try:
-        _write_through(staged, content)
-        staged.replace(path)
-    finally:
-        staged.unlink(missing_ok=True)
+_OLD = ".old-"
 
 
 def write_folder(path: Path, files: Mapping[str, bytes], once_written: Callable[[], None] = lambda: None) -> None:
     """Create or replace a folder of these files, unless `once_written` fails. `recover` undoes a replacement that
     was cut short."""
-    staged, old = path.with_name(_NEW + path.name), path.with_name(_OLD + path.name)
+    staged, old = path.with_name(STAGED + path.name), path.with_name(_OLD + path.name)
     staged.mkdir(parents=True)
     try:
         for name, content in files.items():
             (staged / name).parent.mkdir(parents=True, exist_ok=True)
-            _write_through(staged / name, content)
+            write_through(staged / name, content)
         once_written()
         if path.exists():
             path.rename(old)
@@ -38,7 +29,7 @@ def write_folder(path: Path, files: Mapping[str, bytes], once_written: Callable[
 def remove_folder(path: Path) -> None:
     """Delete a folder, if it is there."""
     if path.exists():
-        shutil.rmtree(path.rename(path.with_name(_NEW + path.name)))
+        shutil.rmtree(path.rename(path.with_name(STAGED + path.name)))
 
 
 def recover(parent: Path) -> None:
@@ -46,15 +37,8 @@ def recover(parent: Path) -> None:
     for old in parent.glob(f"{_OLD}*"):
         if not (original := old.with_name(old.name.removeprefix(_OLD))).exists():
             old.rename(original)
-    for leftover in [*parent.glob(f"{_NEW}*"), *parent.glob(f"{_OLD}*")]:
+    for leftover in [*parent.glob(f"{STAGED}*"), *parent.glob(f"{_OLD}*")]:
         if leftover.is_dir():
             shutil.rmtree(leftover)
         else:
             leftover.unlink()
-
-
-def _write_through(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from moda_graph.workspace import atomic
 from moda_loaders.errors import InputError
+from moda_loaders.files import write_whole
 
 
 def write_outputs(folder: Path, files: Mapping[str, bytes], *, replace: bool) -> list[Path]:
@@ -17,7 +17,9 @@ def write_outputs(folder: Path, files: Mapping[str, bytes], *, replace: bool) ->
                 raise InputError(f"{path} exists; give --replace to replace it, or choose another --output.")
         for path, content in paths.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            atomic.write_file(path, content)
+            write_whole(path, content)
     except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}); choose another --output.") from error
+        raise InputError(
+            f"{path}: cannot be written ({error.strerror}); free some space, or choose another place."
+        ) from error
     return list(paths)

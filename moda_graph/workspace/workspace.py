@@ -14,6 +14,7 @@ from filelock import BaseFileLock, FileLock
 from moda_graph.workspace import atomic
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.run_files import RECORD, REPORT, RunFiles, format_record, parse_record
+from moda_loaders.files import write_whole
 from moda_loaders.names import file_name
 
 if TYPE_CHECKING:
@@ -152,7 +153,7 @@ class Workspace:
             if not self.has_copy(record):
                 path = self.path / "reports" / f"{file_name(record['name'])}.html"
             path.parent.mkdir(exist_ok=True)
-            atomic.write_file(path, page)
+            write_whole(path, page)
         return path
 
     def remove_run(self, name: str, shelf: Shelf = "runs") -> None:
@@ -171,7 +172,7 @@ class Workspace:
         """Keep something that can be computed again."""
         with self.locked(create=True):
             (self.path / ".cache").mkdir(exist_ok=True)
-            atomic.write_file(self.path / ".cache" / name, hashlib.sha256(content).digest() + content)
+            write_whole(self.path / ".cache" / name, hashlib.sha256(content).digest() + content)
 
     def active_run(self) -> str | None:
         """The run that was published or chosen last. So publishing needs no second write that could be lost."""
@@ -182,7 +183,7 @@ class Workspace:
 
     def choose_run(self, name: str) -> None:
         with self.locked():
-            atomic.write_file(self.path / "chosen.json", format_record(self._choices() | {name: now()}))
+            write_whole(self.path / "chosen.json", format_record(self._choices() | {name: now()}))
 
     def _choices(self) -> dict[str, str]:
         path = self.path / "chosen.json"

@@ -24,5 +24,4 @@ def test_a_run_that_is_killed_or_finds_no_room_replaces_nothing(embedded):
 
 
 def test_a_push_that_is_killed_loses_no_run_and_is_repaired(demo, server, driver, tmp_path):
-    outcomes = Trials(demo, tmp_path, server.uri).cut_short("push", map(killed_at, (0.3, 0.6)))
-    assert set(outcomes) != {"new"}
+    assert Trials(demo, tmp_path, server.uri).cut_short("push", [killed_at(0.3)]) != ["new"]

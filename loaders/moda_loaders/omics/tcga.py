@@ -13,7 +13,7 @@ import polars as pl
 
 from moda_loaders.download import Downloader
 from moda_loaders.errors import InputError
-from moda_loaders.files import checksum
+from moda_loaders.files import checksum, write_whole
 from moda_loaders.omics.formats import gdc_files
 from moda_loaders.omics.writing import write_study
 
@@ -56,8 +56,7 @@ def fetch_tcga(project: str, folder: Path, mirror: str | None, on_file: Callable
                 downloader.get(f"{_API}/data/{hit['file_id']}", paths[sample], md5=hit["md5sum"])
         for name, quantity in matrices.items() if paths else ():
             text = gdc_files(paths, quantity, str(folder)).cells.write_csv(separator="\t", include_header=False)
-            (staged := folder / f".{name}.new").write_bytes(gzip.compress(text.encode(), compresslevel=3, mtime=0))
-            staged.replace(folder / f"{name}.tsv.gz")
+            write_whole(folder / f"{name}.tsv.gz", gzip.compress(text.encode(), compresslevel=3, mtime=0))
         samples[omic] = list(chosen)
 
     stages = _stages(downloader, project)

@@ -1,6 +1,7 @@
 """Ridge regression on the context, which the graph network starts from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
@@ -27,6 +28,10 @@ class Regression:
     means: Floats  # the rest are per statistic
     linear: Floats
     absolute: Floats
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Floats]) -> Self:
+        return cls(*(arrays[field.name] for field in fields(cls)))
 
     @classmethod
     def fit(cls, features: Singles, values: Floats) -> Self:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from threading import Lock
 from typing import Any, NamedTuple, Self
 
@@ -59,11 +59,10 @@ class Member:
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]], settings: ModelSettings) -> Self:
-        regression = Regression(*(arrays.pop(field.name) for field in fields(Regression)))
         with _alone():
             network = GatedNetwork(arrays["encode.weight"].shape[1], len(arrays["gate.bias"]), settings)
-        network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
-        return cls(regression, network)
+        network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
+        return cls(Regression.from_arrays(arrays), network)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return asdict(self.regression) | {name: each.cpu().numpy() for name, each in self.network.state_dict().items()}

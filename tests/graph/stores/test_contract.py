@@ -63,6 +63,7 @@ def test_the_graph_arrives_intact(empty, tmp_path):
     empty.build(graph_file(tmp_path, files))
     found = empty.query("MATCH (m:Molecule {name: $name}) RETURN m.id AS id, m.name AS name", name=name)
     assert found.to_dict("records") == [{"id": "kegg.compound:C00020", "name": name}]
+    assert empty.query("MATCH ()-[r:HAS_ACTIVITY]->() RETURN r.pubmed AS papers")["papers"].tolist() == [[], []]
     (row,) = empty.query("MATCH (a)-[r:REGULATES]->(b) RETURN a.symbol AS a, type(r) AS t, r").to_dict("records")
     assert row == {
         "a": "AAA",
@@ -133,10 +134,12 @@ def test_a_run_is_replaced_only_when_asked(built, write):
 
 
 def test_a_new_graph_keeps_every_run(built, write, tmp_path):
-    scores = write("run")
+    write("first", keep=5)
+    write("run")
     built.build(graph_file(tmp_path, {}))
-    assert_active(built, scores)
-    assert built.get_run().scores.equals(scores) and built.runs()["current_graph"].tolist() == [False]
+    assert_active(built, scores := write("last"))
+    assert built.get_run("run").scores.equals(scores) and built.runs()["current_graph"].tolist() == [False] * 3
+    assert built.query("MATCH ()-[s:SCORED]->() RETURN count(s) AS n")["n"][0] == 5 + 2 * len(scores)
     assert built.query("MATCH ()-[r:INTERACTS_WITH]->() RETURN count(r) AS n")["n"][0] == 0
     assert built.store.read("molecules", kinds=["metabolite"]).collected()["id"] == []
 

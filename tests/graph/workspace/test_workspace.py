@@ -11,13 +11,16 @@ from moda_graph.workspace.delimited import from_text, to_text
 HUBS = "MATCH (m:Molecule) WHERE m.is_hub RETURN m.id AS id"
 
 
-@pytest.mark.parametrize("damage", ["delete", "overwrite"])
+@pytest.mark.parametrize("damage", ["delete", "overwrite", "one byte", "cut short"])
 def test_a_lost_or_damaged_index_is_rebuilt(project, demo, damage):
     if damage == "delete":
         shutil.rmtree(project.path / ".index")
     for file in project.path.glob(".index/*.lbug"):
         with file.open("r+b") as opened:
-            opened.write(b"\xff" * 20_000)
+            opened.seek(0 if damage == "overwrite" else file.stat().st_size // 2)
+            opened.truncate() if damage == "cut short" else opened.write(
+                b"\xa5" * (1 if damage == "one byte" else 20_000)
+            )
     assert set(project.query(HUBS)["id"]) == set(demo.run.hubs["id"])
 
 
