@@ -34,7 +34,8 @@ def server_killed_at(share, server):
     def cut(start, seconds):
         command = start()
         time.sleep(share * seconds)
-        psutil.Process(server.status().pid).kill()
+        (process := psutil.Process(server.status().pid)).kill()
+        process.wait()
         failing_clearly(command)
         server.start()
 
@@ -67,7 +68,7 @@ def harm(demo, folder, uri, small_disk):
             show("full disk", name, [disk_with(room, small_disk) for room in rooms])
         if uri and name in ("build", "publish", "push"):
             server = Project(folder.parent / "server").server
-            show("server killed", name, [server_killed_at(share, server) for share in moments(2)])
+            show("server killed", name, [server_killed_at(share, server) for share in (0.35, 0.6, 0.85)])
     shutil.rmtree(trials.workspace)
 
 

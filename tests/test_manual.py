@@ -17,10 +17,13 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from publishers import demo_as_published, mirror
+from writing import graph_file, links_of
 
 from moda_graph import Project, Study
 from moda_graph.cli import main
-from moda_loaders.knowledge.registry import GraphFile
+from moda_loaders.knowledge.build import build_graph
+from moda_loaders.knowledge.registry import GraphFile, read_graph_file
+from moda_loaders.knowledge.source import SourceSettings
 from moda_loaders.settings import validate
 
 ROOT = Path(__file__).parents[1]
@@ -106,6 +109,14 @@ def test_the_settings_that_are_shown_are_valid():
         assert validate(Study, values, "The manual").name
     (graph,) = blocks("knowledge-graph.md", "toml")
     assert validate(GraphFile, tomllib.loads(graph), "The manual").sources
+
+
+def test_the_source_that_is_shown_builds(tmp_path):
+    exec(*blocks("knowledge-graph.md", "python"), names := {})
+    (tmp_path / "screen.tsv").write_text("bait\tprey\tscore\nAAA\tBBB\t0.9\nAAA\tCCC\t0.1\n")
+    screen = names["Screen"]("screen", SourceSettings(path=tmp_path / "screen.tsv"))
+    graph = build_graph([*read_graph_file(graph_file(tmp_path, {})), screen])
+    assert links_of(graph, "screen") == {("AAA", "INTERACTS_WITH", "BBB")}
 
 
 def test_every_link_leads_somewhere():

@@ -1,5 +1,6 @@
 """The one owner of the Neo4j driver: transactions that readers never see half of, and errors in plain words."""
 
+import logging
 import re
 import traceback
 from collections.abc import Callable, Iterator
@@ -20,6 +21,9 @@ Transaction = neo4j.ManagedTransaction
 _OLDEST_SERVER = (5, 26)  # for labels and types given as parameters
 _WRITE_SECONDS = 600
 _READ_ATTEMPTS = 20
+
+# With no handler, Python would print each of the driver's retries above our one message.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 def run(transaction: Transaction, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
