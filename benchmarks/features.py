@@ -54,7 +54,7 @@ def large(folder):
     for code in ("KIRC", "LIHC"):
         studies[code] = folder / f"{code}.toml"
         studies[code].write_text(STUDY.format(cohorts / f"{code}_samples.tsv", cohorts / f"{code}_mrna.tsv.gz"))
-    # Flux costs the same for each sample, so four do.
+    # flux_speed.py has a whole cohort.
     matrix = data_folder() / "studies/tcga-kich/kich-rsem-count-tcga-t.txt.gz"
     counts = pd.read_csv(matrix, sep="\t", index_col=0).iloc[:, -4:]
     (counts + 1).apply("log2").to_csv(folder / "four.csv")

@@ -1,7 +1,6 @@
 """From sources to one standardised, deduplicated graph."""
 
 import hashlib
-import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -98,9 +97,8 @@ def _manifest(
 ) -> dict[str, Any]:
     fingerprint = hashlib.sha256()
     for table in (molecules, pathways, relationships):
-        text = io.BytesIO()
-        table.write_ndjson(text)
-        fingerprint.update(text.getbuffer())
+        for rows in table.iter_slices():
+            fingerprint.update(rows.write_ndjson().encode())
     contributed = _counts(relationships.explode("sources")["sources"].drop_nulls())
     return {
         "fingerprint": fingerprint.hexdigest(),

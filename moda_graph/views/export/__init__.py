@@ -17,7 +17,7 @@ Files = Iterator[tuple[str, bytes]]
 def _figures(results: Results) -> Files:
     figures = [*figures_of(results), *communities.networks(results)]
     for figure in figures:
-        yield from ((f"figures/{figure.name}.{form}", figure.render(form)) for form in ("svg", "pdf"))
+        yield from ((f"figures/{figure.name}.{form}", each) for form, each in figure.render_each("svg", "pdf").items())
         yield f"figures/{figure.name}.tsv", to_text(figure.table).encode()
     yield "figures/legends.txt", "".join(f"{each.name}: {each.title}. {each.caption}\n\n" for each in figures).encode()
 

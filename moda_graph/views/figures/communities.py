@@ -24,15 +24,16 @@ _MARKERS = {"measured": "o", "predicted flux": "s", "hidden": "D", "no usable va
 def ranking(results: Results) -> Iterator[Figure]:
     def draw(canvas: Canvas, table: pd.DataFrame) -> None:
         axes, places = canvas.add_subplot(), np.arange(len(table))
-        bars = axes.barh(places, table["score"], 0.7, color=np.where(table["disease_related"], *colours.values()))
+        axes.barh(places, table["score"], 0.7, color=np.where(table["disease_related"], *colours.values()))
         labels = [
             f"{size} molecules, " + ("not tested" if np.isnan(q) else f"q = {q:.2g}")
             for size, q in zip(table["size"], table["q_value"], strict=True)
         ]
-        axes.bar_label(bars, labels, padding=4, fontsize=8)
+        for place, (end, label) in enumerate(zip(table["score"].clip(lower=0), labels, strict=True)):
+            axes.annotate(label, (end, place), (4, 0), textcoords="offset points", va="center", fontsize=8)
         axes.set_yticks(places, [f"Community {each}" for each in table["community"]])
         axes.set(xlabel="Community score", ylim=(len(table) - 0.4, -0.6))
-        axes.margins(x=0.35)
+        axes.set_xlim(right=1.5 * max(table["score"].max(), 1))
         handles = [Patch(color=colour, label=label) for label, colour in colours.items()]
         canvas.legend(handles=handles, loc="outside upper right", ncols=2)
 

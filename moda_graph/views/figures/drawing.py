@@ -11,6 +11,8 @@ import matplotlib.figure
 import matplotlib.style
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 Canvas = matplotlib.figure.Figure
 # A name is never read as a formula, text stays editable, and the same result gives the same file.
@@ -42,11 +44,20 @@ class Figure:
 
     def render(self, form: str = "svg") -> bytes:
         """As `svg`, `pdf` or `png`."""
+        return self.render_each(form)[form]
+
+    def render_each(self, *forms: str) -> dict[str, bytes]:
+        """Laid out once: `savefig` would do that again for each form, with a trial drawing."""
+        contents = {form: io.BytesIO() for form in forms}
         with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            self.draw(canvas := Canvas(self.size, layout="constrained"), self.table)
-            canvas.savefig(content := io.BytesIO(), format=form, dpi=150, metadata=_UNDATED[form])
-        return content.getvalue()
+            self.draw(canvas := Canvas(self.size, layout=(layout := ConstrainedLayoutEngine())), self.table)
+            FigureCanvasAgg(canvas)
+            layout.execute(canvas)
+            canvas.set_layout_engine(None)
+            for form, content in contents.items():
+                canvas.savefig(content, format=form, dpi=150, metadata=_UNDATED[form])
+        return {form: content.getvalue() for form, content in contents.items()}
 
 
 def panels(canvas: Canvas, count: int, across: int = 3) -> list[Axes]:
