@@ -28,6 +28,11 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """An archive holds the time that it was made, and every process must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Of several processes, one takes every test that needs the server, and each module stays with its fixtures."""
