@@ -1,9 +1,10 @@
 """A quick, seeded part of benchmarks/faults.py."""
 
 import random
+import time
 
 import pytest
-from interruption import Trials, failing_clearly, killed_at, killed_before_write
+from interruption import Trials, failing_clearly, killed_before_write
 
 
 @pytest.fixture(scope="module")
@@ -24,4 +25,10 @@ def test_a_run_that_is_killed_or_finds_no_room_replaces_nothing(embedded):
 
 
 def test_a_push_that_is_killed_loses_no_run_and_is_repaired(demo, server, driver, tmp_path):
-    assert Trials(demo, tmp_path, server.uri).cut_short("push", [killed_at(0.3)]) != ["new"]
+    def while_loading(start, _):
+        command = start()
+        while not driver.execute_query("MATCH (state:Moda) RETURN state.loading").records[0][0]:
+            assert time.perf_counter() < command.started + 60, command.printed()
+        command.wait(0)
+
+    assert Trials(demo, tmp_path, server.uri).cut_short("push", [while_loading]) != ["new"]
