@@ -47,17 +47,16 @@ def add_context(
 
 def read_relationships(store: Store) -> pl.DataFrame:
     """Every relationship between molecules: `source`, `target`, `type`, `sources` as text, and `sign`."""
-    schema = pl.Schema({"type": pl.String, "sources": pl.String, "sign": pl.Int64})
-    groups = [
-        pl.DataFrame({"source": pa.array(starts), "target": pa.array(ends)})
-        .explode("target")
-        .with_columns(
-            pl.lit(value, dtype).alias(name)
-            for (name, dtype), value in zip(schema.items(), (relation, LIST_SEPARATOR.join(sources), sign), strict=True)
-        )
-        for relation, sources, sign, starts, ends in store.read("relationships").values
-    ]
-    return pl.concat([pl.DataFrame(schema={"source": pl.String, "target": pl.String, **schema}), *groups])
+    known, groups = store.read("numbers").collected(), store.read("relationships").values
+    numbers, ids = pl.Series(known["number"], dtype=pl.Int64), pl.Series(known["id"], dtype=pl.String)
+    rows = [(relation, LIST_SEPARATOR.join(sources), sign) for relation, sources, sign, *_ in groups]
+    ends = {
+        name: pl.Series(pa.array([group[column] for group in groups], pa.list_(pa.int64())))
+        for name, column in (("source", 3), ("target", 4))
+    }
+    table = pl.DataFrame(rows, {"type": pl.String, "sources": pl.String, "sign": pl.Int64}, orient="row")
+    table = table.with_columns(**ends).explode(*ends)
+    return table.with_columns(pl.col(*ends).replace_strict(numbers, ids, return_dtype=pl.String))
 
 
 def _pathways(store: Store) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -98,6 +98,10 @@ class EmbeddedStore(Store):
             columns, [[_plain(cell) if odd else cell for cell, odd in zip(row, convert, strict=True)] for row in rows]
         )
 
+    def in_dialect(self, cypher: str) -> str:
+        # Here a node's own id is a table and a position, and no macro may take a function's name.
+        return re.sub(r"\bid\(\w+\)", r"offset(\g<0>)", cypher)
+
     def write(self, cypher: str, parameters: dict[str, Any]) -> Rows:
         raise StoreError(
             "The embedded database is rebuilt from the workspace, so a write to it would be lost; use Neo4j "

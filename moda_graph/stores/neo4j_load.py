@@ -79,8 +79,13 @@ def load_graph(connection: Connection, graph: KnowledgeGraph) -> None:
     write("set_state", changes={"loading": None, "loading_sources": None, "manifest": json.dumps(graph.manifest)})
 
 
+def _null_if_empty(lists: pl.Expr) -> pl.Expr:
+    return pl.when(lists.list.len() > 0).then(lists)
+
+
 def _molecule_columns(batch: pl.DataFrame) -> dict[str, Any]:
-    return {"labels": LABELS_OF_KIND[batch["kind"][0]]} | batch.to_dict(as_series=False)
+    columns = batch.with_columns(_null_if_empty(pl.selectors.list().as_expr()))
+    return {"labels": LABELS_OF_KIND[batch["kind"][0]]} | columns.to_dict(as_series=False)
 
 
 def _relationship_columns(batch: pl.DataFrame) -> dict[str, Any]:
@@ -94,7 +99,7 @@ def _relationship_columns(batch: pl.DataFrame) -> dict[str, Any]:
         "confidence",
         "sign",
         sources="position",
-        pubmed=pl.when(pl.col("pubmed").list.len() > 0).then("pubmed"),
+        pubmed=_null_if_empty(pl.col("pubmed")),
     )
     shared = {
         "type": relation,

@@ -98,9 +98,13 @@ class Store(ABC):
 
     def read(self, name: str, **parameters: Any) -> Rows:
         """Run one of the queries that both stores understand. `$sources` tells MODA's relationships from users'."""
-        if "$sources" in (cypher := moda_cypher.load(f"read/{name}")):
+        if "$sources" in (cypher := self.in_dialect(moda_cypher.load(f"read/{name}"))):
             parameters["sources"] = list(self.manifest()["sources"])
         return self.query(cypher, parameters)
+
+    def in_dialect(self, cypher: str) -> str:
+        """One of MODA's own queries, as this database spells it."""
+        return cypher
 
     def amend_run(self, read: RunFiles, change: Callable[[RunFiles], None]) -> RunFiles:
         """Add a follow-up's results to the run as it now stands, unless it has been replaced since it was `read`."""
