@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 import pyarrow as pa
 
-from moda_graph.stores.store import Store
+from moda_graph.stores.store import Rows, Store
 from moda_graph.workspace.delimited import LIST_SEPARATOR
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import IN_PATHWAY
@@ -47,28 +47,29 @@ def add_context(
 
 def read_relationships(store: Store) -> pl.DataFrame:
     """Every relationship between molecules: `source`, `target`, `type`, `sources` as text, and `sign`."""
-    known, groups = store.read("numbers").collected(), store.read("relationships").values
+    known = store.read("numbers").collected()
     numbers, ids = pl.Series(known["number"], dtype=pl.Int64), pl.Series(known["id"], dtype=pl.String)
-    rows = [(relation, LIST_SEPARATOR.join(sources), sign) for relation, sources, sign, *_ in groups]
-    ends = {
-        name: pl.Series(pa.array([group[column] for group in groups], pa.list_(pa.int64())))
-        for name, column in (("source", 3), ("target", 4))
-    }
-    table = pl.DataFrame(rows, {"type": pl.String, "sources": pl.String, "sign": pl.Int64}, orient="row")
-    table = table.with_columns(**ends).explode(*ends)
-    return table.with_columns(pl.col(*ends).replace_strict(numbers, ids, return_dtype=pl.String))
+    types = [pa.string(), pa.list_(pa.string()), pa.int64(), pa.list_(pa.int64()), pa.list_(pa.int64())]
+    return (
+        _typed_frame(store.read("relationships"), types)
+        .with_columns(pl.col("sources").list.join(LIST_SEPARATOR))
+        .explode("source", "target")
+        .with_columns(pl.col("source", "target").replace_strict(numbers, ids, return_dtype=pl.String))
+    )
 
 
-def _pathways(store: Store) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The pathways as nodes, and their members as links."""
-    rows = store.read("pathways")
-    types = [pa.string()] * 4 + [pa.bool_(), pa.list_(pa.string())]
-    table = pl.DataFrame(
+def _typed_frame(rows: Rows, types: Sequence[pa.DataType]) -> pl.DataFrame:
+    return pl.DataFrame(
         {
             name: pa.array([row[position] for row in rows.values], dtype)
             for position, (name, dtype) in enumerate(zip(rows.columns, types, strict=True))
         }
     )
+
+
+def _pathways(store: Store) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The pathways as nodes, and their members as links."""
+    table = _typed_frame(store.read("pathways"), [pa.string()] * 4 + [pa.bool_(), pa.list_(pa.string())])
     return (
         table.select("id", "source", "category", "overview", label="name", kind=pl.lit("pathway")),
         table.select(source="members", target="id", type=pl.lit(IN_PATHWAY), sources="source").explode("source"),
