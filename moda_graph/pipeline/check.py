@@ -15,8 +15,8 @@ from moda_graph.pipeline.score import given_seeds
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
 from moda_loaders.errors import some_of
-from moda_loaders.identifiers.resolver import AMBIGUOUS, UNKNOWN, Resolver
-from moda_loaders.omics.features import BARE_NUMBER
+from moda_loaders.identifiers.resolver import AMBIGUOUS, Resolver
+from moda_loaders.omics.features import REMEDIES
 
 
 @dataclass
@@ -94,21 +94,14 @@ def check_study(study: Study, resolver: Resolver | None, store: Store) -> Check:
                 notes.append(f"{omic_name}: nothing maps, so a run would stop.")
         rows.append({"omic": omic_name} | facts.get(str(omic_name), {}) | counts)
         for reason, each in lost.groupby("reason"):
-            remedy = _REMEDIES.get(str(reason), "")
+            remedy = REMEDIES.get(str(reason), "")
             notes.append(f"{omic_name}: {len(each):,} {reason}: {some_of(each['feature'], 5)}.{remedy}")
     if not resolver:
         notes.append("There is no graph yet, so features were not mapped; run `moda build` first.")
-    columns = ["omic", "feature", "id", "connected", "reason", "candidates", "flag"]
+    columns = ["omic", "feature", "id", "name", "matched_by", "connected", "reason", "candidates", "flag"]
     return Check(
         pd.DataFrame(rows), pd.DataFrame(contrasts), mapping.reindex(columns=columns).reset_index(drop=True), notes
     )
-
-
-_REMEDIES = {
-    AMBIGUOUS: " Settle them with `map`.",
-    UNKNOWN: " An `id_table` or `map` can place them.",
-    BARE_NUMBER: " Set `numbers_are`, or give an `id_table`.",
-}
 
 
 def _matrix_notes(name: str, omic: PreparedOmic) -> list[str]:

@@ -46,9 +46,8 @@ def score(run: RunFiles, study: Study, store: Store, without: Collection[str]) -
     measured = scored.molecules.groupby("id")[STATISTICS].mean()
     # A feature that was measured and could not be tested, such as a silent gene, must not pass for a hidden molecule.
     measured = measured.reindex(sorted({*seeds, *scored.mapping["id"].dropna()})).rename_axis("id").reset_index()
-    run.put_table(
-        "mapping", mapping.reindex(columns=["omic", "feature", "id", "reason", "candidates", "tested", "flag"])
-    )
+    columns = ["omic", "feature", "id", "name", "matched_by", "reason", "candidates", "tested", "flag"]
+    run.put_table("mapping", mapping.reindex(columns=columns))
     predicted = scored.mapping.loc[scored.mapping["omic"] == FLUX, "id"]
     run.put_table("importance", scored.features)
     run.put_table(

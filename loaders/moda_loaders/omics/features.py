@@ -17,6 +17,11 @@ from moda_loaders.table import Table, find_table
 
 BARE_NUMBER = "a bare number, of no stated database"
 EXCLUDED = "left out by the study file"
+REMEDIES = {
+    AMBIGUOUS: " Settle them with `map`.",
+    UNKNOWN: " An `id_table` or `map` can place them.",
+    BARE_NUMBER: " Set `numbers_are`, or give an `id_table`.",
+}
 
 _UNSUPPORTED = {
     "methyl": (r"^cg\d{8}$", 0.5),
