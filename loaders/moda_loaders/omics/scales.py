@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from moda_loaders.errors import InputError
 
 _LARGEST_LOGARITHM = 64
+_LARGEST_LOG10 = 15
 _ENOUGH_FEATURES = 30
 
 
@@ -32,11 +33,11 @@ def check_scale(values: NDArray[np.float64], scale: str, setting: str) -> None:
         cause = f"its largest value is only {most:g}"
     elif scale == "linear" and many and most <= _LARGEST_LOGARITHM and _is_compressed(known):
         cause = f"its values end at {most:g} with no long tail, as logarithms do"
-    elif scale not in ("counts", "linear") and most > _LARGEST_LOGARITHM:
+    elif scale not in ("counts", "linear") and most > (_LARGEST_LOG10 if scale == "log10" else _LARGEST_LOGARITHM):
         cause = f"its values reach {most:g}"
     elif scale in ("log_ratio", "standardised") and abs(np.median(known)) > 2:
         cause = f"its values centre on {np.median(known):.3g}, not near zero"
-    elif scale == "log2" and many and _is_z_scored(values):
+    elif scale in ("log2", "log10") and many and _is_z_scored(values):
         cause = "every feature has a mean of 0 and a standard deviation of 1"
     else:
         return

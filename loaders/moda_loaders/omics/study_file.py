@@ -114,7 +114,7 @@ class Omic(Identifiers):
     """One matrix of measurements, in one file or several."""
 
     file: Inputs
-    scale: Annotated[Literal["counts", "linear", "log2", "log_ratio", "standardised"], _AnyCase]
+    scale: Annotated[Literal["counts", "linear", "log2", "log10", "log_ratio", "standardised"], _AnyCase]
     sample_column: str | None = None
     values: str | None = None
     normalise: Annotated[Literal["quotient", "median", "total", "standards", "none"] | None, _AnyCase] = None

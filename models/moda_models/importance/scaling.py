@@ -10,6 +10,13 @@ _LEAST_COUNT = 10
 _LEAST_SAMPLES = 2
 
 
+def as_log2(values: Floats, scale: str) -> Floats:
+    """A copy in log2 units, with NaN for a linear value of zero or less. Standardised values stay as they are."""
+    if scale in ("counts", "linear"):
+        return np.log2(np.where(values > 0, values, np.nan))
+    return values * (np.log2(10) if scale == "log10" else 1)
+
+
 def to_log_scale(
     values: Floats, *, scale: str, normalise: str, impute: str, zero_is_missing: bool, standards: Flags
 ) -> tuple[Floats, Flags]:
@@ -22,7 +29,7 @@ def to_log_scale(
     unused = standards | (scale == "counts" and (values >= _LEAST_COUNT).sum(axis=0) < _LEAST_SAMPLES)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # a feature may have no value at all
-        logs = np.log2(np.where(values > 0, values, np.nan)) if is_linear else values.copy()
+        logs = as_log2(values, scale)
         offsets = _offsets(logs, standards if normalise == "standards" else ~unused, normalise)[:, None]
         logs -= offsets
         if scale == "counts":

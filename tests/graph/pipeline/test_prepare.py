@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from moda_graph import InputError, Study
+from moda_graph.pipeline.expression import linear_expression
 from moda_graph.pipeline.prepare import prepare
 
 
@@ -67,3 +68,15 @@ def test_a_design_that_cannot_be_tested_is_refused(groups, patients, columns, me
 def test_a_patients_own_trait_does_not_confound_a_paired_design():
     (design,) = prepared("tttnnn", "abcabc", sex=list("ffmffm")).designs.values()
     assert design.comparison.fit().freedom[0] == 2
+
+
+def test_log10_values_give_log2_changes_and_linear_expression():
+    names = ["t1", "t2", "n1", "n2"]
+    samples = {"file": pd.DataFrame({"sample": names, "group": list("ttnn")}), "contrasts": [["t", "n"]]}
+    matrix = pd.DataFrame(np.log10([[800, 800, 100, 100]]), ["A"], names)
+    study = Study(name="x", samples=samples, omics={"mrna": {"file": matrix, "scale": "log10"}})
+    omic = prepare(study, study.samples, None)[1]["mrna"]
+    assert omic.designs["t", "n"].comparison.fit().effect == pytest.approx([3])
+    assert linear_expression(omic.matrix, "log10", omic.mapping).loc["A", names].tolist() == pytest.approx(
+        [800, 800, 100, 100]
+    )
