@@ -38,9 +38,12 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f"{path}: not valid TOML: {error}. Put text in straight quotes, and write paths with forward slashes."
-        ) from error
+        remedy = (
+            "Give each setting and each [section] once."
+            if str(error).startswith(("Cannot overwrite", "Cannot declare"))
+            else "Put text in straight quotes, and write paths with forward slashes."
+        )
+        raise InputError(f"{path}: not valid TOML: {error}. {remedy}") from error
 
 
 def validate(model: type[Model], values: Mapping[str, Any], origin: Path | str, section: str = "") -> Model:

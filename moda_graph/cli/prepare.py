@@ -1,12 +1,17 @@
 """Commands that prepare a study."""
 
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 import moda_graph
 from moda_graph.cli.context import format_option, mirror_option, project, say
 from moda_graph.cli.output import show
+
+if TYPE_CHECKING:
+    from moda_loaders.omics.questions import Choice, Question
 
 
 @click.command()
@@ -24,10 +29,34 @@ from moda_graph.cli.output import show
 def init(files: tuple[Path, ...], output: Path, name: str | None, sheet: str | None) -> None:
     """Write a commented study file for your tables.
 
-    Give matrices and any sample table, or tables of results. The file holds guesses, so read it.
+    Give matrices and any sample table, or tables of results. Where they leave the omic, groups, reference, pairs or
+    scale in doubt, you are asked. Without a terminal the choices are written into the file, for you to pick there.
     """
-    moda_graph.init_study(*files, output=output, name=name, sheet=sheet)
-    say(f"Wrote {output}. Check its guesses, above all `scale` and `contrasts`; then run `moda check {output}`.")
+    left_open = []
+
+    def ask(question: "Question") -> "Choice | None":
+        answer = _prompt(question) if sys.stdin.isatty() and sys.stderr.isatty() else None
+        if answer is None:
+            left_open.append(question)
+        return answer
+
+    moda_graph.init_study(*files, output=output, name=name, sheet=sheet, project=project(), ask=ask)
+    if not left_open:
+        say(f"Wrote {output}. Read it, and then run `moda check {output}`.")
+        return
+    say(f"Wrote {output}, which will not run until you choose. Under each question in it, remove the # from one line:")
+    for question in left_open:
+        say(f"- {question.topic}: {question.text}")
+
+
+def _prompt(question: "Question") -> "Choice | None":
+    """There is no default, so that a doubtful choice is never made by pressing Enter."""
+    say(f"\n{question.text}")
+    for number, choice in enumerate(question.choices, 1):
+        say(f"  {number}. {choice.meaning}")
+    say("  0. decide later, in the file")
+    picked: int = click.prompt("Number", type=click.IntRange(0, len(question.choices)), err=True)
+    return question.choices[picked - 1] if picked else None
 
 
 @click.command()

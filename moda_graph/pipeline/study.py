@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from pydantic import Field
 
+from moda_loaders.omics.questions import without_questions
 from moda_loaders.omics.study_file import Names, StudyData
 from moda_loaders.settings import Settings, read_toml, validate
 from moda_models.communities.settings import CommunitySettings
@@ -34,7 +35,7 @@ class Study(StudyData, AnalysisSettings):
     def from_file(cls, path: Path | str) -> Self:
         """Read a study.toml. Without a `name`, the study is called after the file."""
         path = Path(path)
-        values = read_toml(path)
+        values = without_questions(read_toml(path), path)
         named = {} if "name" in map(str.lower, values) else {"name": path.stem}
         return validate(cls, values | named | {"origin": path}, path)
 
