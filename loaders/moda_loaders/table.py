@@ -13,6 +13,7 @@ from moda_loaders.errors import InputError, suggest
 from moda_loaders.grid import MISSING, Grid, fold, read_grid
 
 _ROWS_TO_FIND_HEADER = 60
+_CELLS_GLANCED_AT = 1000
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+$"
 
 
@@ -44,13 +45,14 @@ class Table:
         """The column with this heading."""
         return self.cells.to_series(self.position(name)).alias(name)
 
-    def numbers(self, positions: Sequence[int]) -> NDArray[np.float64]:
-        """These columns as a matrix, with NaN for missing values. One decimal mark holds for all of them."""
+    def numbers(self, positions: Sequence[int], decimal: str | None = None) -> NDArray[np.float64]:
+        """These columns as a matrix, with NaN for missing values. One `decimal` mark holds for all of them, and
+        unless it is given, the numbers must show which."""
         written = pl.concat([self.cells.to_series(position).alias("") for position in positions])
         text, values = written, written.cast(pl.Float64, strict=False)
-        if values.null_count() > written.null_count() or self.separator == ";":
+        if values.null_count() > written.null_count() or self.separator == ";" or decimal or _dots_may_group(written):
             text = written.set(written.str.to_lowercase().is_in(MISSING).fill_null(False), None)
-            values = self._with_decimal_point(text).cast(pl.Float64, strict=False)
+            values = self._with_decimal_point(text, decimal).cast(pl.Float64, strict=False)
         if len(wrong := (values.is_infinite().fill_null(True) & text.is_not_null()).arg_true()):
             column, row = divmod(wrong[0], self.cells.height)
             raise InputError(
@@ -59,7 +61,7 @@ class Table:
             )
         return values.to_numpy(writable=True).reshape(len(positions), self.cells.height).T
 
-    def _with_decimal_point(self, text: pl.Series) -> pl.Series:
+    def _with_decimal_point(self, text: pl.Series, stated: str | None) -> pl.Series:
         text = text.str.replace_all("[\u00a0\u202f ']", "").str.replace("\u2212", "-")
         marked = {mark: text.filter(text.str.contains(mark, literal=True)) for mark in ".,"}
         # A mark is the decimal one if it ever comes last in a number without grouping thousands.
@@ -70,11 +72,20 @@ class Table:
                 cells.str.contains(rf"\{mark}\d+([eE].*)?$") & ~cells.str.contains(_GROUPED.format(mark=rf"\{mark}"))
             ).any()
         ]
-        doubtful = pl.concat([marked[","], marked["."]] if self.separator == ";" else [marked[","]])
+        if stated:
+            decimal = sorted({stated, *decimal})
+        dots_are_doubtful = self.separator == ";" or _dots_may_group(text)
+        doubtful = pl.concat([marked[","], marked["."]] if dots_are_doubtful else [marked[","]])
         doubtful = doubtful.filter(doubtful.str.contains(r"^[+-]?[\d.,]+$"))
         point = decimal[0] if decimal else "."
         grouping = "," if point == "." else "."
         stray = marked[grouping].filter(marked[grouping].str.contains(rf"\d\{grouping}(\d{{1,2}}|\d{{4,}})(\D|$)"))
+        if stated and not len(marked[stated]) and len(decimal) + bool(len(stray)) > 1:
+            other = marked["," if stated == "." else "."]
+            raise InputError(
+                f"{self.origin}: `decimal` is '{stated}', but the other mark does not always group thousands, in "
+                f"numbers such as '{other[0]}'; correct or remove the setting."
+            )
         if len(decimal) == 2 or (decimal and len(stray)):
             raise InputError(
                 f"{self.origin}: numbers are written both with a decimal point ('{marked['.'][0]}') and with a "
@@ -83,9 +94,22 @@ class Table:
         if not decimal and len(doubtful):
             raise InputError(
                 f"{self.origin}: '{doubtful[0]}' could be a decimal or a number of thousands; save the table as "
-                "comma- or tab-separated text with decimal points and no thousands separators."
+                "comma- or tab-separated text with decimal points and no thousands separators. For an omic, you can "
+                'instead state the decimal mark: decimal = "," if 1.032 is 1032, or decimal = "." if 1,032 is.'
             )
         return text.str.replace_all(grouping, "", literal=True).str.replace(point, ".", literal=True)
+
+
+def _dots_may_group(text: pl.Series) -> bool:
+    """Whether every dot is followed by three digits while other numbers are whole, as in 968 and 1.032.
+
+    True decimals are either all padded to one length, or of every length.
+    """
+    for cells in (text.head(_CELLS_GLANCED_AT), text):
+        dotted = cells.filter(cells.str.contains(".", literal=True) & cells.str.contains(r"\d"))
+        if not dotted.str.contains(_GROUPED.format(mark=r"\.")).all():
+            return False
+    return len(dotted) > 0 and text.str.contains(r"^[+-]?[1-9]\d+$|\..*\.\d").any()
 
 
 def read_table(path: Path, expected: Collection[str] = ()) -> Table:

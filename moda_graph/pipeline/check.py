@@ -1,4 +1,4 @@
-"""What a run of a study would use, found without any statistics."""
+"""What a run of a study would use, found without testing any feature."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +11,7 @@ from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.importance import score_precomputed, score_results
 from moda_graph.pipeline.mapping import connected_ids
 from moda_graph.pipeline.prepare import PreparedOmic, prepare
+from moda_graph.pipeline.quality import all_findings
 from moda_graph.pipeline.score import given_seeds
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
@@ -38,7 +39,9 @@ def check_study(study: Study, resolver: Resolver | None, store: Store) -> Check:
     facts: dict[str, dict[str, Any]] = {}
     contrasts, notes = [], []
     if study.samples:
-        sheet, prepared = prepare(study, study.samples, resolver)
+        sheet, prepared = prepare(study, study.samples, resolver, quietly=True)
+        notes += [finding.note for finding in all_findings(sheet, (omic.quality for omic in prepared.values()))]
+        notes += [f"The covariate '{name}' is a {kind}." for name, kind in sheet.covariate_kinds.items()]
         if sheet.other_groups:
             notes.append(
                 "In no contrast: "
@@ -53,8 +56,9 @@ def check_study(study: Study, resolver: Resolver | None, store: Store) -> Check:
                     for group, count in omic.matrix.samples["group"].value_counts().sort_index().items()
                 },
                 "scale": study.omics[name].scale,
-                "normalise": study.omics[name].normalisation,
+                "normalise": "quotient" if omic.quality and omic.quality.levelled else omic.settings.normalisation,
                 "missing": round(omic.missing_share, 4),
+                "left_out": len(omic.quality.left_out) if omic.quality else 0,
             }
             contrasts += [
                 {"omic": name} | describe_design(design, contrast, sheet) for contrast, design in omic.designs.items()

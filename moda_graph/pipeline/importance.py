@@ -15,16 +15,17 @@ from moda_graph.pipeline.flux.omic import FLUX, flux_omic
 from moda_graph.pipeline.mapping import map_mixed, require_mapped
 from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.prepare import UNTESTABLE, PreparedOmic, prepare, prepare_omic
+from moda_graph.pipeline.quality import all_findings
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
-from moda_loaders.errors import InputError
+from moda_loaders.errors import InputError, some_of
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.annotations import LABEL, align_features
 from moda_loaders.omics.features import identify
 from moda_loaders.omics.inputs import name_of
 from moda_loaders.omics.precomputed import read_features
-from moda_loaders.omics.results import read_results
-from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Omic, Precomputed, Samples
+from moda_loaders.omics.results import ResultTable, read_results
+from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Omic, Precomputed, Results, Samples
 from moda_loaders.schema import family_of_id
 from moda_models.importance.components import principal_components
 from moda_models.ranks import percentiles
@@ -43,6 +44,7 @@ class Scored:
     filtered: bool = False
     expression: pd.DataFrame | None = None  # each group's mean mRNA, for knockouts
     components: list[pd.DataFrame] = field(default_factory=list)  # pca.tsv
+    quality: dict[str, Any] = field(default_factory=dict)  # what was put right, for run.json
 
 
 def score_samples(
@@ -52,11 +54,19 @@ def score_samples(
     with progress("Reading the study"):
         sheet, prepared = prepare(study, samples, resolver, without)
     scored, features, molecules = Scored(pd.DataFrame(), pd.DataFrame(), pd.DataFrame()), [], []
+    scored.caveats = [finding.caveat for finding in all_findings(sheet, (omic.quality for omic in prepared.values()))]
+    scored.quality = {
+        "omics": {name: omic.quality.record() for name, omic in prepared.items() if omic.quality},
+        "covariates": sheet.covariate_kinds,
+        "excluded": len(sheet.excluded),
+        "without_patient": len(sheet.without_patient),
+    }
     if (mrna := prepared.get("mrna")) and (metabolism or mrna.settings.scale in ABSOLUTE_SCALES):
         expression = linear_expression(mrna.matrix, mrna.settings.scale, mrna.mapping)
         scored.expression = group_means(expression, mrna.matrix)
         if metabolism:
-            matrix, mapping, scored.caveats = flux_omic(metabolism, expression, prepared)
+            matrix, mapping, notes = flux_omic(metabolism, expression, prepared)
+            scored.caveats += notes
             settings = Omic(file={0: metabolism.path}, scale="linear")
             prepared[FLUX] = prepare_omic(FLUX, settings, matrix, mapping, samples, sheet, without)
         del expression  # as large as the matrix
@@ -117,12 +127,17 @@ def score_samples(
 def score_results(study: Study, resolver: Resolver) -> Scored:
     """Importance from another tool's p-values and fold changes, as the mean of their percentiles."""
     mappings, features, molecules, caveats = [], [], [], []
+    contrasts, filtered = {}, False
     for name, settings in sorted(study.results.items()):
-        parts = {key: read_results(file, name, settings) for key, file in settings.file.items()}
+        parts = _read_contrasts(name, settings)
+        contrasts[name] = len(parts)
+        if split := [contrast for contrast, part in parts.items() if part.contrast]:
+            caveats.append(
+                f"The {name} results hold several contrasts in one table, which were read apart: {some_of(split, 10)}."
+            )
         every, places = align_features([part.features for part in parts.values()])
-        origin, tables = ", ".join(part.origin for part in parts.values()), []
-        for (key, part), place in zip(parts.items(), places, strict=True):
-            contrast = key if isinstance(key, str) else name_of(settings.file[key]) + (f" ({key + 1})" if key else "")
+        origin, tables = ", ".join(dict.fromkeys(part.origin for part in parts.values())), []
+        for (contrast, part), place in zip(parts.items(), places, strict=True):
             table = part.statistics.assign(position=place.to_numpy(), contrast=contrast).dropna(
                 subset=["log2_fold_change", "p_value"]
             )
@@ -136,6 +151,7 @@ def score_results(study: Study, resolver: Resolver) -> Scored:
                 )
             )
             if part.filtered:
+                filtered = True
                 caveats.append(
                     f"The {name} table '{contrast}' was filtered to significant rows ({part.filtered}). Molecules "
                     "that were measured and did not change look unmeasured, so no hidden hub is named and the tests "
@@ -149,8 +165,23 @@ def score_results(study: Study, resolver: Resolver) -> Scored:
         features.append(_named(tested.drop(columns="signed"), name, every[LABEL].to_list()))
         molecules.append(_per_molecule(tested, mapped, "signed").assign(omic=name))
     return Scored(
-        pd.concat(mappings), pd.concat(features), pd.concat(molecules), caveats=caveats, filtered=bool(caveats)
+        pd.concat(mappings),
+        pd.concat(features),
+        pd.concat(molecules),
+        caveats=caveats,
+        filtered=filtered,
+        quality={"contrasts": contrasts},
     )
+
+
+def _read_contrasts(omic: str, settings: Results) -> dict[str, ResultTable]:
+    """Each contrast is named after its file, and after its part of the file if that holds several."""
+    contrasts = {}
+    for key, file in settings.file.items():
+        name = key if isinstance(key, str) else name_of(file) + (f" ({key + 1})" if key else "")
+        for part in read_results(file, omic, settings):
+            contrasts[f"{name}: {part.contrast}" if part.contrast else name] = part
+    return contrasts
 
 
 def _components(omic: PreparedOmic) -> pd.DataFrame:

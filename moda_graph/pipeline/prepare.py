@@ -1,5 +1,6 @@
 """A study's omics as a run uses them: read, mapped, normalised, and with a design for each contrast."""
 
+import logging
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -7,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from moda_graph.pipeline.design import design_contrast
+from moda_graph.pipeline.quality import Quality, all_findings, read_controlled
 from moda_graph.pipeline.study import Study
 from moda_loaders.errors import InputError, suggest
 from moda_loaders.grid import fold
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.annotations import LABEL
 from moda_loaders.omics.features import identify
-from moda_loaders.omics.matrix import Matrix, read_omics
+from moda_loaders.omics.matrix import Matrix
 from moda_loaders.omics.samples import SampleSheet
 from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Omic, Samples
 from moda_models.arrays import Flags, Floats
@@ -33,17 +35,27 @@ class PreparedOmic:
     values: Floats  # normalised
     missing_share: float
     designs: dict[tuple[str, str], Design]
+    quality: Quality | None = None  # predicted values have none
 
 
 def prepare(
-    study: Study, samples: Samples, resolver: Resolver | None, without: Collection[str] = ()
+    study: Study, samples: Samples, resolver: Resolver | None, without: Collection[str] = (), *, quietly: bool = False
 ) -> tuple[SampleSheet, dict[str, PreparedOmic]]:
-    """Everything short of statistics, `without` these patients."""
-    sheet, matrices = read_omics(samples, study.omics)
+    """Everything short of statistics, `without` these patients.
+
+    The samples that quality control picks out are named on stderr, since a run's record must not name them.
+    """
+    sheet, matrices, reports = read_controlled(samples, study.omics)
+    if not (quietly or without):
+        for finding in all_findings(sheet, reports.values()):
+            if finding.samples:
+                logging.getLogger(__name__).warning("[%s] %s", study.name, finding.note)
     prepared = {}
     for name, matrix in matrices.items():
         mapping = map_features(name, omic := study.omics[name], matrix, resolver)
-        prepared[name] = prepare_omic(name, omic, matrix, mapping, samples, sheet, without)
+        prepared[name] = replace(
+            prepare_omic(name, omic, matrix, mapping, samples, sheet, without), quality=reports[name]
+        )
     return sheet, prepared
 
 
@@ -54,10 +66,18 @@ def map_features(name: str, omic: Omic, matrix: Matrix, resolver: Resolver | Non
     else:
         labels = matrix.features[LABEL].to_list()
         mapping = pd.DataFrame(
-            {"position": range(len(labels)), "feature": labels, "id": None, "reason": None, "candidates": None}
-        )
+            {
+                "position": range(len(labels)),
+                "feature": labels,
+            }
+        ).assign(id=None, name=None, matched_by=None, reason=None, candidates=None)
     for lost, reason in ((_standards(omic, matrix), "internal standard"), (_repeats(matrix), "repeats an earlier row")):
-        mapping.loc[lost[mapping["position"].to_numpy()], ["id", "reason"]] = [None, reason]
+        mapping.loc[lost[mapping["position"].to_numpy()], ["id", "name", "matched_by", "reason"]] = [
+            None,
+            None,
+            None,
+            reason,
+        ]
     return mapping
 
 
@@ -83,7 +103,7 @@ def prepare_omic(
         normalise=omic.normalisation,
         impute=omic.impute,
         # A sequencer can count zero reads; a mass spectrometer's zero means that it saw nothing.
-        zero_is_missing=name in ("protein", "metabolite"),
+        zero_is_missing=name in ("protein", "metabolite") and omic.zeros != "measured",
         standards=standards,
     )
     values[:, repeats] = np.nan

@@ -57,6 +57,7 @@ def score(run: RunFiles, study: Study, store: Store, without: Collection[str]) -
     run.record["mapping"] = {omic: {"features": len(each), "mapped": int(each.sum())} for omic, each in reached}
     run.record["contrasts"] = scored.designs
     run.record["filtered"] = scored.filtered
+    run.record["quality"] = scored.quality
     run.record["caveats"] = scored.caveats
     run.record["seeds"] = len(seeds)
 

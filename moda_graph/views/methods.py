@@ -66,7 +66,12 @@ class Methods:
         if "results" not in self._settings and not record["contrasts"]:
             yield "Precomputed measures of importance were averaged as percentiles within each kind of molecule."
             return
+        quality = record.get("quality", {})
+        yield from _sample_table_decisions(quality)
         for name, omic in self._settings.get("omics", {}).items():
+            if controlled := quality.get("omics", {}).get(name):
+                yield _quality_control(name, controlled)
+                omic = omic | {"normalise": "quotient"} if controlled["levelled"] else omic
             steps = [
                 f"{step} by {_STEPS[omic[key]]}"
                 for key, step in (("normalise", "normalised"), ("impute", "imputed"))
@@ -86,7 +91,8 @@ class Methods:
                 for each in record["contrasts"]
             )
             test = f"a moderated t-test {self._cite('limma')}" if settings["moderated"] else "a t-test"
-            adjusted = record["contrasts"][0]["adjusted_for"]
+            kinds = [f"{name} (as a {kind})" for name, kind in quality.get("covariates", {}).items()]
+            adjusted = kinds or record["contrasts"][0]["adjusted_for"]
             test += f" adjusted for {_listed(adjusted)}" * bool(adjusted)
             yield f"Features were compared by {test}: {_listed(designs)}."
             yield (
@@ -96,6 +102,11 @@ class Methods:
             )
         else:
             yield "Importance was the mean percentile of the p-values and fold changes in the given tables of results."
+            for name, count in quality.get("contrasts", {}).items():
+                if count > 1:
+                    yield f"The {wording.in_print(name)} results held {count} contrasts, which were ranked apart."
+            if record["filtered"]:
+                yield "The results had been filtered, so no prediction was made a hub."
         omics = self._settings.get("omics") or self._settings["results"]
         is_scaled = any(each.get("scale") in ("log_ratio", "standardised") for each in omics.values())
         exceptions = [f"{settings['metabolite_log2_fold_change']:g} for metabolites"] * (
@@ -184,6 +195,30 @@ class Methods:
         if screens := self._record.get("knockouts"):
             models = sorted({each["inputs"]["model"]["name"] for each in screens.values()})
             yield f"Single-gene knockouts were simulated in {_listed(models)}."
+
+
+def _sample_table_decisions(quality: dict[str, Any]) -> Iterable[str]:
+    if count := quality.get("excluded"):
+        yield f"The study left out {sample_count(count)} beforehand."
+    if count := quality.get("without_patient"):
+        yield f"The patient was unknown for {sample_count(count)}, taken as unpaired."
+
+
+def _quality_control(omic: str, done: dict[str, Any]) -> str:
+    steps = [f"left out {sample_count(count)} with {cause}" for cause, count in done["left_out"].items()]
+    if done["kept"]:
+        steps.append(f"was overruled for {sample_count(done['kept'])} that failed it")
+    if done["zeros_as_missing"]:
+        steps.append(f"took zeros as missing ({done['zeros_as_missing']:,} in all)")
+    if done["levelled"]:
+        steps.append("found that the samples were unequally loaded")
+    if count := done["like_other_group"]:
+        steps.append(f"found {sample_count(count)} resembling another group (no label was changed)")
+    return f"Quality control of the {wording.in_print(omic)} values {_listed(steps) or 'left out no sample'}."
+
+
+def sample_count(count: int) -> str:
+    return "1 sample" if count == 1 else f"{count} samples"
 
 
 def _listed(items: Iterable[Any]) -> str:

@@ -67,3 +67,23 @@ def test_a_doubtful_table_is_refused_by_name(tmp_path, content, message):
         table = read(tmp_path, content, ["a"])
         table.numbers([table.position("a")])
     assert "table.csv" in str(caught.value)
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+def test_dots_that_may_group_thousands_are_refused_until_the_mark_is_stated(tmp_path, separator):
+    table = read(tmp_path, "gene,a\nA,968\nB,1.032\nC,21.500\n".replace(",", separator), ["a"])
+    with pytest.raises(InputError, match=r"'1\.032' could be a decimal or a number of thousands"):
+        table.numbers([1])
+    assert table.numbers([1], ",")[:, 0].tolist() == [968, 1032, 21500]
+    assert table.numbers([1], ".")[:, 0].tolist() == [968, 1.032, 21.5]
+
+
+@pytest.mark.parametrize("cells", [("8.123", "12.000", "0"), ("968", "1.032", "1.5"), ("968", "1.032", "0.125")])
+def test_true_decimals_of_three_digits_are_read(tmp_path, cells):
+    table = read(tmp_path, "gene,a\n" + "".join(f"G,{cell}\n" for cell in cells), ["a"])
+    assert table.numbers([1])[:, 0].tolist() == list(map(float, cells))
+
+
+def test_a_stated_decimal_mark_that_the_numbers_contradict_is_refused(tmp_path):
+    with pytest.raises(InputError, match="`decimal` is ','"):
+        read(tmp_path, CLEAN).numbers([1], ",")

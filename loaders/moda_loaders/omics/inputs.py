@@ -9,7 +9,7 @@ import pandas as pd
 
 from moda_loaders.errors import InputError, require_extra
 from moda_loaders.files import checksum, require_file
-from moda_loaders.grid import Grid, parse_grid, read_grid
+from moda_loaders.grid import Grid, fold, parse_grid, read_grid
 from moda_loaders.table import Table, find_table
 
 
@@ -75,6 +75,6 @@ def _as_text(source: Any, origin: str, layer: str | None) -> str:
     only_counts_rows = source.index.name is None and pd.api.types.is_integer_dtype(source.index)
     has_own_labels = source.shape[1] > 0 and not pd.api.types.is_numeric_dtype(source.dtypes.iloc[0])
     keep_index = not (only_counts_rows and (has_own_labels or isinstance(source.index, pd.RangeIndex)))
-    return source.to_csv(
-        sep="\t", index=keep_index, index_label=str(source.index.name or "sample"), lineterminator="\n"
-    )
+    # Beside a column of samples, an index without a name is only the rows' numbers.
+    label = source.index.name or ("" if "sample" in map(fold, map(str, source.columns)) else "sample")
+    return source.to_csv(sep="\t", index=keep_index, index_label=str(label), lineterminator="\n")

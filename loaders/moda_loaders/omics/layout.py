@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from moda_loaders.errors import InputError
 from moda_loaders.grid import MISSING, Grid, fold
 
 _ROWS_SEARCHED = 200
@@ -16,6 +17,10 @@ _NUMBER = r"^[+\-\u2212]?[\d.,' \u00a0\u202f]*\d([eE][+-]?\d+)?$"
 _ANNOTATION = re.compile(
     r".*(entrez|gene_?id|pubchem|chebi|comp_id|metabolon_id).*|id|id_ref|chr(om)?|start|end|length|mass|ri|rt|m/?z|taxid"
 )
+_SAMPLE_HEADING = re.compile(r"(sample|specimen)s?[._]?(id|name|no|nr|number)?")
+_NAMES_WITHIN = 3  # lines of each other, since names stand together at a table's edge
+
+Line = tuple[bool, int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ def text_share(cells: pl.DataFrame) -> pl.Series:
     ).to_series()
 
 
-def edge_lines(grid: Grid) -> list[tuple[bool, int, list[str]]]:
+def edge_lines(grid: Grid) -> list[Line]:
     """The rows and columns near the edges, where names and groups can be: whether a column, position, and cells."""
     cells = grid.cells
     rows = sorted({*range(cells.height)[:_ROWS_SEARCHED], *range(cells.height)[-5:]})
@@ -74,7 +79,7 @@ def match_names(names: Sequence[str], headings: Sequence[str]) -> dict[str, list
 
     def loose(name: str) -> str:
         # R puts an X before a digit and dots for hyphens; featureCounts gives a BAM file's path.
-        name = re.sub(r"^.*[/\\](?=.*\.[sb]am$)|(\.sorted)?\.[sb]am$|^x(?=\d)", "", fold(name))
+        name = re.sub(r"^.*[/\\](?=.*\.[sb]am$)|(\.sorted)?\.[sb]am$|^x(?=\d)", "", fold(_plain_number(name)))
         return re.sub(r"[\W_]+", "-", name)
 
     lengths = {len(loose(name)) for name in names if loose(name).startswith("tcga-")}
@@ -96,9 +101,12 @@ def match_names(names: Sequence[str], headings: Sequence[str]) -> dict[str, list
     return best
 
 
-def locate_names(grid: Grid, names: Sequence[str]) -> tuple[Grid, int, dict[str, list[int]], bool]:
+def locate_names(
+    grid: Grid, names: Sequence[str], heading: str | None = None
+) -> tuple[Grid, int, dict[str, list[int]], bool]:
     """The grid with samples in columns, the row with the most of these names, each name's columns, and whether it
-    was turned."""
+    was turned. With the `heading` that the sample table has above the names, numbered samples are told from
+    other numbers."""
     gist = {_gist(name) for name in names}
     # Most cells are numbers, which need no closer look unless a name is one.
     may_be_numbers = any(each.isdigit() for each in gist)
@@ -108,14 +116,74 @@ def locate_names(grid: Grid, names: Sequence[str]) -> tuple[Grid, int, dict[str,
             gist.intersection(_gist(cell) for cell in set(cells) if may_be_numbers or cell.strip("0123456789.,-"))
         )
 
+    lines = edge_lines(grid)
+    counts = [matches(cells) for _, _, cells in lines]
     # On a tie, a row wins over a column and an earlier line over a later one.
-    is_column, position, cells = max(edge_lines(grid), key=lambda line: matches(line[2]))
+    is_column, position, cells = lines[counts.index(most := max(counts))]
+    if heading is not None and most and sum(each.isdigit() for each in gist) > len(gist) / 2:
+        fitting = [line for line, count in zip(lines, counts, strict=True) if 2 * count >= most]
+        is_column, position, cells = _line_of_numbered_samples(grid, fitting, names, heading)
     return (grid.turned() if is_column else grid), position, match_names(names, cells), is_column
+
+
+def _line_of_numbered_samples(grid: Grid, lines: list[Line], names: Sequence[str], heading: str) -> Line:
+    """Row numbers, a run order or small counts fit samples that are called 1, 2, 3 as well as their names do."""
+    places = [match_names(names, cells) for _, _, cells in lines]
+    header = _first_full_row(grid)
+
+    def label(line: int) -> str:
+        before = lines[line][2][: min((found[0] for found in places[line].values()), default=0)]
+        return next((cell for cell in reversed(before) if not re.match(_NUMBER, cell) and cell), "")
+
+    def rank(line: int) -> tuple[bool, bool, bool, int]:
+        is_header = lines[line][:2] == (False, header)
+        is_unique = all(len(found) == 1 for found in places[line].values())
+        return (
+            _heads_samples([label(line)]),
+            bool(heading) and fold(label(line)) == fold(heading),
+            is_header,
+            is_unique * len(places[line]),
+        )
+
+    best = max(range(len(lines)), key=rank)
+    is_column, position, _ = lines[best]
+    if not is_column and label(best):
+        return lines[best]
+    if is_column and not label(best) and _heads_samples(grid.cells.row(header)):
+        raise InputError(
+            f"{grid.origin}: only its row numbers fit the numbered samples, and its column of samples does not; make "
+            "that column agree with the sample table, or remove it."
+        )
+    for line, (other_is_column, other_position, _) in enumerate(lines):
+        is_beside = other_is_column == is_column and abs(other_position - position) <= _NAMES_WITHIN
+        fits_as_well = rank(line)[:2] == rank(best)[:2] and rank(line)[-1] >= 0.8 * len(places[best])
+        if is_beside and fits_as_well and _disagree(places[line], places[best]):
+            kind = "columns" if is_column else "rows"
+            first, second = (f"'{label(each)}'" if label(each) else "one without a heading" for each in (best, line))
+            raise InputError(
+                f"{grid.origin}: the samples are numbered, and two {kind} could hold their numbers: {first} and "
+                f"{second}. Head the right one 'sample', or remove the other."
+            )
+    return lines[best]
+
+
+def _disagree(first: dict[str, list[int]], second: dict[str, list[int]]) -> bool:
+    return any(first[name] != second[name] for name in first.keys() & second.keys())
+
+
+def _first_full_row(grid: Grid) -> int:
+    filled = [sum(map(bool, row)) for row in grid.cells.head(_ROWS_SEARCHED).rows()]
+    return next(row for row, count in enumerate(filled) if count >= 0.8 * max(filled))
+
+
+def _plain_number(name: str) -> str:
+    """Spreadsheets and pandas turn 07 into 7, and 7 into 7.0."""
+    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", name)
 
 
 def _gist(name: str) -> str:
     """Enough of a name to tell which line holds the samples, however it is spelled."""
-    bare = re.sub(r"^.*[/\\]|(\.sorted)?\.[sb]am$|^x(?=\d)|[\W_]", "", name.lower())
+    bare = re.sub(r"^.*[/\\]|(\.sorted)?\.[sb]am$|^x(?=\d)|[\W_]", "", _plain_number(name).lower())
     return bare[:12] if bare.startswith("tcga") else bare
 
 
@@ -141,23 +209,30 @@ def locate_groups(grid: Grid, group_of: Callable[[str], str | None], label: str 
                 bool(re.match(_NUMBER, each[1][matched[0]] or "")) * (1 + ("." in (each[1][matched[0]] or "")))
             )
         )
-    for header, row in rows:
-        names = [row[column] for column in matched]
-        if all(names) and len(set(names)) == len(names):
-            is_sample = [
-                column in matched or (column > 0 and _is_sample(grid, header, column))
-                for column in range(grid.cells.width)
-            ]
-            return Layout(
-                grid, header, {row[column]: column for column, yes in enumerate(is_sample) if yes}, is_column
-            ), position
-    return None
+    naming = [
+        (header, row) for header, row in rows if len({row[column] for column in matched} - {None}) == len(matched)
+    ]
+    if not naming:
+        return None
+    header, row = naming[0]
+    if row[matched[0]].isdigit():
+        # These may be row numbers, so a line that says that it holds the samples comes first.
+        header, row = next((each for each in naming if _heads_samples(each[1][: matched[0]])), naming[0])
+    is_sample = [
+        column in matched or (column > 0 and _is_sample(grid, header, column)) for column in range(grid.cells.width)
+    ]
+    return Layout(
+        grid, header, {row[column]: column for column, yes in enumerate(is_sample) if yes}, is_column
+    ), position
+
+
+def _heads_samples(cells: Sequence[str | None]) -> bool:
+    return any(_SAMPLE_HEADING.fullmatch(fold(cell)) for cell in cells if cell)
 
 
 def locate_numbers(grid: Grid) -> Layout:
     """With no names to go by: the header is the first full row, and every column of numbers under it is a sample."""
-    filled = [sum(map(bool, row)) for row in grid.cells.head(_ROWS_SEARCHED).rows()]
-    header = next(row for row, count in enumerate(filled) if count >= 0.8 * max(filled))
+    header = _first_full_row(grid)
     names = grid.cells.row(header)
     return Layout(
         grid,

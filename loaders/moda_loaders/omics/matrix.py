@@ -1,7 +1,7 @@
 """One omic's measurements, found in its files by the names in the sample table."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,7 +80,7 @@ def read_matrix(name: str, omic: Omic) -> Matrix:
 
 def _read_part(name: str, omic: Omic, grid: Grid, sheet: SampleSheet) -> Matrix:
     names = sheet.names(omic.sample_column)
-    upright, header, found, turned = locate_names(grid, list(names))
+    upright, header, found, turned = locate_names(grid, list(names), omic.sample_column or sheet.id_heading)
     if not found and not omic.sample_column and sheet.table.find("File ID") is not None:
         return _read_part(name, omic.model_copy(update={"sample_column": "File ID"}), grid, sheet)
     if not found:
@@ -96,7 +96,8 @@ def _read_part(name: str, omic: Omic, grid: Grid, sheet: SampleSheet) -> Matrix:
     # Several vials of one TCGA sample have headings of their own, and the first is used.
     columns = [min(found[sample], key=headings.__getitem__) for sample in present]
     # With samples in rows, the column of their names need not be the first.
-    body = pl.concat([upright.cells.head(header * turned), upright.cells.slice(header + 1)])
+    before = [row for row in range(header * turned) if not _are_row_numbers(upright.cells.row(row))]
+    body = pl.concat([upright.cells[before], upright.cells.slice(header + 1)])
     annotations, body = _annotations(grid.origin, headings, body, set(columns))
     features = feature_columns(annotations, omic)
 
@@ -108,11 +109,17 @@ def _read_part(name: str, omic: Omic, grid: Grid, sheet: SampleSheet) -> Matrix:
             f"{grid.origin}: no named feature has numbers for the samples; check that this is the right file."
         )
     table = Table(grid.origin, ["", *present], pl.DataFrame([labels, *body[:, columns]]).filter(kept), grid.separator)
-    values = table.numbers(range(1, len(table.header))).T
+    values = table.numbers(range(1, len(table.header)), omic.decimal).T
     ignored = labels.filter(is_feature & is_text).to_list()
     return Matrix(
         grid.origin, sheet.samples.loc[present.index], features.with_columns(labels).filter(kept), values, [], ignored
     )
+
+
+def _are_row_numbers(cells: Sequence[str | None]) -> bool:
+    """Whether a heading is followed by 1, 2, 3 and so on, or by 0, 1, 2."""
+    below = list(cells[1:])
+    return any(below == list(map(str, range(first, first + len(below)))) for first in (0, 1))
 
 
 def _annotations(origin: str, headings: list[str], body: pl.DataFrame, samples: set[int]) -> tuple[Table, pl.DataFrame]:

@@ -8,9 +8,11 @@ import pandas as pd
 import polars as pl
 
 from moda_loaders.errors import InputError
-from moda_loaders.grid import fold
-from moda_loaders.omics.annotations import LABEL, feature_columns
+from moda_loaders.grid import MISSING
+from moda_loaders.omics.annotations import LABEL, feature_columns, is_annotation_heading
+from moda_loaders.omics.contrasts import side_by_side, stacked
 from moda_loaders.omics.inputs import open_table
+from moda_loaders.omics.layout import text_share
 from moda_loaders.omics.study_file import Results
 from moda_loaders.table import Table
 
@@ -20,6 +22,8 @@ HEADINGS = {
     "fdr": ("padj", "adj.P.Val", "FDR"),
 }
 _ENOUGH_ROWS = 20
+_ENOUGH_SIGNS = 10
+_FRACTION = r"^-?\d*[.,]\d*[1-9]\d*([eE].*)?$"  # a column of these, such as baseMean, names nothing
 
 
 @dataclass(frozen=True)
@@ -27,43 +31,81 @@ class ResultTable:
     """One contrast. `filtered` says why the table seems to hold only selected rows."""
 
     origin: str
+    contrast: str  # what tells it from the file's other contrasts; empty if there is none
     features: pl.DataFrame
     statistics: pd.DataFrame
     filtered: str | None
 
 
-def read_results(source: Any, role: str, settings: Results) -> ResultTable:
-    """Read the fold change, p and adjusted p of every feature."""
+def read_results(source: Any, role: str, settings: Results) -> list[ResultTable]:
+    """Read the fold change, p and adjusted p of every feature, for each contrast that the table holds."""
     table = open_table(source, role, [heading for choices in HEADINGS.values() for heading in choices], settings.sheet)
-    positions = []
-    for choices in HEADINGS.values():
-        found = [position for position, heading in enumerate(table.header) if fold(heading) in map(fold, choices)]
-        if not found:
+    blocks, contrasts = side_by_side(table, HEADINGS), []
+    for number, (block, positions) in enumerate(blocks.items(), 1):
+        statistics = pd.DataFrame(table.numbers(positions), columns=list(HEADINGS))
+        probabilities = statistics[["p_value", "fdr"]]
+        if ((probabilities < 0) | (probabilities > 1)).any(axis=None):
             raise InputError(
-                f"{table.origin}: no column is headed {' or '.join(choices)}; give the table as DESeq2, limma or "
-                "edgeR wrote it."
+                f"{table.origin}: a p-value lies outside 0 to 1; give the values themselves, not their logarithms."
             )
-        positions.append(found[0])
-    statistics = pd.DataFrame(table.numbers(positions), columns=list(HEADINGS))
-    probabilities = statistics[["p_value", "fdr"]]
-    if ((probabilities < 0) | (probabilities > 1)).any(axis=None):
-        raise InputError(
-            f"{table.origin}: a p-value lies outside 0 to 1; give the values themselves, not their logarithms."
-        )
-    others = [position for position in range(len(table.header)) if position not in positions]
-    features = feature_columns(
-        Table(table.origin, [table.header[each] for each in others], table.cells[:, others]), settings
-    )
-    order = features.with_row_index().drop_nulls(LABEL).sort(LABEL, maintain_order=True)["index"]
-    statistics = statistics.iloc[order.to_numpy()].reset_index(drop=True)
-    return ResultTable(table.origin, features[order], statistics, _sign_of_filtering(statistics))
+        annotations = _annotations(table, list(blocks.values()), positions)
+        features = _features(annotations, settings)
+        changes = statistics["log2_fold_change"].to_numpy()
+        names = pl.Series(stacked(annotations, features[LABEL], changes, settings.contrast_column))
+        prefix = (block or f"columns {number}") if len(blocks) > 1 else ""
+        for name in names.unique().sort():
+            rows = features.with_row_index().filter(names == name).drop_nulls(LABEL)
+            order = rows.sort(LABEL, maintain_order=True)["index"]
+            own = statistics.iloc[order.to_numpy()].reset_index(drop=True)
+            filtered = _sign_of_filtering(own.dropna(subset=["log2_fold_change", "p_value"]), settings.filtered)
+            contrasts.append(ResultTable(table.origin, f"{prefix} {name}".strip(), features[order], own, filtered))
+    return contrasts
 
 
-def _sign_of_filtering(statistics: pd.DataFrame) -> str | None:
-    """A whole table always has features that did not change."""
+def _annotations(table: Table, blocks: list[list[int]], own: list[int]) -> Table:
+    """The columns that may name one contrast's features. Tables pasted side by side each bring their own."""
+    statistics = {position for block in blocks for position in block}
+    others = [position for position in range(len(table.header)) if position not in statistics]
+    start = max((max(block) for block in blocks if max(block) < min(own)), default=0)
+    first = [position for position in others if position < min(statistics)]
+    between = [position for position in others if start < position < min(own)]
+
+    def lists_the_same(left: int, right: int) -> bool:
+        ours, theirs = (table.cells.to_series(position).drop_nulls() for position in (left, right))
+        is_text = text_share(theirs.to_frame()).mean() == 1
+        if is_annotation_heading(table.header[right]) or table.header[left] == table.header[right]:
+            return is_text or is_annotation_heading(table.header[right])
+        return is_text and len(set(ours) & set(theirs)) > len(theirs) / 2
+
+    if start and any(lists_the_same(left, right) for left in first for right in between):
+        others = between
+    elif len(blocks) > 1:
+        others = first or others
+    return Table(table.origin, [table.header[position] for position in others], table.cells[:, others])
+
+
+def _features(annotations: Table, settings: Results) -> pl.DataFrame:
+    filled = [cells.filter(~cells.str.to_lowercase().is_in(MISSING)) for cells in annotations.cells]
+    if any(2 * cells.str.contains(_FRACTION).sum() < len(cells) for cells in filled):
+        features = feature_columns(annotations, settings)
+        if features[LABEL].count():
+            return features
+    empty = [heading for heading, cells in zip(annotations.header, filled, strict=True) if not len(cells)]
+    cause = f"the column '{empty[0]}' is empty, so no feature has a name" if empty else "no column names the features"
+    raise InputError(f"{annotations.origin}: {cause}; export the table again with its gene names or identifiers.")
+
+
+def _sign_of_filtering(statistics: pd.DataFrame, stated: bool | None) -> str | None:
+    """A whole table always has features that did not change, and changes in both directions."""
+    if stated is not None:
+        return "as the study file says" if stated else None
+    changes = statistics["log2_fold_change"]
     if len(statistics) >= _ENOUGH_ROWS:
         if (largest := statistics["p_value"].max()) < 0.25:
             return f"no p-value is above {largest:.2g}"
-        if (smallest := np.abs(statistics["log2_fold_change"]).min()) > 0.2:
+        if (smallest := np.abs(changes).min()) > 0.2:
             return f"no log2 fold change is smaller than {smallest:.2g}"
+    rising, falling = (changes > 0).sum(), (changes < 0).sum()
+    if max(rising, falling) >= _ENOUGH_SIGNS and not min(rising, falling):
+        return f"no feature {'falls' if rising else 'rises'}"
     return None

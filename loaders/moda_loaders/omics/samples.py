@@ -1,18 +1,19 @@
 """The sample table: who is in which group, which samples share a patient, and what else differs between them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import polars as pl
 
 from moda_loaders.errors import InputError, some_of, suggest
 from moda_loaders.grid import MISSING, Grid, fold
+from moda_loaders.omics.covariates import read_covariate
 from moda_loaders.omics.inputs import open_table
-from moda_loaders.omics.layout import locate_groups, locate_numbers, text_share
+from moda_loaders.omics.layout import locate_groups, locate_numbers
+from moda_loaders.omics.patients import means_unknown, require_real_patients
 from moda_loaders.omics.study_file import Samples
 from moda_loaders.table import Table
 from moda_loaders.text import read_text
@@ -30,6 +31,15 @@ class SampleSheet:
     covariates: dict[str, pd.DataFrame]  # each as numeric columns
     other_groups: dict[str, int]  # how many samples have each label that no contrast names
     attributes_in_files: frozenset[str]  # the labels of rows in the omics' files that are no features
+    id_heading: str = "sample"
+    factors: tuple[str, ...] = ()  # the covariates that are no slopes
+    coded: tuple[str, ...] = ()  # the factors whose numbers were judged to be codes
+    excluded: tuple[str, ...] = ()  # the samples that the study file leaves out
+    without_patient: tuple[str, ...] = ()  # in a paired study, the samples whose patient is unknown
+
+    @property
+    def covariate_kinds(self) -> dict[str, str]:
+        return {name: "factor" if name in self.factors else "slope" for name in self.covariates}
 
     def names(self, column: str | None) -> "pd.Series[str]":
         """What a matrix calls each sample that it may have. A sample may be listed again, but not differently."""
@@ -67,56 +77,69 @@ def read_samples(settings: Samples, grids: Mapping[tuple[str, int | str], Grid])
                 f"{table.origin}: no sample is in the group '{group}' (column '{settings.group or group_column}'); "
                 f"{suggest(group, sorted(labels.dropna().unique()))}"
             )
-    samples = pd.DataFrame({"id": ids, "group": groups, "patient": _patients(settings, table, ids)}).dropna(
-        subset="group"
-    )
+    _listed("keep", [name for name in settings.keep or () if name != "*"], ids, table.origin)
+    is_excluded = _listed("exclude", settings.exclude or (), ids, table.origin) & groups.notna()
+    samples = pd.DataFrame({"id": ids, "group": groups, "patient": ids})[groups.notna() & ~is_excluded]
     if samples["id"].isna().any():
         raise InputError(f"{table.origin}: a row has a group but no '{id_column}'; fill it in or remove the row.")
-    covariates = {name: _encode(table, name, samples, is_batch=False) for name in settings.covariates}
-    if settings.batch:
-        covariates[settings.batch] = _encode(table, settings.batch, samples, is_batch=True)
+    patients = _patients(settings, table, samples["id"])
+    if settings.pair or settings.pair_pattern:
+        # A sample with no patient is its own.
+        samples["patient"] = [
+            f"patient {fold(patient)}" if isinstance(patient, str) else f"sample {own}"
+            for patient, own in zip(patients, samples["id"], strict=True)
+        ]
+    covariates = {
+        name: read_covariate(table, name, _text(table, name)[samples.index], samples, settings)
+        for name in filter(None, (*settings.covariates, settings.batch))
+    }
     others = (
         {}
         if labels.equals(ids)
         else _text(table, group_column)[groups.isna()].fillna("(none)").value_counts().to_dict()
     )
-    return SampleSheet(table, samples, covariates, {str(label): count for label, count in others.items()}, in_files)
+    return SampleSheet(
+        table,
+        samples,
+        {name: covariate.columns for name, covariate in covariates.items()},
+        {str(label): count for label, count in others.items()},
+        in_files,
+        id_heading=id_column,
+        factors=tuple(name for name, covariate in covariates.items() if covariate.is_factor),
+        coded=tuple(name for name, covariate in covariates.items() if covariate.is_coded),
+        excluded=tuple(ids[is_excluded].unique()),
+        without_patient=tuple(samples["id"][patients.isna()].unique()),
+    )
 
 
 def _attributes(settings: Samples) -> list[str]:
     return [name for name in (settings.pair, settings.batch, *settings.covariates) if name]
 
 
-def _patients(settings: Samples, table: Table, ids: "pd.Series[str]") -> "pd.Series[str]":
-    """A sample with no patient is its own."""
-    patients = _text(table, settings.pair) if settings.pair else ids
+def _listed(setting: str, names: Collection[str], ids: "pd.Series[str]", origin: str) -> "pd.Series[bool]":
+    """The rows that a setting names. A misspelt name must not be passed over."""
+    folded = ids.map(fold, na_action="ignore")
+    for name in names:
+        if not (folded == fold(name)).any():
+            raise InputError(f"samples.{setting}: {origin} has no sample '{name}'; {suggest(name, ids.dropna())}")
+    return folded.isin(set(map(fold, names)))
+
+
+def _patients(settings: Samples, table: Table, ids: "pd.Series[str]") -> "pd.Series[Any]":
+    """The patient of each of the samples that take part, or null where that is not known."""
+    patients = ids
+    if settings.pair:
+        patients = _text(table, settings.pair)[ids.index].dropna()
+        if settings.no_patient is None:
+            patients = patients[~patients.map(means_unknown).astype(bool)]
+            require_real_patients(patients[~ids.duplicated()].to_list(), table.origin, settings.pair)
+        else:
+            patients = patients[~patients.map(fold).isin(set(map(fold, settings.no_patient)))]
     if pattern := settings.pair_pattern:
-        patients = patients.map(
-            lambda text: (found := pattern.search(text)) and found[min(1, pattern.groups)], na_action="ignore"
-        )
+        patients = patients.map(lambda text: (found := pattern.search(text)) and found[min(1, pattern.groups)])
         if patients.isna().all():
             raise InputError(f"samples.pair_pattern matches no sample, such as '{ids.iloc[0]}'; correct it.")
-    if not (settings.pair or pattern):
-        return ids
-    named = (
-        f"patient {fold(patient)}" if isinstance(patient, str) else f"sample {own}"
-        for patient, own in zip(patients, ids, strict=True)
-    )
-    return pd.Series(list(named))
-
-
-def _encode(table: Table, name: str, samples: pd.DataFrame, *, is_batch: bool) -> pd.DataFrame:
-    """A covariate of numbers as one scaled column; any other, and a batch, as a column per level but the first."""
-    text = _text(table, name)[samples.index]
-    if len(lacking := samples["id"][text.isna()]):
-        raise InputError(
-            f"{table.origin}: '{name}' is missing for {some_of(lacking)}; fill it in, or remove those samples."
-        )
-    used = Table(table.origin, table.header, table.cells[samples.index.to_list()], table.separator)
-    if is_batch or text_share(used.column(name).to_frame()).mean() >= 0.5:  # type: ignore[operator]
-        return pd.get_dummies(text.map(fold), drop_first=True, dtype=float)
-    values = used.numbers([used.position(name)])
-    return pd.DataFrame((values - values.mean()) / (np.std(values) or 1), samples.index)
+    return patients.reindex(ids.index)
 
 
 def _text(table: Table, column: str) -> "pd.Series[Any]":

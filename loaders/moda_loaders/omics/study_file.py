@@ -1,5 +1,7 @@
 """The part of a study file that says where the data are and what they mean."""
 
+import hashlib
+import json
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,9 +12,12 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    PlainSerializer,
+    SerializerFunctionWrapHandler,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
     WrapValidator,
+    model_serializer,
     model_validator,
 )
 
@@ -59,9 +64,23 @@ Input = Annotated[RelativePath, WrapValidator(_object_or_path)]
 Inputs = Annotated[dict[int | str, Input], BeforeValidator(_keyed), Field(min_length=1)]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
 _AnyCase = BeforeValidator(lambda text: text.lower().replace("ize", "ise") if isinstance(text, str) else text)
+# A run's record may be shared, so it holds a checksum in place of names of samples or patients.
+_PrivateNames = Annotated[
+    Names, PlainSerializer(lambda names: hashlib.sha256(json.dumps(names).encode()).hexdigest(), when_used="json")
+]
+_OVERRULING = ("keep", "exclude", "no_patient", "factors", "slopes", "zeros", "decimal", "contrast_column", "filtered")
 
 
-class Samples(Settings):
+class _Section(Settings):
+    """Settings that overrule MODA's own judgement are recorded only if they are used, so that a run from before
+    they existed still matches its study file."""
+
+    @model_serializer(mode="wrap")
+    def _without_unused(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if value is not None or name not in _OVERRULING}
+
+
+class Samples(_Section):
     """The samples' groups, and which to compare, each as [case, reference]. Without a `file`, the omics' files say."""
 
     file: Input | None = None
@@ -73,6 +92,11 @@ class Samples(Settings):
     pair_pattern: re.Pattern[str] | None = None
     batch: str | None = None
     covariates: Names = ()
+    factors: Names | None = None
+    slopes: Names | None = None
+    no_patient: _PrivateNames | None = None
+    keep: _PrivateNames | None = None
+    exclude: _PrivateNames | None = None
     contrasts: Annotated[tuple[tuple[str, str], ...], Field(min_length=1)]
 
     @model_validator(mode="after")
@@ -81,6 +105,20 @@ class Samples(Settings):
         if len(pairs) < len(self.contrasts) or any(len(pair) < 2 for pair in pairs):
             raise ValueError("in contrasts, a group is compared with itself, or two groups twice; list each pair once.")
         return self
+
+    @model_validator(mode="after")
+    def _gives_each_covariate_one_kind(self) -> Self:
+        declared = [*(self.factors or ()), *(self.slopes or ())]
+        for name in declared:
+            if fold(name) not in map(fold, self.covariates):
+                raise ValueError(f"'{name}' is in factors or slopes, but not in covariates; add it there.")
+        if len(set(map(fold, declared))) < len(declared):
+            raise ValueError("a covariate is listed twice in factors and slopes; list it once.")
+        return self
+
+    def keeps(self, sample: str) -> bool:
+        """Whether a sample is to be used even if it fails quality control."""
+        return any(name == "*" or fold(name) == fold(sample) for name in self.keep or ())
 
     @property
     def has_table(self) -> bool:
@@ -100,7 +138,7 @@ class Samples(Settings):
         return self.compared.get(fold(label))
 
 
-class Identifiers(Settings):
+class Identifiers(_Section):
     """How a table's features are to be identified."""
 
     sheet: str | None = None
@@ -120,6 +158,8 @@ class Omic(Identifiers):
     normalise: Annotated[Literal["quotient", "median", "total", "standards", "none"] | None, _AnyCase] = None
     impute: Annotated[Literal["none", "half_minimum", "median"], _AnyCase] = "none"
     internal_standards: Names = ()
+    zeros: Annotated[Literal["missing", "measured"] | None, _AnyCase] = None
+    decimal: Literal[".", ","] | None = None
 
     @model_validator(mode="after")
     def _has_what_its_normalisation_needs(self) -> Self:
@@ -129,14 +169,16 @@ class Omic(Identifiers):
 
     @property
     def normalisation(self) -> str:
-        """Values that are already on a log scale are taken to be normalised."""
+        """Values that are already on a log scale are taken to be normalised, unless quality control finds not."""
         return self.normalise or ("quotient" if self.scale in ("counts", "linear") else "none")
 
 
 class Results(Identifiers):
-    """Tables from DESeq2, limma or edgeR, one per contrast."""
+    """Tables from DESeq2, limma or edgeR, each with one contrast or several."""
 
     file: Inputs
+    contrast_column: str | None = None
+    filtered: bool | None = None
 
 
 class Precomputed(Settings):

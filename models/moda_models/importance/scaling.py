@@ -6,7 +6,7 @@ import numpy as np
 
 from moda_models.arrays import Flags, Floats
 
-_LEAST_COUNT = 10
+LEAST_COUNT = 10
 _LEAST_SAMPLES = 2
 
 
@@ -26,7 +26,7 @@ def to_log_scale(
     Internal standards, and genes that reach 10 counts in fewer than 2 samples, become NaN.
     """
     is_linear = scale in ("counts", "linear")
-    unused = standards | (scale == "counts" and (values >= _LEAST_COUNT).sum(axis=0) < _LEAST_SAMPLES)
+    unused = standards | (scale == "counts" and (values >= LEAST_COUNT).sum(axis=0) < _LEAST_SAMPLES)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # a feature may have no value at all
         logs = as_log2(values, scale)

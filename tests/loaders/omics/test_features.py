@@ -120,7 +120,7 @@ def test_a_table_of_results_is_read_and_filtering_is_noticed(headings):
         [(n / 20 - 2.5, (n + 1) / 100, 1) for n in range(100)], [f"G{n:02}" for n in range(100)], headings
     )
     whole, significant, large = (
-        read_results(each, "test", Results(file=each))
+        read_results(each, "test", Results(file=each))[0]
         for each in (table, table[:25], table[table.iloc[:, 0].abs() > 1])
     )
     assert whole.statistics.to_numpy().tolist() == table.to_numpy().tolist() and whole.features["feature"][0] == "G00"

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from moda_graph import InputError, Study
-from moda_graph.pipeline.prepare import prepare
 from moda_loaders.omics.formats import open_export
+from moda_loaders.omics.matrix import read_omics
 from moda_loaders.omics.results import read_results
 from moda_loaders.omics.samples import read_samples
 from moda_loaders.omics.study_file import Samples
@@ -74,8 +74,7 @@ def plainly_read(name, path, options):
 def test_shape_and_values(name, real_data):
     sizes, features, options = EXPECTED[name]
     study = study_of(name, real_data)
-    omic, prepared = next(iter(prepare(study, study.samples, None)[1].items()))
-    matrix = prepared.matrix
+    omic, matrix = next(iter(read_omics(study.samples, study.omics)[1].items()))
     assert matrix.samples["group"].value_counts().sort_index().tolist() == sizes and matrix.values.shape[1] == features
     plain = plainly_read(name, next(iter(study.omics[omic].file.values())), options)
     plain = plain[plain.index.notna() | plain.notna().any(axis=1)]
@@ -91,7 +90,7 @@ def test_shape_and_values(name, real_data):
 )
 def test_filtered_results(name, rows, gene, change, real_data):
     settings = study_of(name, real_data).results["mrna"]
-    table = read_results(settings.file[0], name, settings)
+    (table,) = read_results(settings.file[0], name, settings)
     assert len(table.statistics) == rows and table.filtered
     assert table.statistics["log2_fold_change"][table.features["feature"].index_of(gene)] == pytest.approx(
         change, abs=0.005

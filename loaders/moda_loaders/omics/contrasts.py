@@ -1,0 +1,104 @@
+"""Several contrasts in one table of results, side by side or stacked."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from moda_loaders.errors import InputError
+from moda_loaders.grid import fold
+from moda_loaders.table import Table
+
+_CONTRAST_HEADING = re.compile(r"contrasts?(_?(name|id))?|comparisons?(_?(name|id))?|coef(ficient)?")
+_VERSUS = r"(?i)[\W_](vs|versus)[\W_]"
+_SHARED = 0.8
+_EXPLAINED = 0.95
+
+
+def side_by_side(table: Table, headings: Mapping[str, Sequence[str]]) -> dict[str, list[int]]:
+    """For each contrast, the columns of its fold change, p and adjusted p, whose usual `headings` are given.
+
+    A contrast is named by what its headings have besides the statistic, or else by its number.
+    """
+    found: dict[str, dict[str, list[int]]] = defaultdict(lambda: {statistic: [] for statistic in headings})
+    for position, heading in enumerate(table.header):
+        for statistic, choices in headings.items():
+            spellings = "|".join(re.escape(choice).replace("_", "[ _]") for choice in choices)
+            if match := re.fullmatch(rf"(?:(.*)[\W_])?(?:{spellings})(?:[\W_](.*)|(\d+))?", heading, re.IGNORECASE):
+                found[" ".join(filter(None, match.groups())).strip(" ._-:()[]")][statistic].append(position)
+    contrasts = {}
+    for name, columns in found.items():
+        changes, p_values, adjusted = columns.values()
+        for number, positions in enumerate(zip(changes, p_values, adjusted, strict=False), 1):
+            contrasts[name if number == 1 else f"{name or 'columns'} {number}"] = list(positions)
+        # A spare fold change may be the shrunken one, but with a p-value of its own it is another contrast.
+        if min(len(changes), max(len(p_values), len(adjusted))) > min(len(p_values), len(adjusted)):
+            raise _lacking(
+                table, headings["p_value" if len(p_values) < len(adjusted) else "fdr"], table.header[changes[-1]]
+            )
+    if not contrasts:
+        raise _lacking(table, next(headings[statistic] for statistic, columns in found[""].items() if not columns))
+    return contrasts
+
+
+def _lacking(table: Table, choices: Sequence[str], beside: str = "") -> InputError:
+    belonging = f" to go with '{beside}'" if beside else ""
+    return InputError(
+        f"{table.origin}: no column is headed {' or '.join(choices)}{belonging}; give the table as "
+        "DESeq2, limma or edgeR wrote it."
+    )
+
+
+def stacked(annotations: Table, labels: pl.Series, changes: NDArray[np.float64], column: str | None) -> list[str]:
+    """Each row's contrast, or an empty text throughout if there is only one. `column` is the study file's word."""
+    if column is not None:
+        columns = [annotations.column(column)] if column else []
+    else:
+        columns = [
+            cells
+            for heading, cells in zip(annotations.header, annotations.cells, strict=True)
+            if 1 < cells.n_unique() <= len(cells) / 2 and _tells_contrasts_apart(heading, cells, labels, changes)
+        ]
+        if not columns:
+            _require_one_contrast(annotations, labels, changes)
+    return _names(columns, len(labels))
+
+
+def _names(columns: Sequence[pl.Series], rows: int) -> list[str]:
+    """Of the columns, those that split the rows further are joined: a cell type and a treatment, say."""
+    names = pl.Series([""] * rows)
+    for cells in columns:
+        joined = (names + " " + cells.fill_null("(none)")).str.strip_chars()
+        if joined.n_unique() > names.n_unique():
+            names = joined
+    return names.to_list()
+
+
+def _tells_contrasts_apart(heading: str, cells: pl.Series, labels: pl.Series, changes: NDArray[np.float64]) -> bool:
+    if _CONTRAST_HEADING.fullmatch(fold(heading)) or cells.str.contains(_VERSUS).fill_null(False).all():
+        return True
+    rows = pl.DataFrame({"label": labels, "level": cells, "rises": changes > 0}).drop_nulls("label")
+    repeats = rows.height - rows["label"].n_unique()
+    # A column of "up" and "down" also splits a gene's probes, but it only repeats the sign of the change.
+    one_way = rows.group_by("level").agg(pl.col("rises").n_unique() == 1)["rises"]
+    if repeats < 2 or cells.has_nulls() or one_way.sum() >= 2:
+        return False
+    distinct = rows.unique(["label", "level"])
+    explained = (distinct.height - rows["label"].n_unique()) / repeats
+    shared = distinct["label"].is_duplicated().sum() / distinct.height
+    # Whole tables share most of their features. Filtered ones share fewer, but none has a feature twice.
+    return shared >= _SHARED or (explained >= _EXPLAINED and repeats >= max(3, rows.height / 20))
+
+
+def _require_one_contrast(annotations: Table, labels: pl.Series, changes: NDArray[np.float64]) -> None:
+    rows = pl.DataFrame({"label": labels, "change": changes}).drop_nulls("label").unique()
+    copies = rows["label"].value_counts()["count"]
+    if len(copies) > 2 and (usual := copies.mode().max()) != 1 and (copies == usual).sum() >= _SHARED * len(copies):
+        raise InputError(
+            f"{annotations.origin}: nearly every feature has {usual!s} rows with different results, as if "
+            "contrasts were stacked, but no column tells them apart. Add a column headed 'contrast'; or, if this is "
+            'one contrast, set contrast_column = "".'
+        )

@@ -1,0 +1,1 @@
+"""Faults of samples and values that would give a confident wrong answer."""

@@ -1,0 +1,94 @@
+"""Tables of results with several contrasts, with some rows only, or with no names."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from moda_loaders.errors import InputError
+from moda_loaders.omics.results import read_results
+from moda_loaders.omics.study_file import Results
+
+GENES = ["CDK1", "EGFR", "GAPDH", "MYC", "TP53", "VIM"]
+CHANGES = np.array([-0.3, -1.4, 0.05, 0.1, 2.1, 1.2])
+FIRST = pd.DataFrame(
+    {"gene": GENES, "log2FoldChange": CHANGES, "pvalue": [0.3, 1e-4, 0.99, 0.7, 1e-6, 0.002], "padj": 0.5}
+)
+SECOND = FIRST.assign(log2FoldChange=-CHANGES)
+
+
+def read(table, **settings):
+    return read_results(table, "mrna", Results(file=table, **settings))
+
+
+def changes(table, **settings):
+    return {part.contrast: part.statistics["log2_fold_change"].tolist() for part in read(table, **settings)}
+
+
+def stack(heading, first, second):
+    return pd.concat([FIRST.assign(**{heading: first}), SECOND.assign(**{heading: second})], ignore_index=True)
+
+
+def beside(second, first=FIRST):
+    return pd.concat([first, second.reset_index(drop=True)], axis=1)
+
+
+@pytest.mark.parametrize(
+    ("table", "first", "second"),
+    [
+        (stack("contrast", "A_vs_ctl", "B_vs_ctl"), "A_vs_ctl", "B_vs_ctl"),
+        (stack("tissue", "gut", "liver").sort_values("pvalue", ignore_index=True), "gut", "liver"),
+        (stack("hours", 6, 24), "6", "24"),
+        (stack("drug", "a", "b").eval("up = log2FoldChange > 0"), "a", "b"),
+        (beside(SECOND.iloc[:, 1:]), "columns 1", "columns 2"),
+        (beside(SECOND[::-1]), "columns 1", "columns 2"),
+        (beside(SECOND[::-1].add_suffix(".1")), "columns 1", "1"),
+        (FIRST.merge(SECOND, on="gene"), "x", "y"),
+        (
+            FIRST.set_index("gene").add_prefix("A vs C ").join(SECOND.set_index("gene").add_prefix("B vs C ")),
+            "A vs C",
+            "B vs C",
+        ),
+    ],
+)
+def test_two_contrasts_in_one_table_are_read_apart(table, first, second):
+    assert changes(table) == {first: list(CHANGES), second: list(-CHANGES)}
+
+
+def test_two_columns_may_name_a_contrast_together():
+    table = pd.concat([stack("drug", "a", "b").assign(cells=cells) for cells in "TB"], ignore_index=True)
+    assert list(changes(table)) == ["a B", "a T", "b B", "b T"]
+
+
+def test_stacked_contrasts_without_a_column_are_refused_unless_they_are_declared_one():
+    table = pd.concat([FIRST, SECOND], ignore_index=True)
+    with pytest.raises(InputError, match="nearly every feature has 2 rows"):
+        read(table)
+    assert len(read(table, contrast_column="")) == 1
+
+
+def test_a_second_contrast_without_its_adjusted_p_is_refused():
+    with pytest.raises(InputError, match="to go with 'log2FoldChange_B'"):
+        read(beside(SECOND.iloc[:, 1:3].add_suffix("_B")))
+
+
+def test_probes_annotations_and_a_shrunken_change_are_no_contrasts():
+    table = pd.concat([FIRST, SECOND[:3]], ignore_index=True).assign(log2FoldChange_shrunk=0.1)
+    table = table.assign(direction=np.where(table["log2FoldChange"] > 0, "up", "down"), coding=table["gene"] < "H")
+    assert list(changes(table)) == [""]
+
+
+@pytest.mark.parametrize(("sign", "why"), [(1, "no feature falls"), (-1, "no feature rises")])
+def test_changes_in_one_direction_count_as_filtered(sign, why):
+    spread = np.linspace(0.001, 1, 12)
+    table = pd.DataFrame(
+        {"gene": [f"G{n}" for n in range(12)], "logFC": sign * spread, "PValue": spread, "FDR": spread}
+    )
+    assert read(table)[0].filtered == why
+    assert read(table, filtered=False)[0].filtered is None
+
+
+@pytest.mark.parametrize("empty", [None, "NA"])
+@pytest.mark.parametrize("others", [{}, {"baseMean": [60.2, 106.2, 1104.7, 168.9, 1491.0, 1580.6]}])
+def test_an_empty_column_of_genes_is_one_message(empty, others):
+    with pytest.raises(InputError, match="the column 'gene' is empty"):
+        read(FIRST.assign(gene=empty, **others))
