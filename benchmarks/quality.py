@@ -79,7 +79,7 @@ def faults(matrix, scale, contrast, rng):
             yield f"cases higher by {size}", shifted, lambda found: found.levelled
         uneven = replace(matrix, values=values + rng.normal(0, 1, (len(values), 1)))
         yield "offsets with a deviation of 1", uneven, lambda found: found.levelled
-    if scale == "log2" and np.nanmin(values) > 0:
+    if scale == "log2" and np.mean(values == 0) < 0.01:
         zeroed = replace(matrix, values=np.where(rng.random(values.shape) < 0.1, 0, values))
         yield "10% of values as zeros", zeroed, lambda found: found.zeros_as_missing > 0
 
@@ -94,8 +94,17 @@ def actions(quality):
     return record | {"left_out": len(quality.left_out), "zeros_as_missing": record["zeros_as_missing"] > 0}
 
 
+def true_zeros(name, omic, matrix, samples, rng):
+    """What is done to log2(x + 1) of counts, whose zeros are real: with all genes, and with the well-expressed."""
+    logged = omic.model_copy(update={"scale": "log2"})
+    for genes, least in (("all", 0), ("mean of 10 or more", 10)):
+        whole = replace(matrix, values=np.log2(matrix.values[:, np.mean(matrix.values, axis=0) >= least] + 1))
+        for each in (whole, *(three_a_group(whole, samples.contrasts[0], rng) for _ in range(5))):
+            yield {"genes": genes, "tables": 1} | actions(control_quality(name, logged, each, samples)[1])
+
+
 def main():
-    rng, untouched, planted = np.random.default_rng(0), [], []
+    rng, untouched, planted, logged = np.random.default_rng(0), [], [], []
     # The thresholds were chosen on every second cohort, in order of name.
     for number, study in enumerate(sorted(all_studies(), key=lambda each: each.name.lower())):
         half = "held out" if number % 2 else "tuning"
@@ -108,11 +117,14 @@ def main():
                 untouched.append(facts | actions(quality))
                 if size == "whole":
                     print("".join(f"{half}, {study.name}, {found.text}\n" for found in quality.findings), end="")
+            if name in ("mrna", "mirna") and omic.scale in ("counts", "linear") and np.nanmin(matrix.values) == 0:
+                logged += true_zeros(name, omic, matrix, study.samples, rng)
             for fault, faulty, is_found in faults(matrix, omic.scale, contrast, rng):
                 found = is_found(control_quality(name, omic, faulty, study.samples)[1])
                 kind = "RNA" if name in ("mrna", "mirna") else "other"
                 planted.append({"fault": fault, "omic": kind, "half": half, "found": int(found), "of": 1})
     report(pd.DataFrame(untouched).drop(columns="kept").groupby(["size", "half"], as_index=False).sum())
+    report(pd.DataFrame(logged).drop(columns="kept").groupby("genes", as_index=False).sum())
     report(pd.DataFrame(planted).groupby(["half", "fault", "omic"], as_index=False).sum())
 
 

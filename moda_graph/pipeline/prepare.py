@@ -72,12 +72,9 @@ def map_features(name: str, omic: Omic, matrix: Matrix, resolver: Resolver | Non
             }
         ).assign(id=None, name=None, matched_by=None, reason=None, candidates=None)
     for lost, reason in ((_standards(omic, matrix), "internal standard"), (_repeats(matrix), "repeats an earlier row")):
-        mapping.loc[lost[mapping["position"].to_numpy()], ["id", "name", "matched_by", "reason"]] = [
-            None,
-            None,
-            None,
-            reason,
-        ]
+        rows = lost[mapping["position"].to_numpy()]
+        mapping.loc[rows, mapping.columns.intersection(["id", "name", "matched_by"])] = None
+        mapping.loc[rows, "reason"] = reason
     return mapping
 
 

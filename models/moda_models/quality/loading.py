@@ -9,10 +9,11 @@ from moda_models.quality.profiles import Profiles, column_means, robust_deviatio
 
 LEAST_FEATURES = 10
 _LARGEST_PANEL = 100
-_LEAST_SHIFT = 0.25
+_LEAST_SHIFT, _SLIGHT_SHIFT = 0.25, 0.4
 _STANDARD_ERRORS = 5
-# How large a shift must be beside the spread of the features' changes. Much of a targeted panel may truly rise.
-_UNIFORM, _UNIFORM_IN_PANEL = 0.75, 2.5
+# How large a shift must be beside the spread of the features' changes. The bar is high for a slight shift, and
+# for a targeted panel, much of which may truly rise.
+_UNIFORM, _PLAINLY_UNIFORM = 0.75, 2.5
 _UNCHANGED_SHARE = 0.1
 _WIDE_OFFSETS = 0.6
 _LONE_OFFSET, _LONE_DEVIATIONS = 1.0, 4
@@ -40,7 +41,7 @@ def global_shift(profiles: Profiles, is_case: Flags, is_reference: Flags) -> Shi
     true_spread = np.sqrt(max(spread**2 - noise, 0))
     # Biology leaves some features unchanged. An offset leaves no more of them than it gives twice the shift.
     unchanged, doubled = (np.mean(np.abs(changes - centre) < abs(size) / 4) for centre in (0, 2 * size))
-    least = _UNIFORM if len(changes) > _LARGEST_PANEL else _UNIFORM_IN_PANEL
+    least = _UNIFORM if len(changes) > _LARGEST_PANEL and abs(size) > _SLIGHT_SHIFT else _PLAINLY_UNIFORM
     return Shift(size, bool(abs(size) > least * true_spread and unchanged - doubled < _UNCHANGED_SHARE))
 
 

@@ -67,6 +67,12 @@ def test_the_zeros_of_logged_counts_are_measured(each):
     assert prepared(np.log2(counts(each, 300, 4, 4) + 1), omic="mrna").quality.findings == []
 
 
+def test_a_few_genes_that_are_on_or_off_keep_their_zeros():
+    values = logs()
+    values[:2, ::2] = 0
+    assert prepared(values, omic="mrna").quality.zeros_as_missing == 0
+
+
 def test_a_gene_that_is_silent_in_one_group_keeps_its_change():
     values = logs()
     values[0] = np.repeat([0, 9], 10)
