@@ -61,6 +61,11 @@ class Downloader:
             cause = "the server has no such file (404)"
         except requests.HTTPError as error:
             cause = f"the server kept failing ({str(error).partition(' for url')[0]})"
+        except requests.exceptions.SSLError as error:
+            raise InputError(
+                f"{url}: the server's certificate cannot be verified, and MODA never skips that check. Download it in "
+                f"a browser to {path}, and run the command again."
+            ) from error
         except requests.RequestException as error:
             broken = isinstance(error, requests.exceptions.ChunkedEncodingError)
             cause = (

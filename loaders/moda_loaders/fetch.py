@@ -77,31 +77,36 @@ def fetch_sources(
         if not source.addresses or (source.terms and key not in accepted):
             outcomes.append(local_state(key, root))
             continue
+        downloader = Downloader(mirror, on_bytes, source.seconds_between_calls)
         try:
-            fresh = _fetch_source(
-                source, root / key, Downloader(mirror, on_bytes, source.seconds_between_calls), update
-            )
-            outcomes.append(Outcome(key, "downloaded" if fresh else "cached", True))
+            fresh, failures = _fetch_source(source, root / key, downloader, update)
+            note = f"A build can do without this: {failures[0]}" if failures else ""
+            outcomes.append(Outcome(key, "downloaded" if fresh else "cached", True, note))
         except InputError as error:
             outcomes.append(Outcome(key, "failed", local_state(key, root).ready, str(error)))
     return outcomes
 
 
-def _fetch_source(source: type[Source], folder: Path, downloader: Downloader, update: bool) -> bool:
-    """Get whatever is missing or has changed on disk, and say whether anything was."""
-    receipt, fresh = Receipt.read(folder), False
+def _fetch_source(source: type[Source], folder: Path, downloader: Downloader, update: bool) -> tuple[bool, list[str]]:
+    """Get whatever is missing or has changed on disk. Gives whether anything was, and why optional files failed."""
+    receipt, fresh, failures = Receipt.read(folder), False, []
     for download in source.downloads(folder):
         path = folder / download.name
         # A file with no receipt was put there by its user, and stays.
         if not update and path.exists() and receipt.checksums.get(path.name) in (None, checksum(path)):
             continue
-        if downloader.get(download.url, path, optional=download.optional, data=download.form):
-            receipt.checksums[path.name], fresh = checksum(path), True
-            receipt.write(folder)
+        try:
+            if downloader.get(download.url, path, optional=download.may_not_exist, data=download.form):
+                receipt.checksums[path.name], fresh = checksum(path), True
+                receipt.write(folder)
+        except InputError as error:
+            if not download.optional:
+                raise
+            failures.append(str(error))
     if fresh or not receipt.version:
         receipt.version = source.release or f"fetched {date.today()}"
         receipt.write(folder)
-    return fresh
+    return fresh, failures
 
 
 def check_graph_file(path: Path) -> None:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from moda_graph.stores.store import Store
 from moda_loaders.errors import InputError, some_of, suggest
 from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.omics.species import refuse_rodent_symbols
 from moda_loaders.schema import FAMILY_OF_KIND, MOLECULES, Family, conform, family_of_id
 
 
@@ -33,18 +34,26 @@ def connected_ids(resolver: Resolver, ids: Iterable[str]) -> set[str]:
     return wanted & {each for family in families for each in resolver.molecules(family).filter(has_edges)["id"]}
 
 
-def map_mixed(resolver: Resolver, features: Sequence[str]) -> pd.DataFrame:
+def map_mixed(resolver: Resolver, features: Sequence[str], origin: str = "The list of molecules") -> pd.DataFrame:
     """As `identify`, for a list of any kinds of molecule."""
     answers = resolver.resolve_mixed(features)
     rows = pl.DataFrame({"value": features}, {"value": pl.String}).with_row_index("position")
     rows = rows.join(answers, on="value", how="left").sort("position", "id")
-    return rows.select(
-        pl.col("position").cast(pl.Int64),
-        feature="value",
-        id="id",
-        reason="reason",
-        candidates=pl.col("candidates").list.join(" "),
-    ).to_pandas()
+    refuse_rodent_symbols(rows.filter(pl.col("id").str.starts_with("hgnc:"))["value"], origin)
+    names = resolver.labels({family_of_id(each) for each in rows["id"].drop_nulls()})
+    return (
+        rows.join(names, on="id", how="left", maintain_order="left")
+        .select(
+            pl.col("position").cast(pl.Int64),
+            feature="value",
+            id="id",
+            name="name",
+            matched_by=pl.when(pl.col("id").is_not_null()).then(pl.lit("the list")),
+            reason="reason",
+            candidates=pl.col("candidates").list.join(" "),
+        )
+        .to_pandas()
+    )
 
 
 def one_molecule(store: Store, text: str, known: Iterable[str] = ()) -> str:

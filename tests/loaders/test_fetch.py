@@ -1,15 +1,21 @@
 """`moda fetch` against a server on loopback that stands in for every publisher."""
 
 import json
+import ssl
+import threading
 import tomllib
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import pairwise
 
 import pytest
+import trustme
 from click.testing import CliRunner
 from source_files import HURI, LICENSED, OPEN
 from writing import snapshot
 
 from moda_graph.cli import main
+from moda_loaders import download
+from moda_loaders.fetch import fetch_sources
 
 
 @pytest.fixture
@@ -115,3 +121,28 @@ def test_a_users_graph_file_and_hand_placed_files_are_kept(site, tmp_path):
     assert (tmp_path / "graph.toml").read_text() == mine.replace(
         "newer\n", 'newer\nhmdb = "moda-workspace/sources/hmdb"\n'
     )
+
+
+@pytest.mark.parametrize("fault", [404, 403, "<html>Moved</html>"])
+def test_a_missing_optional_file_stops_neither_fetch_nor_build(site, fault):
+    site.faults["mirna_mature.txt"] = [fault]
+    fetched, _ = moda("fetch", "hgnc", "mirbase", "mirtarbase")
+    assert "mirna_mature.txt" in fetched["mirbase"]["note"]
+    assert moda("build")[0]["mirtarbase"]["relationships"] == 1
+
+
+def test_without_mirbase_the_build_says_so(site):
+    moda("fetch", "hgnc", "mirtarbase")
+    assert "moda fetch mirbase" in moda("build", status=1)[1]
+
+
+def test_a_certificate_that_cannot_be_verified_is_never_accepted(tmp_path, monkeypatch):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    monkeypatch.setattr(download, "RETRIES", 0)
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        (outcome,) = fetch_sources(tmp_path, ["mirtarbase"], mirror=f"https://127.0.0.1:{server.server_port}")
+    assert outcome.status == "failed"
+    assert f"Download it in a browser to {tmp_path / 'mirtarbase/miRTarBase_SE_WR.csv'}" in outcome.note

@@ -4,6 +4,17 @@ import polars as pl
 
 _GREEK = dict(zip("αβγδεω", ("alpha", "beta", "gamma", "delta", "epsilon", "omega"), strict=True))
 _PUNCTUATION = {"\u2032": "'", "\u2019": "'", "\u2013": "-", "\u2212": "-", "\u2010": "-", "[": "(", "]": ")"}
+_SAME_WORD = {
+    "sulph": "sulf",
+    "phosphonato": "phospho",
+    "eicos": "icos",
+    "butyrate": "butanoate",
+    "butyryl": "butanoyl",
+    "propionate": "propanoate",
+    "propionyl": "propanoyl",
+    "valerate": "pentanoate",
+}
+HAND = r"(^|[ (-])(DL|L|D|\(\d?[RS]\)|\([+-]\))-"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 UNIPROT = r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2}"
 
@@ -48,13 +59,25 @@ def compound_key(name: pl.Expr) -> pl.Expr:
     return (
         name.str.to_lowercase()
         .str.replace_many(_GREEK | _PUNCTUATION)
-        .str.replace(r"(ate) ?\(\d?-\)$| zwitterion$|\*+$", "${1}")
-        .str.replace(r"(coa) ?\(\d-\)$", "${1}")
+        .str.replace(r"([a-z]{3}) ?\(\d?-\)$| zwitterion(\(\d[+-]\))?$|\*+$", "${1}")
+        .str.replace(r"in(?:ium|e) ?\(\d\+\)$", "ine")
         .str.replace_all(r"ic[ _]?acid\b", "ate")
+        .str.replace_many(_SAME_WORD)
         # Between digits, and as a final charge (O2- is not O2), a hyphen means something.
         .str.replace_all(r"(\d)-(\d)|-$", "${1}~${2}")
         .str.replace_all(r"[\s_-]", "")
     )
+
+
+def handless_key(name: pl.Expr) -> pl.Expr:
+    """As `compound_key`, and alike for a compound's stereoisomers: without every L-, or else one other descriptor."""
+    without_l = name.str.replace_all(r"(^|[ (-])L-", "${1}")
+    return compound_key(pl.when(without_l != name).then(without_l).otherwise(name.str.replace(HAND, "${1}")))
+
+
+def is_rodent_symbol(symbol: pl.Expr) -> pl.Expr:
+    """Mouse and rat symbols differ from human ones by letter case alone, which the resolver ignores."""
+    return symbol.str.contains(r"^[A-Z][a-z\d]*[a-z]") & ~symbol.str.contains(r"^C(\d+|X|Y)orf")
 
 
 def is_spreadsheet_date(text: pl.Expr) -> pl.Expr:

@@ -7,8 +7,13 @@ from typing import NamedTuple
 
 _DESCRIPTOR = re.compile(r"(?<![A-Za-z0-9,])(DL|L|D|\(\d?[RS]\))-")
 # A sugar whose ring can open. In glycosides, glucans and 1-phosphates the anomer is fixed, and matters.
-_FREE_SUGAR = re.compile(r"(?:alpha-|beta-)?([DL]-\w+(?:ose|osamine)(?: [3-7]-phosphate| 1,6-bisphosphate)?)")
-_CLEAR_LEAD = 1.5
+_FREE_SUGAR = re.compile(
+    r"(N-Acetyl-?)?([DL]-\w+(ose|osamine|uronate)|neuraminate)( [3-7]-phosphate| 1,6-bisphosphate)?"
+)
+_ANOMER = re.compile(r"(alpha|beta)-(?=[DL]-|neuramin)")
+D_AMINO_ACID = r"(?i)\bD-(ala|arg|asp|cys|glutam|his|isol|leu|lys|methio|orn|phenylal|prol|ser|threoni|try|tyr|val)"
+CLEAR_LEAD = 1.5
+_LONGEST_ABBREVIATION = 4
 _OPPOSITE = {"L": "D", "D": "L", "R": "S", "S": "R"}
 
 
@@ -32,6 +37,14 @@ def are_mirror_images(first: set[Stereo], second: set[Stereo]) -> bool:
     return any(Stereo(stem, _OPPOSITE.get(hand, "")) in second for stem, hand in first - second)
 
 
+def natural_hand(names: Sequence[str]) -> str | None:
+    """L or D, if these names of one compound's forms leave no doubt which a name without either means."""
+    if any(re.search(D_AMINO_ACID, name) for name in names):
+        return "L"
+    hands = {form.hand for name in names if (form := stereo_of(name))} & {"L", "D"}
+    return hands.pop() if len(hands) == 1 else None
+
+
 def outline(name: str) -> str:
     """A name without hands, anomers or punctuation: too little to identify a compound, but enough to confirm an id."""
     bare = re.sub(r"\b(alpha|beta|sn|cis|trans)-", "", _DESCRIPTOR.sub("", name))
@@ -42,14 +55,10 @@ def human_forms(names: Mapping[str, Sequence[str]], human_use: Mapping[str, floa
     """For each entry that stands for another, the entry that it stands for.
 
     An entry with no hand joins the hand that human metabolism uses most, by `human_use`; with no clear lead it
-    stays apart. Anomers turn into each other in water, so they join the sugar that names none.
+    stays apart. Anomers turn into each other in water, so they join the sugar that names none. Where the anomer is
+    fixed, the entry that names none joins the one that is used. Entries of the same name are one.
     """
-    by_first_name = {names[entry][0]: entry for entry in sorted(names, reverse=True)}
-    joins = {
-        entry: by_first_name[sugar[1]]
-        for entry, entry_names in names.items()
-        if (sugar := _FREE_SUGAR.fullmatch(entry_names[0])) and by_first_name.get(sugar[1], entry) != entry
-    }
+    joins = _same_in_water(names, human_use)
     use: dict[str, float] = defaultdict(float)
     for entry, amount in human_use.items():
         use[joins.get(entry, entry)] += amount
@@ -67,9 +76,31 @@ def human_forms(names: Mapping[str, Sequence[str]], human_use: Mapping[str, floa
             for form in forms:
                 handed[form.stem].add(entry)
     for entry, stems in generic.items():
+        if entry in joins:
+            continue
         ranked = sorted(next((handed[stem] for stem in stems if stem in handed), ()), key=use.__getitem__, reverse=True)
-        if ranked and use[ranked[0]] > (_CLEAR_LEAD * use[ranked[1]] if len(ranked) > 1 else 0):
+        if ranked and use[ranked[0]] > (CLEAR_LEAD * use[ranked[1]] if len(ranked) > 1 else 0):
             joins[entry] = ranked[0]
+    return {entry: joins.get(form, form) for entry, form in joins.items()}
+
+
+def _same_in_water(names: Mapping[str, Sequence[str]], human_use: Mapping[str, float]) -> dict[str, str]:
+    by_name: dict[str, str] = {}
+    joins = {}
+    for entry in sorted(names, key=lambda each: (-human_use.get(each, 0), each)):
+        name = names[entry][0]
+        first = by_name.setdefault(_stem(name), entry)
+        if first != entry and len(name) > _LONGEST_ABBREVIATION:
+            joins[entry] = first
+    for entry, (name, *_) in names.items():
+        plain_name = _ANOMER.sub("", name, count=1)
+        plain = by_name.get(_stem(plain_name), entry)
+        if plain == entry or plain_name == name:
+            continue
+        if _FREE_SUGAR.fullmatch(plain_name):
+            joins[entry] = plain
+        elif human_use.get(entry) and not human_use.get(plain) and entry not in joins:
+            joins[plain] = entry
     return joins
 
 

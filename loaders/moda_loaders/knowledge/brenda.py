@@ -20,6 +20,10 @@ _DUMMY = "6.6.99.99"
 class Brenda(Source):
     title = "BRENDA"
     licence = "CC BY 4.0, which you must accept"
+    citation = (
+        "Chang A et al. BRENDA, the ELIXIR core data resource in 2021: new developments and updates. Nucleic Acids "
+        "Res 2021. doi:10.1093/nar/gkaa1025"
+    )
     expects = "BRENDA's text or JSON release"
     addresses = (_PAGE,)
     terms = _PAGE

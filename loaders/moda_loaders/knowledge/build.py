@@ -76,8 +76,9 @@ def _merge(links: pl.DataFrame) -> pl.DataFrame:
     links = links.with_columns(
         source=pl.when(swap).then("target").otherwise("source"), target=pl.when(swap).then("source").otherwise("target")
     )
-    sign = pl.col("sign")
-    merged = links.group_by(_PAIR).agg("sources", pl.col("confidence").max(), sign=((sign.min() + sign.max()) // 2))
+    stated = pl.when(~pl.col("sign_assumed")).then("sign")
+    sign = pl.coalesce((stated.min() + stated.max()) // 2, pl.col("sign").max())
+    merged = links.group_by(_PAIR).agg("sources", pl.col("confidence").max(), sign=sign)
     cited = links.filter(pl.col("pubmed").list.len() > 0).explode("pubmed").group_by(_PAIR).agg("pubmed")
     merged = conform(merged.join(cited, on=_PAIR, how="left"), RELATIONSHIPS)
     return merged.with_columns(pl.col("sources", "pubmed").list.unique().list.sort()).sort(_PAIR)

@@ -9,25 +9,37 @@ from moda_loaders.knowledge.streams import FormatError, Stream
 
 _UNUSED = "compound that no other source has"
 
+_TAG = r"(?i)</?(i|b|em|su[bp]|small|small_su[bp]|stereo|ital)>"
+
 
 class Chebi(Source):
     title = "ChEBI"
     licence = "CC BY 4.0"
-    expects = "compounds.tsv, with names.tsv and database_accession.tsv, and list a source of metabolites too"
+    citation = (
+        "Hastings J et al. ChEBI in 2016: improved services and an expanding collection of metabolites. Nucleic Acids"
+        " Res 2016. doi:10.1093/nar/gkv1031"
+    )
+    expects = "compounds.tsv, with names, database_accession and secondary_ids, and list a source of metabolites too"
     addresses = tuple(
         f"https://ftp.ebi.ac.uk/pub/databases/chebi/flat_files/{name}.tsv.gz"
-        for name in ("compounds", "names", "database_accession")
+        for name in ("compounds", "names", "database_accession", "secondary_ids")
     )
+    optional = ("names.tsv.gz", "database_accession.tsv.gz", "secondary_ids.tsv.gz")
 
     def part_of(self, stream: Stream) -> str | None:
         headings = {heading.lower() for heading in stream.headings()}
         if "accession_number" in headings:
             return "accessions"
+        if "secondary_id" in headings:
+            return "secondary"
         return "compounds" if "parent_id" in headings else "names" if "compound_id" in headings else None
 
     def catalogue(self) -> Catalogue:
         name = ("ascii_name", "name")
         entries = self._read("compounds", id=("id",), parent=("parent_id",), name=name, stars=("stars", "star"))
+        # Secondary ids have a file of their own since ChEBI 2.0; before, they were entries with a parent.
+        secondary = self._read("secondary", id=("secondary_id",), parent=("compound_id",))
+        entries = pl.concat([secondary, entries], how="diagonal").unique("id", keep="first", maintain_order=True)
         entries = entries.with_columns(primary=pl.coalesce("parent", "id"))
         # An acid and its anion are separate entries, but one metabolite; so is an entry and its secondary ids.
         compounds = entries.filter(pl.col("parent").is_null()).select("primary", compound=compound_key(pl.col("name")))
@@ -81,4 +93,5 @@ class Chebi(Source):
                 columns[name] = found[0]
             # The older files, with upper-case headings, have no quoting.
             tables.append(stream.table(columns, quoted=not stream.first_line.isupper()))
-        return self.count(pl.concat(tables)).select(pl.all().replace(["null", ""], None))
+        rows = self.count(pl.concat(tables)).select(pl.all().replace(["null", ""], None))
+        return rows.with_columns(pl.col("^name$").str.replace_all(_TAG, "").str.replace_all(r"\s+", " "))

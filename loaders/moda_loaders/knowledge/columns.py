@@ -6,6 +6,7 @@ from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.schema import Family
 
 NO_IDENTIFIER = "no identifier"
+_GROUPING = "[,.' \u00a0\u202f]"
 
 
 def resolve_column(rows: pl.DataFrame, column: str, resolver: Resolver, family: Family) -> pl.DataFrame:
@@ -38,19 +39,16 @@ def reason_so_far(rows: pl.DataFrame) -> pl.Expr:
     return pl.col("reason") if "reason" in rows.columns else pl.lit(None, pl.String)
 
 
-def is_rodent_symbol(symbol: pl.Expr) -> pl.Expr:
-    """Mouse and rat symbols differ from human ones by letter case alone, which the resolver ignores."""
-    return symbol.str.contains(r"^[A-Z][a-z\d]*[a-z]") & ~symbol.str.contains(r"^C(\d+|X|Y)orf")
-
-
 def chromosome_band(location: pl.Expr) -> pl.Expr:
     """The first band of a map location, such as 11p14.2."""
     return location.str.extract(r"^((\d+|X|Y)[pq][\d.]*)")
 
 
 def pubmed_ids(text: pl.Expr) -> pl.Expr:
-    """The PubMed ids in a cell, however they are separated or prefixed."""
-    found = text.str.replace_all(r"\.0\b", "").str.extract_all(r"\b[1-9]\d{0,8}\b")
+    """The PubMed ids in a cell, however they are separated or prefixed, and with thousands grouped or not."""
+    ungrouped = text.str.replace_all(rf"\b(\d{{1,2}}){_GROUPING}(\d{{3}}){_GROUPING}(\d{{3}})\b", "${1}${2}${3}")
+    ungrouped = ungrouped.str.replace_all(rf"(^|[^\d.,])(\d{{1,3}}){_GROUPING}(\d{{3}})\b", "${1}${2}${3}")
+    found = ungrouped.str.replace_all(r"\.0\b", "").str.extract_all(r"\b[1-9]\d{0,8}\b")
     return found.cast(pl.List(pl.Int64))
 
 

@@ -26,7 +26,11 @@ class CrossReferences(Source):
         self.used_files.update(self.files)
         rows = self.count(pl.concat(_read(path) for path in self.files))
         rows = self.keep(rows, pl.col("claimed_ids").list.len() > 0, NO_IDENTIFIER)
-        return Catalogue(compounds=rows.unique(maintain_order=True))
+        # A table that was joined from others repeats a compound's row for each of its ids in some database.
+        compounds = rows.group_by("name", first=pl.col("claimed_ids").list.first(), maintain_order=True).agg(
+            pl.col("synonyms", "claimed_ids").explode().drop_nulls().unique(maintain_order=True)
+        )
+        return Catalogue(compounds=compounds)
 
 
 def _read(path: Path) -> pl.DataFrame:

@@ -7,13 +7,14 @@ import polars as pl
 
 from moda_loaders.errors import InputError, suggest
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.identifiers.spelling import enzyme_curie, metabolite_curie
+from moda_loaders.identifiers.spelling import enzyme_curie, is_rodent_symbol, metabolite_curie
 from moda_loaders.knowledge.columns import pubmed_ids
 from moda_loaders.knowledge.source import Catalogue, Source
 from moda_loaders.schema import FAMILY_OF_KIND, RELATIONS
 from moda_loaders.table import Table, read_table
 
-_REQUIRED = ("source", "target", "source_type", "target_type", "relation")
+_ENDS = ("source", "target")
+_REQUIRED = (*_ENDS, "source_type", "target_type", "relation")
 
 
 class EdgeList(Source):
@@ -24,7 +25,7 @@ class EdgeList(Source):
     def catalogue(self) -> Catalogue:
         self.used_files.update(self.files)
         self._rows = self.count(pl.concat(_read(path) for path in self.files))
-        ends = pl.concat(self._rows.select(value=end, family=f"{end}_type") for end in ("source", "target"))
+        ends = pl.concat(self._rows.select(value=end, family=f"{end}_type") for end in _ENDS)
         ends = ends.unique().sort("value")
         # A well-formed metabolite or enzyme id stands for a molecule even if no other source lists it.
         compounds = ends.filter(family="metabolite").select(id=metabolite_curie(pl.col("value"))).drop_nulls()
@@ -34,6 +35,12 @@ class EdgeList(Source):
         )
 
     def links(self, resolver: Resolver) -> Iterator[pl.DataFrame]:
+        symbols = pl.concat(self._rows.filter(pl.col(f"{end}_type") == "gene").select(end).to_series() for end in _ENDS)
+        if (symbols.to_frame().select(is_rodent_symbol(pl.first()).mean()).item() or 0) > 0.5:
+            raise InputError(
+                f"{self.files[0]}: its genes are written as a mouse's or rat's are (such as '{symbols[0]}'); give "
+                "human orthologues, in capitals."
+            )
         for (relation, family), rows in self._rows.group_by("relation", "source_type", maintain_order=True):
             yield self.connect(rows, resolver, relation, family)
 

@@ -33,8 +33,12 @@ _CODING = ("gene with protein product", "protein-coding gene", "immunoglobulin g
 class Hgnc(Source):
     title = "HGNC"
     licence = "CC0 1.0"
+    citation = (
+        "Seal RL et al. Genenames.org: the HGNC resources in 2023. Nucleic Acids Res 2023. doi:10.1093/nar/gkac888"
+    )
     expects = "hgnc_complete_set.txt, or a custom download with the HGNC id, approved symbol and locus type"
     addresses = (f"{_SITE}/hgnc_complete_set.txt", f"{_SITE}/withdrawn.txt")
+    optional = ("withdrawn.txt",)
 
     def part_of(self, stream: Stream) -> str | None:
         headings = stream.headings()

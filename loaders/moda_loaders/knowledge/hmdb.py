@@ -33,6 +33,10 @@ class HmdbSettings(SourceSettings):
 class Hmdb(Source):
     title = "HMDB"
     licence = "Free with citation; commercial use needs permission"
+    citation = (
+        "Wishart DS et al. HMDB 5.0: the Human Metabolome Database for 2022. Nucleic Acids Res 2022. "
+        "doi:10.1093/nar/gkab1062"
+    )
     expects = "hmdb_metabolites.zip, or one tissue's file, downloaded in a browser from https://hmdb.ca/downloads"
     Options = HmdbSettings
     settings: HmdbSettings

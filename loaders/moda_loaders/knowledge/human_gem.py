@@ -30,6 +30,7 @@ class _Reaction(NamedTuple):
 class HumanGem(Source):
     title = "Human-GEM"
     licence = "CC BY 4.0"
+    citation = "Robinson JL et al. An atlas of human metabolism. Sci Signal 2020. doi:10.1126/scisignal.aaz1482"
     expects = "Human-GEM.mat (or Human-GEM.txt, which has no names), together with metabolites.tsv"
     addresses = tuple(
         f"https://raw.githubusercontent.com/SysBioChalmers/Human-GEM/v{_RELEASE}/model/{name}"

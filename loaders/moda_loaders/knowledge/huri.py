@@ -11,6 +11,10 @@ from moda_loaders.knowledge.source import Source
 class Huri(Source):
     title = "HuRI"
     licence = "CC BY 4.0"
+    citation = (
+        "Luck K et al. A reference map of the human binary protein interactome. Nature 2020. "
+        "doi:10.1038/s41586-020-2188-x"
+    )
     expects = "HuRI.tsv: two human Ensembl gene ids on each line"
     addresses = ("https://interactome-atlas.org/data/HuRI.tsv",)
     release = "2020"

@@ -36,6 +36,10 @@ class IrefindexSettings(SourceSettings):
 class Irefindex(Source):
     title = "iRefIndex"
     licence = "Each row keeps its database's terms; some are non-commercial"
+    citation = (
+        "Razick S, Magklaras G, Donaldson IM. iRefIndex: a consolidated protein interaction database with provenance."
+        " BMC Bioinformatics 2008. doi:10.1186/1471-2105-9-405"
+    )
     expects = "the human MITAB 2.6 file, 9606.mitab.DATE.txt"
     addresses = (
         "https://storage.googleapis.com/irefindex-data/archive/release_20.0/psi_mitab/MITAB2.6/9606.mitab.08-28-2023.txt.zip",

@@ -9,6 +9,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from moda_loaders.identifiers.compounds import KEGG, RECORDS
+from moda_loaders.identifiers.lipids import as_databases_name_it
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import enzyme_curie
 from moda_loaders.identifiers.stereo import human_forms
@@ -44,6 +45,10 @@ class _Class(BaseModel):
 class Kegg(Source):
     title = "KEGG"
     licence = "KEGG: academic use; other use and redistribution need a licence"
+    citation = (
+        "Kanehisa M, Goto S. KEGG: Kyoto Encyclopedia of Genes and Genomes. Nucleic Acids Res 2000. "
+        "doi:10.1093/nar/28.1.27"
+    )
     expects = "the REST tables (list/compound, link/reaction/enzyme, ...) and the human KGML maps"
     addresses = tuple(f"{_SITE}/{path}" for path in _REST)
     terms = "https://www.kegg.jp/kegg/legal.html"
@@ -51,10 +56,12 @@ class Kegg(Source):
 
     @classmethod
     def downloads(cls, folder: Path) -> Iterator[Download]:
-        yield from (Download(path.replace("/", "_").replace(":", "_") + ".txt", f"{_SITE}/{path}") for path in _REST)
+        for path in _REST:
+            name = path.replace("/", "_").replace(":", "_") + ".txt"
+            yield Download(name, f"{_SITE}/{path}", optional=path.startswith(("info/", "get/")))
         # One at a time: asked for several maps, KEGG silently sends the first. Some maps have no KGML.
         for pathway in re.findall(r"hsa\d{5}", (folder / "list_pathway_hsa.txt").read_text(encoding="utf-8")):
-            yield Download(f"{pathway}.xml", f"{_SITE}/get/{pathway}/kgml", optional=True)
+            yield Download(f"{pathway}.xml", f"{_SITE}/get/{pathway}/kgml", may_not_exist=True)
 
     def part_of(self, stream: Stream) -> str | None:
         """Tables are told by their prefixes, since the REST service gives them no file names."""
@@ -161,6 +168,8 @@ class Kegg(Source):
         rows = []
         for entries in forms.values():
             name, *other_names = [name for entry in entries for name in names.get(entry, ())] or [None]  # type: ignore[list-item]
+            # HMDB names a lipid in shorthand, and would otherwise give it a second molecule.
+            other_names += as_databases_name_it(name or "")
             rows.append((name, other_names, [KEGG + entry for entry in entries]))
         return pl.DataFrame(
             rows, {column: RECORDS[column] for column in ("name", "other_names", "own_ids")}, orient="row"

@@ -9,15 +9,24 @@ from moda_loaders.knowledge.columns import split
 from moda_loaders.knowledge.source import NOT_HUMAN, Catalogue, Source
 from moda_loaders.knowledge.streams import Stream
 
+_RELEASE = "22.1"
+
 
 class Mirbase(Source):
     title = "miRBase"
     licence = "CC0 1.0"
+    citation = (
+        "Kozomara A, Birgaoanu M, Griffiths-Jones S. miRBase: from microRNA sequences to function. Nucleic Acids Res "
+        "2019. doi:10.1093/nar/gky1141"
+    )
     expects = "hsa.gff3, and for former names aliases.txt or mirna_mature.txt"
     addresses = (
-        "https://www.mirbase.org/download/hsa.gff3",
+        # Release 23 renamed 743 mature miRNAs, and miRTarBase and published data have the names of release 22.
+        f"https://www.mirbase.org/download_version_genome_files/{_RELEASE}/hsa.gff3",
         "https://www.mirbase.org/download/CURRENT/database_files/mirna_mature.txt",
     )
+    optional = ("mirna_mature.txt",)
+    release = _RELEASE
 
     def part_of(self, stream: Stream) -> str | None:
         if "##gff-version" in stream.head[:100]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.columns import pubmed_ids, resolve_column, resolve_gene
 from moda_loaders.knowledge.source import NOT_HUMAN, Source
@@ -16,6 +17,10 @@ _CONFIDENCE = {"Functional MTI": 1.0, "Functional MTI (Weak)": 0.5}
 class Mirtarbase(Source):
     title = "miRTarBase"
     licence = "Free for academic use"
+    citation = (
+        "Huang HY et al. miRTarBase update 2022: an informative resource for experimentally validated miRNA-target "
+        "interactions. Nucleic Acids Res 2022."
+    )
     expects = "hsa_MTI.csv or miRTarBase_SE_WR.csv; save an older .xlsx release as CSV"
     addresses = ("https://awi.cuhk.edu.cn/miRTarBase/downloads/files/10.0/miRTarBase_SE_WR.csv",)
     release = "10.0"
@@ -24,6 +29,10 @@ class Mirtarbase(Source):
         return "main" if stream.headings(",")[0] == "miRTarBase ID" else None
 
     def links(self, resolver: Resolver) -> Iterator[pl.DataFrame]:
+        if resolver.molecules("mirna").is_empty():
+            raise InputError(
+                "no source gives the miRNAs that it names; run `moda fetch mirbase`, or remove it from graph.toml."
+            )
         for stream in self.streams():
             older = "Target Gene (Entrez Gene ID)"
             columns: dict[str, str | int] = {

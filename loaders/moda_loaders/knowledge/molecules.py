@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from moda_loaders.identifiers.abbreviations import USUAL_COMPOUNDS
 from moda_loaders.identifiers.compounds import KEGG, reconcile
 from moda_loaders.identifiers.spelling import compound_key
 from moda_loaders.knowledge.source import Catalogue
@@ -46,12 +47,25 @@ CURRENCY = {
 def gather_molecules(catalogues: Sequence[Catalogue]) -> pl.DataFrame:
     """One row per molecule, sorted by id."""
     described = [conform(each.molecules, MOLECULES) for each in catalogues if each.molecules is not None]
-    metabolites = reconcile(each.compounds for each in catalogues if each.compounds is not None)
+    metabolites = reconcile([_usual_records(), *(each.compounds for each in catalogues if each.compounds is not None)])
     enzymes = _human_enzymes([each.enzymes for each in catalogues if each.enzymes is not None])
     molecules = pl.concat([*described, _flag_currency(metabolites), enzymes])
     for annotations in (each.annotations for each in catalogues if each.annotations is not None):
         molecules = _annotate(molecules, annotations)
     return molecules.sort("id")
+
+
+def _usual_records() -> pl.DataFrame:
+    """MODA's own list ties together the ids of much-measured compounds, where sources are silent or err."""
+    return pl.DataFrame(
+        {
+            "other_names": list(compound.names),
+            "synonyms": [each for each in compound.abbreviations if not each.endswith("?")],
+            "own_ids": list(compound.ids),
+            "on_demand": True,
+        }
+        for compound in USUAL_COMPOUNDS
+    )
 
 
 def _annotate(molecules: pl.DataFrame, annotations: pl.DataFrame) -> pl.DataFrame:

@@ -11,6 +11,10 @@ from moda_loaders.knowledge.streams import Stream
 class NcbiGene(Source):
     title = "NCBI Gene"
     licence = "Public domain"
+    citation = (
+        "Brown GR et al. Gene: a gene-centered information resource at NCBI. Nucleic Acids Res 2015. "
+        "doi:10.1093/nar/gku1055"
+    )
     expects = "Homo_sapiens.gene_info, and list hgnc among the sources too"
     addresses = ("https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Mammalia/Homo_sapiens.gene_info.gz",)
 

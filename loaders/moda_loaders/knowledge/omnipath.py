@@ -6,7 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.knowledge.columns import is_rodent_symbol, pubmed_ids, resolve_column, resolve_gene
+from moda_loaders.identifiers.spelling import is_rodent_symbol
+from moda_loaders.knowledge.columns import pubmed_ids, resolve_column, resolve_gene
 from moda_loaders.knowledge.source import NOT_HUMAN, Download, Source
 from moda_loaders.knowledge.streams import Stream
 
@@ -14,19 +15,40 @@ _SITE = "https://omnipathdb.org"
 _QUERY = "organisms=9606&genesymbols=yes&license=academic&fields=sources,references"
 _DATASETS = "omnipath,collectri,mirnatarget,tf_mirna"
 _FLAGS = ("is_directed", "is_stimulation", "is_inhibition", "consensus_stimulation", "consensus_inhibition")
-_OPTIONAL = (*_FLAGS, "type", "references", "dorothea_level", "ncbi_tax_id", "ncbi_tax_id_source", "ncbi_tax_id_target")
+_OPTIONAL = (
+    *_FLAGS,
+    "type",
+    "sources",
+    "extra_attrs",
+    "references",
+    "dorothea_level",
+    "ncbi_tax_id",
+    "ncbi_tax_id_source",
+    "ncbi_tax_id_target",
+)
 _ENDS = {"source": "enzyme", "target": "substrate"}
 
 
 class Omnipath(Source):
     title = "OmniPath"
     licence = "Each row keeps its resource's terms; some are for academic use only"
+    citation = (
+        "Türei D, Korcsmáros T, Saez-Rodriguez J. OmniPath: guidelines and gateway for literature-curated signaling "
+        "pathway resources. Nat Methods 2016. doi:10.1038/nmeth.4077"
+    )
     expects = "the web service's interactions or enzsub table, for organism 9606"
-    addresses = (f"{_SITE}/interactions?datasets={_DATASETS}&{_QUERY},type", f"{_SITE}/enzsub?{_QUERY}")
+    addresses = (
+        f"{_SITE}/interactions?datasets={_DATASETS}&{_QUERY},type,extra_attrs",
+        f"{_SITE}/enzsub?{_QUERY}",
+        # Unasked, the service sends directed rows alone.
+        f"{_SITE}/interactions?datasets=omnipath&directed=no&{_QUERY},type",
+    )
+    optional = ("enzsub.tsv", "undirected.tsv")
 
     @classmethod
     def downloads(cls, folder: Path) -> Iterator[Download]:
-        return map(Download, ("interactions.tsv", "enzsub.tsv"), cls.addresses)
+        for name, address in zip(("interactions.tsv", *cls.optional), cls.addresses, strict=True):
+            yield Download(name, address, optional=name in cls.optional)
 
     def part_of(self, stream: Stream) -> str | None:
         headings = set(stream.headings(_separator(stream)))
@@ -41,7 +63,12 @@ class Omnipath(Source):
                 untold = pl.all_horizontal(pl.col("^ncbi_tax_id.*$").is_null())
                 rows = self.keep(self.count(batch), pl.all_horizontal(taxa) & ~(untold & rodent), NOT_HUMAN)
                 rows = rows.with_columns(pl.col(_FLAGS).str.to_lowercase().is_in(["1", "true"]).fill_null(False))
-                rows = rows.with_columns(type=_relation(), sign=_sign(), pubmed=pubmed_ids(pl.col("references")))
+                rows = rows.with_columns(
+                    type=_relation(),
+                    sign=_sign(),
+                    sign_assumed=_may_be_default(),
+                    pubmed=pubmed_ids(pl.col("references")),
+                )
                 rows = self.keep(rows, pl.col("type").is_not_null(), "a kind of interaction that the graph lacks")
                 rows = rows.with_row_index("row")
                 for end in _ENDS:
@@ -91,7 +118,15 @@ def _relation() -> pl.Expr:
 def _sign() -> pl.Expr:
     """Where resources report both signs, their consensus decides; with none, the sign is disputed."""
     up, down, agreed_up, agreed_down = (pl.col(flag).cast(pl.Int64) for flag in _FLAGS[1:])
+    # CollecTRI writes activation where it knows no sign.
+    up = up * ~pl.col("extra_attrs").str.contains("default activation").fill_null(False)
     return pl.when(up + down == 2).then(agreed_up - agreed_down).when(up + down == 1).then(up - down)
+
+
+def _may_be_default() -> pl.Expr:
+    """Without `extra_attrs`, a table does not say which of CollecTRI's activations are known."""
+    untold = pl.col("extra_attrs").is_null() & pl.col("sources").str.contains("CollecTRI")
+    return (untold & pl.col("is_stimulation") & ~pl.col("is_inhibition")).fill_null(False)
 
 
 def _resolve(rows: pl.DataFrame, end: str, resolver: Resolver) -> pl.DataFrame:

@@ -19,6 +19,9 @@ _MEMBERS = pl.Schema({"source": pl.String, "target": pl.String, "name": pl.Strin
 class Reactome(Source):
     title = "Reactome"
     licence = "CC0 1.0"
+    citation = (
+        "Milacic M et al. The Reactome Pathway Knowledgebase 2024. Nucleic Acids Res 2024. doi:10.1093/nar/gkad1025"
+    )
     expects = "ReactomePathways.gmt or a table such as NCBI2Reactome_All_Levels.txt, under its published name"
     addresses = tuple(
         f"https://reactome.org/download/current/{name}.txt"
@@ -29,6 +32,7 @@ class Reactome(Source):
             "ReactomePathwaysRelation",
         )
     )
+    optional = ("ReactomePathways.txt", "ReactomePathwaysRelation.txt")
 
     def part_of(self, stream: Stream) -> str | None:
         line = stream.first_line

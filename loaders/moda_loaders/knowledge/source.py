@@ -24,6 +24,7 @@ LINKS = pl.Schema(
         "type": pl.String(),
         "confidence": pl.Float64(),
         "sign": pl.Int64(),
+        "sign_assumed": pl.Boolean(),  # then it yields to any source that states one
         "pubmed": pl.List(pl.Int64),
     }
 )
@@ -58,7 +59,8 @@ class Download:
     name: str
     url: str
     form: Mapping[str, str] | None = None  # posted, for a site that asks
-    optional: bool = False
+    optional: bool = False  # a build can do without it, whatever went wrong
+    may_not_exist: bool = False  # its absence is normal, but any other failure counts
 
 
 class Source:
@@ -69,6 +71,8 @@ class Source:
     expects: ClassVar[str]
     Options: ClassVar[type[SourceSettings]] = SourceSettings
     addresses: ClassVar[tuple[str, ...]] = ()  # what to download; none for a source that scripts cannot fetch
+    optional: ClassVar[tuple[str, ...]] = ()  # the names of those files that a build can do without
+    citation: ClassVar[str | None] = None  # the publication that a methods text cites
     release: ClassVar[str | None] = None  # the version at those addresses, if they are fixed
     terms: ClassVar[str | None] = None  # where to read a licence that the user must accept first
     seconds_between_calls: ClassVar[float] = 0
@@ -76,7 +80,9 @@ class Source:
     @classmethod
     def downloads(cls, folder: Path) -> Iterator[Download]:
         """The files to fetch. Each is in `folder` before the next is asked for."""
-        return (Download(address.rpartition("/")[2], address) for address in cls.addresses)
+        for address in cls.addresses:
+            name = address.rpartition("/")[2]
+            yield Download(name, address, optional=name in cls.optional)
 
     def __init__(self, key: str, settings: SourceSettings) -> None:
         self.key = key

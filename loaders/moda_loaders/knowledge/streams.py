@@ -75,12 +75,17 @@ class Stream:
         if self.head.startswith("Something is not entirely good"):
             raise FormatError(f"it is an error message from the server ({' '.join(self.head.split())[:200]})")
 
-    def blocks(self, prefix: bytes = b"") -> Iterator[bytes]:
+    def blocks(self, prefix: bytes = b"", *, quoted: bool = False) -> Iterator[bytes]:
         """Whole lines after `prefix`, a bounded amount at a time. The next is unpacked while this one is parsed."""
 
         def read() -> bytes:
-            lines = self.data.read(_BLOCK_BYTES)
-            return lines and b"".join((prefix, lines, self.data.readline()))
+            lines = [self.data.read(_BLOCK_BYTES), self.data.readline()]
+            # A quoted cell may hold line ends.
+            is_open = quoted and sum(each.count(b'"') for each in lines) % 2
+            while is_open and lines[-1]:
+                lines.append(self.data.readline())
+                is_open = not lines[-1].count(b'"') % 2
+            return lines[0] and b"".join((prefix, *lines))
 
         with ThreadPoolExecutor(1) as reader:
             ahead = reader.submit(read)
@@ -110,7 +115,7 @@ class Stream:
         # A header of our own before each block fixes the number of columns, whatever its first row has.
         ruler = separator.join(map(str, range(len(headings)))).encode() + b"\n"
         parsed: list[pl.DataFrame] = []
-        for block in chain(self.blocks(ruler), [ruler]):
+        for block in chain(self.blocks(ruler, quoted=quoted), [ruler]):
             parsed.append(
                 pl.read_csv(
                     block,

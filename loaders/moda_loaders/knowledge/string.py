@@ -29,6 +29,10 @@ class StringSettings(SourceSettings):
 class String(Source):
     title = "STRING"
     licence = "CC BY 4.0"
+    citation = (
+        "Szklarczyk D et al. The STRING database in 2023: protein-protein association networks and functional "
+        "enrichment analyses for any sequenced genome of interest. Nucleic Acids Res 2023. doi:10.1093/nar/gkac1000"
+    )
     expects = "9606.protein.links (plain, detailed or physical), together with protein.info or protein.aliases"
     Options = StringSettings
     settings: StringSettings

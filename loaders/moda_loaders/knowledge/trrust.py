@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.knowledge.columns import is_rodent_symbol, pubmed_ids
+from moda_loaders.identifiers.spelling import is_rodent_symbol
+from moda_loaders.knowledge.columns import pubmed_ids
 from moda_loaders.knowledge.source import NOT_HUMAN, Source
 
 _SIGNS = {"Activation": 1, "Repression": -1}
@@ -14,6 +15,10 @@ _SIGNS = {"Activation": 1, "Repression": -1}
 class Trrust(Source):
     title = "TRRUST"
     licence = "CC BY-SA 4.0"
+    citation = (
+        "Han H et al. TRRUST v2: an expanded reference database of human and mouse transcriptional regulatory "
+        "interactions. Nucleic Acids Res 2018. doi:10.1093/nar/gkx1013"
+    )
     expects = "trrust_rawdata.human.tsv: factor, target, mode and PubMed ids"
     addresses = ("https://www.grnpedia.org/trrust/data/trrust_rawdata.human.tsv",)
     release = "2"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from enum import StrEnum
 
 import polars as pl
 
@@ -13,11 +14,14 @@ LABEL = "feature"
 
 # Only columns with such headings are taken for identifiers: any column of numbers would pass for Entrez ids.
 _ID_HEADING = re.compile(
-    r"entrez|ensembl|uniprot|protein_ids|kegg|hmdb|metabolome_database|chebi|pubchem|database_identifier|^gene_?id$"
+    r"entrez|ensembl|uniprot|protein[._]?ids?$|kegg|hmdb|metabolome_database|chebi|pubchem|database_identifier"
+    r"|^gene_?id$|accessions?$|^(pg\.)?protein(\.?groups?)?$"
 )
 _NAME_HEADING = re.compile(
-    r"symbol|^feature$|^gene(_?names?)?$|^(metabolite|compound|biochemical)(_name|_identification)?$"
+    r"symbol|^feature$|^name$|^(external_|pg\.)?genes?([._]?names?)?$"
+    r"|^(metabolite|compound|biochemical|chemical|analyte)s?([._]?name|_identification)?$"
 )
+_SPECIES_HEADING = re.compile(r"organism|species|entry_name|fasta|description|^(pg\.)?protein[._]?names?$")
 NUMBER_PREFIX = {
     "entrez": "ncbigene:",
     "geneid": "ncbigene:",
@@ -28,60 +32,108 @@ NUMBER_PREFIX = {
 NUMBER = r"^(\d+)(\.0)?$"
 
 
+class Role(StrEnum):
+    """What a column says about its features."""
+
+    ID = "id"
+    NAME = "name"
+    NUMBERS = "numbers"  # of no stated database, and as likely to count rows
+    SPECIES = "species"
+
+
+def role_and_heading(column: str) -> tuple[Role, str]:
+    """What a name that `feature_columns` gave stands for."""
+    role, _, heading = column.partition(" ")
+    return Role(role), heading
+
+
 def feature_columns(annotations: Table, settings: Identifiers) -> pl.DataFrame:
-    """From the columns beside the values: each feature's label, and its identifiers as `id N`, best first."""
+    """From the columns beside the values: each feature's label, and each column that helps to identify it."""
     headings, cells = [fold(heading) for heading in annotations.header], annotations.cells
     cells = cells.select(pl.when(~pl.all().str.to_lowercase().is_in(MISSING)).then(pl.all()).name.keep())
-    ids = [position for position, heading in enumerate(headings) if _ID_HEADING.search(heading)]
-    names = [
-        position for position, heading in enumerate(headings) if _NAME_HEADING.search(heading) and position not in ids
-    ]
+    roles = {position: role for position, heading in enumerate(headings) if (role := _role(heading))}
     if settings.features:
-        label, ids, names = annotations.position(settings.features), [], []
+        label = annotations.position(settings.features)
+        roles = {each: role for each, role in roles.items() if role == Role.SPECIES or each == label}
     else:
-        # Row numbers, as R and pandas write them, name nothing; nor does a sample that the study leaves out.
-        unfit = _counts_rows(cells.to_series(0)) or cells.to_series(0).str.contains(r"^-?\d*[.,]\d*[1-9]\d*$").any()
-        texts = [
-            position
-            for position in range(1, cells.width)
-            if cells.to_series(position).tail(50).str.contains("[A-Za-z]{2}").any()
-        ]
-        label = next(iter(names + ids + texts), 0) if unfit and headings[0] != "id_ref" else 0
+        label = _label(cells, headings, roles, settings)
+    if roles.get(label) != Role.ID:
+        roles[label] = Role.NAME
+    if label and 0 not in roles and not settings.features and _is_numbers(cells.to_series(0)):
+        roles[0] = Role.NUMBERS
 
-    def identifiers(position: int) -> pl.Series:
+    columns = {}
+    for position, role in sorted(roles.items()):
         column = cells.to_series(position)
         prefix = next((prefix for word, prefix in NUMBER_PREFIX.items() if word in headings[position]), None)
-        return column.str.replace(NUMBER, prefix + "${1}") if prefix and not settings.numbers_are else column
+        if (headings[position] == "id_ref" or _counts_rows(column)) and role != Role.SPECIES:
+            column = column.str.replace(NUMBER, "#${1}")
+        elif prefix and not settings.numbers_are:
+            column = column.str.replace(NUMBER, prefix + "${1}")
+        elif position != label and role != Role.SPECIES and not settings.numbers_are and _is_numbers(column):
+            role = Role.NUMBERS
+        name = f"{role} {annotations.header[position] or f'column {position + 1}'}"
+        columns[f"{name} ({position + 1})" if name in columns else name] = column
+    return pl.DataFrame({LABEL: _labels(cells, label, roles)} | columns)
 
+
+def _role(heading: str) -> Role | None:
+    patterns = {Role.ID: _ID_HEADING, Role.NAME: _NAME_HEADING, Role.SPECIES: _SPECIES_HEADING}
+    return next((role for role, pattern in patterns.items() if pattern.search(heading)), None)
+
+
+def _label(cells: pl.DataFrame, headings: list[str], roles: dict[int, Role], settings: Identifiers) -> int:
+    """The first column names the features, unless it numbers or classes them and another names them."""
+    first = cells.to_series(0)
+    headed = [position for wanted in (Role.NAME, Role.ID) for position, role in roles.items() if role == wanted]
+    texts = [each for each in range(1, cells.width) if cells.to_series(each).tail(50).str.contains("[A-Za-z]{2}").any()]
+    if headings[0] == "id_ref":
+        return 0
+    # Row numbers name nothing; nor does a sample that the study leaves out.
+    if _counts_rows(first) or first.str.contains(r"^-?\d*[.,]\d*[1-9]\d*$").any() or not first.count():
+        return next((position for position in headed + texts if position), 0)
+    is_relied_on = settings.id_table is not None or settings.numbers_are or first.is_in(list(settings.map)).any()
+    if 0 in headed or is_relied_on:
+        return 0
+    if _is_numbers(first):
+        return next(iter(headed + [each for each in texts if _is_codes(cells.to_series(each))]), 0)
+    return headed[0] if headed and not _is_varied(first) else 0
+
+
+def _labels(cells: pl.DataFrame, label: int, roles: dict[int, Role]) -> pl.Series:
+    """A row without a label goes by what another column calls it."""
     labels = cells.to_series(label)
-    if label in ids:
-        for position in names:
-            labels = labels.fill_null(cells.to_series(position))
-    else:
-        for position in ids:
-            labels = labels.zip_with(
-                labels.is_not_null() | ~identifiers(position).str.contains(r"\d").fill_null(False),
-                cells.to_series(position),
-            )
-    own = identifiers(label)
-    if headings[label] == "id_ref" or _counts_rows(labels):
-        own = own.str.replace(NUMBER, "#${1}")
-    columns = [
-        *(identifiers(position) for position in ids if position != label),
-        *(identifiers(position) for position in names if position != label),
-    ]
-    columns.insert(0 if label in ids or settings.features else len([each for each in ids if each != label]), own)
-    return pl.DataFrame([labels.alias(LABEL), *(column.alias(f"id {rank}") for rank, column in enumerate(columns))])
+    for position, role in roles.items():
+        column = cells.to_series(position)
+        if role == Role.NAME and roles[label] == Role.ID:
+            labels = labels.fill_null(column)
+        elif role == Role.ID or (role == Role.NUMBERS and not _counts_rows(column)):
+            labels = labels.zip_with(labels.is_not_null() | ~column.str.contains(r"\d").fill_null(False), column)
+    return labels
 
 
 def is_annotation_heading(cell: str) -> bool:
     """Whether a cell heads a column of names or identifiers, as against being one."""
-    return not re.search(r"\d", cell) and bool(_ID_HEADING.search(fold(cell)) or _NAME_HEADING.search(fold(cell)))
+    return not re.search(r"\d", cell) and _role(fold(cell)) in (Role.ID, Role.NAME)
+
+
+def _is_numbers(column: pl.Series) -> bool:
+    return 2 * column.str.contains(NUMBER).sum() > column.count()
+
+
+def _is_varied(column: pl.Series) -> bool:
+    return 2 * column.drop_nulls().n_unique() > column.count()
+
+
+def _is_codes(column: pl.Series) -> bool:
+    """Symbols and accessions differ from row to row, and have no spaces."""
+    return _is_varied(column) and 2 * column.str.contains(" ").sum() < column.count()
 
 
 def _counts_rows(labels: pl.Series) -> bool:
     numbers = labels.drop_nulls().cast(pl.Int64, strict=False)
-    return len(numbers) > 2 and not numbers.has_nulls() and (numbers <= len(numbers) + 1).all()
+    is_whole = len(numbers) > 2 and not numbers.has_nulls()
+    return is_whole and numbers.n_unique() > 2 and bool((numbers <= len(numbers) + 1).all())
 
 
 def align_features(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, list[pl.Series]]:

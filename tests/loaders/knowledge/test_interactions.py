@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 from source_files import MIRBASE, tsv, zipped
-from writing import build, graph_file, links_of
+from writing import EDGE_HEADER, build, graph_file, links_of
 
 from moda_loaders.errors import InputError
 from moda_loaders.knowledge import streams
@@ -149,3 +149,36 @@ def test_mirtarbase_drops_negative_results_and_other_species(tmp_path, entrez, h
 def test_a_bad_file_gives_one_message_naming_its_source(tmp_path, contents, message):
     with pytest.raises(InputError, match=rf"^Source '{next(iter(contents)).partition('/')[0]}': .*{message}"):
         build(tmp_path, contents)
+
+
+@pytest.mark.parametrize(
+    ("decision", "alone", "beside_repression"),
+    [('{"CollecTRI_sign_decision":"default activation"}', None, -1), ('{"CollecTRI_sign_decision":"PMID"}', 1, 0), ("", 1, -1)],
+)  # fmt: skip
+def test_collectris_default_sign_cancels_no_known_one(tmp_path, decision, alone, beside_repression):
+    header = ("source", "target", "is_directed", "is_stimulation", "is_inhibition", "type", "sources", "extra_attrs")
+    rows = (("P00001", target, 1, 1, 0, "transcriptional", "CollecTRI", decision) for target in ("P00002", "HGNC:3"))
+    graph = build(tmp_path, {"omnipath/a.tsv": tsv(header, *rows), "trrust/a.tsv": "AAA\tBBB\tRepression\t1\n"})
+    assert links_of(graph, "omnipath", "sign") == {
+        ("AAA", "REGULATES", "BBB", beside_repression),
+        ("AAA", "REGULATES", "CCC", alone),
+    }
+
+
+@pytest.mark.parametrize(
+    ("cell", "papers"),
+    [
+        ("29,588,330", (29588330,)),
+        ("29.588.330; 9 003 180", (9003180, 29588330)),
+        ("123,456", (123456,)),
+        ("29588330,9003180, 123456", (123456, 9003180, 29588330)),
+    ],
+)
+def test_a_pubmed_id_with_grouped_thousands_is_one_paper(tmp_path, cell, papers):
+    edges = tsv((*EDGE_HEADER, "pubmed"), ("AAA", "BBB", "gene", "gene", "regulates", cell))
+    assert links_of(build(tmp_path, {"edges/a.tsv": edges}), "edges", "pubmed") == {("AAA", "REGULATES", "BBB", papers)}
+
+
+def test_an_edge_list_of_mouse_genes_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"a\.tsv: .*mouse.*'Aaa'"):
+        build(tmp_path, {"edges/a.tsv": tsv(EDGE_HEADER, ("Aaa", "Bbb", "gene", "gene", "regulates"))})

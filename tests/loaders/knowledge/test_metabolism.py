@@ -5,6 +5,7 @@ from source_files import BRENDA_JSON, BRENDA_TEXT, CHEBI, HMDB, HUMAN_GEM, packe
 from writing import build, ids_of, links_of
 
 from moda_loaders.errors import InputError
+from moda_loaders.knowledge import streams
 
 COMPOUNDS = {
     "kegg/list": tsv(
@@ -50,15 +51,18 @@ def test_brenda_gives_the_natural_reactions_of_human_proteins(tmp_path, text):
 
 
 GEM_LINKS = {
-    *(("AAA", "ACTS_ON", each) for each in ("MAM00001", "HMDB0000062", "MAM00003")),
-    *((gene, "ACTS_ON", "HMDB0000062") for gene in ("BBB", "CCC")),
-    ("MAM00001", "CONVERTS_TO", "HMDB0000062"),
+    *(("AAA", "ACTS_ON", each) for each in ("MAM00001", "C00318", "MAM00003")),
+    *((gene, "ACTS_ON", "C00318") for gene in ("BBB", "CCC")),
+    ("MAM00001", "CONVERTS_TO", "C00318"),
 }
 
 
-def test_human_gem_merges_compartments_and_is_not_named_by_its_kegg_ids(tmp_path):
+def test_human_gem_merges_compartments_and_its_wrong_kegg_id_names_no_molecule(tmp_path):
     graph = build(tmp_path, HUMAN_GEM)
-    assert links_of(graph, "human_gem") == GEM_LINKS
+    # This file has names, and pyruvate is one of the usual compounds.
+    assert links_of(graph, "human_gem") == {
+        tuple(end.replace("MAM00001", "C00022") for end in link) for link in GEM_LINKS
+    }
     assert graph.manifest["sources"]["human_gem"]["rows_skipped"] == {"exchange with the outside": 1}
 
 
@@ -75,14 +79,27 @@ def test_human_gems_text_file_gives_the_same_links(tmp_path):
     assert links_of(graph, "human_gem") == GEM_LINKS
 
 
-def test_chebi_lends_synonyms_corrects_the_model_and_adds_no_compound_of_its_own(tmp_path):
+def test_chebi_lends_synonyms_corrects_the_model_and_adds_no_compound_that_nothing_names(tmp_path):
     graph = build(tmp_path, HUMAN_GEM | CHEBI)
     assert set(ids_of(graph, "metabolite", "L-carnitine", "Vitamin BT", "CHEBI:11060", "C00318", "MAM02348c")) == {
-        "hmdb:HMDB0000062"
+        "kegg.compound:C00318"
     }
-    assert ids_of(graph, "metabolite", "C15025", "aspirin") == [None, None]
+    assert ids_of(graph, "metabolite", "C15025", "aspirin") == ["kegg.compound:C15025", None]
     assert len(set(ids_of(graph, "metabolite", "CHEBI:1", "CHEBI:2", "MAM00001"))) == 1
-    assert graph.manifest["molecules"]["metabolite"] == 3
+    assert graph.manifest["molecules"]["metabolite"] == 4
+
+
+def test_chebi_2_has_secondary_ids_apart_and_markup_and_line_ends_in_its_cells(tmp_path, monkeypatch):
+    monkeypatch.setattr(streams, "_BLOCK_BYTES", 16)
+    compounds = tsv(
+        ("id", "name", "definition", "stars", "parent_id"),
+        (16347, "(<i>R</i>)-carnitine", '"One line,\nand ""another""\nand a third"', 3, ""),
+        (17126, "carnitine", "", 3, ""),
+    )
+    secondary = tsv(("compound_id", "secondary_id"), (16347, 39547))
+    graph = build(tmp_path, HUMAN_GEM | {"chebi/compounds.tsv": compounds, "chebi/secondary_ids.tsv": secondary})
+    assert set(ids_of(graph, "metabolite", "CHEBI:39547", "CHEBI:16347", "CHEBI:17126")) == {"kegg.compound:C00318"}
+    assert not graph.molecules["other_names"].explode().str.contains("<").any()
 
 
 def test_reactome_gives_human_pathways_with_their_top_level(tmp_path):

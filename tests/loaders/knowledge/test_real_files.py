@@ -11,8 +11,10 @@ from xml.etree import ElementTree
 import networkx as nx
 import polars as pl
 import pytest
-from writing import ids_of, links_of
+from writing import ids_of, links_of, resolver_of
 
+from moda_loaders.identifiers.abbreviations import USUAL_COMPOUNDS
+from moda_loaders.identifiers.spelling import handless_key
 from moda_loaders.knowledge.build import build_graph
 from moda_loaders.knowledge.registry import read_graph_file
 
@@ -271,3 +273,47 @@ def test_carnitine_is_near_bbox1_and_palmitoylcarnitine(build, source):
     network = nx.Graph(metabolic.select("source", "target").rows())
     network.remove_nodes_from(graph.molecules.filter("currency")["id"])
     assert {"hgnc:964", palmitoyl} <= nx.single_source_shortest_path_length(network, carnitine, 2).keys()
+
+
+@pytest.fixture(scope="module")
+def open_graph(build, real_data):
+    chebi = f"sources.chebi = '{real_data / 'knowledge/derived/chebi-rebuilt'}'"
+    return build("hgnc", "human_gem", "reactome", extra=chebi)
+
+
+def test_the_open_graph_has_each_basic_metabolite_once_with_reactions_and_a_pathway(open_graph):
+    basics = """alanine C00041 161 16977; arginine C00062 517 16467; asparagine C00152 168 17196; aspartate C00049 191 17053;
+        cysteine C00097 574 17561; glutamate C00025 148 16015; glutamine C00064 641 18050; glycine C00037 123 15428;
+        histidine C00135 177 15971; isoleucine C00407 172 17191; leucine C00123 687 15603; lysine C00047 182 18019;
+        methionine C00073 696 16643; phenylalanine C00079 159 17295; proline C00148 162 17203; serine C00065 187 17115;
+        threonine C00188 167 16857; tryptophan C00078 929 16828; tyrosine C00082 158 17895; valine C00183 883 16414;
+        glucose C00031 122 4167; lactate C00186 190 422; carnitine C00318 62 16347"""
+    ends = {relation: set(rows["source"]) | set(rows["target"]) for (relation,), rows in open_graph.relationships.group_by("type")}  # fmt: skip
+    resolver = resolver_of(open_graph)
+    for name, kegg, hmdb, chebi in map(str.split, basics.split(";")):
+        found = resolver.resolve([name, kegg, f"HMDB{hmdb:0>7}", f"CHEBI:{chebi}"], "metabolite")["id"]
+        assert found.to_list() == [f"kegg.compound:{kegg}"] * 4, name
+        assert found[0] in ends["ACTS_ON"], name
+        assert found[0] in ends["IN_PATHWAY"], name
+
+
+def test_chebi_makes_no_name_or_id_of_human_gem_unknown(build, open_graph):
+    molecules = build("hgnc", "human_gem").molecules.filter(kind="metabolite")
+    known = molecules.select(pl.concat_list("id", "name", "xrefs", "other_names").explode()).to_series()
+    assert resolver_of(open_graph).resolve(known, "metabolite").filter(reason="unknown identifier").is_empty()
+
+
+def test_the_usual_compounds_have_the_ids_that_their_sources_give(rows):
+    kegg = dict(rows("kegg/list_compound.tsv.gz", False))
+    hmdb = {row["hmdb_id"]: f"{row['name']}; {row['synonyms']}" for row in rows("derived/metabolite_xrefs.tsv.gz")}
+    given = kegg | hmdb
+
+    def keys(names):
+        return set(pl.DataFrame({"name": names}).select(handless_key(pl.first())).to_series())
+
+    for compound in USUAL_COMPOUNDS:
+        listed = [given.get(each.partition(":")[2]) for each in compound.ids]
+        names = [keys(each.split("; ")) for each in listed if each]
+        # Each database knows it by one of its names, or by one that the other database gives.
+        assert any(each & keys(compound.names) for each in names), compound
+        assert all(each & (keys(compound.names) | names[number - 1]) for number, each in enumerate(names)), compound
