@@ -16,6 +16,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from init_tables import HALVES, counts, sample_table, write
 from publishers import demo_as_published, mirror
 from writing import graph_file, links_of
 
@@ -92,7 +93,10 @@ def test_the_pages_on_a_study_of_ones_own(sites):
     Path("study.toml").unlink()
     shutil.rmtree("moda-workspace/runs")
     follow("knowledge-graph.md")
-    follow("studies.md")
+    follow("init.md")
+    exec(*blocks("init.md", "python"), {})
+    assert Study.from_file("second.toml").samples == Study.from_file("study.toml").samples
+    follow("studies.md", leave_out=[["init", "counts.csv", "samples.csv"]])
 
 
 def test_the_page_on_neo4j(project, server, driver, monkeypatch):
@@ -109,6 +113,12 @@ def test_the_settings_that_are_shown_are_valid():
         assert validate(Study, values, "The manual").name
     (graph,) = blocks("knowledge-graph.md", "toml")
     assert validate(GraphFile, tomllib.loads(graph), "The manual").sources
+
+
+def test_the_choices_that_are_shown_are_those_that_are_written():
+    write("counts.csv", counts())
+    CliRunner().invoke(main, ["init", "counts.csv", sample_table(group=HALVES)])
+    assert blocks("init.md", "toml")[0] in Path("study.toml").read_text()
 
 
 def test_the_source_that_is_shown_builds(tmp_path):

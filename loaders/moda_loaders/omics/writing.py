@@ -10,6 +10,8 @@ from moda_loaders.errors import InputError
 from moda_loaders.omics.questions import CHOOSE, Question
 from moda_loaders.settings import relative_to
 
+REMARK = "#"  # the key of a section's comment
+
 _HELP = {
     "group": "the column or row that gives each sample's group",
     "groups": "the sample names of each group",
@@ -67,6 +69,8 @@ def _section_lines(section: str, settings: Mapping[str, Any], folder: Path) -> l
     for key, value in given.items():
         if isinstance(value, Question):
             lines += _question_lines(value, folder)
+        elif key == REMARK:
+            lines.append(f"# {value}")
         else:
             lines.append(f"{key} = {_as_toml(value, folder)}" + (f"  # {_HELP[key]}" if key in _HELP else ""))
     if more := [line for line in _MORE.get(section.partition(".")[0], ()) if line.partition(" ")[0] not in given]:

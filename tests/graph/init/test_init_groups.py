@@ -80,6 +80,7 @@ def test_a_doubtful_reference_is_a_choice_of_both_ways():
         ({"tissue": TUMOURS, "treatment": ["drug", "placebo"] * 6}, ["tissue", "treatment"]),
         ({"group": HALVES, "diagnosis": ["healthy", "asthma"] * 6}, ["group", "diagnosis"]),
         ({"group": TUMOURS, "condition": ["x", "y"] * 6}, ["group", "condition"]),
+        ({"group": [1] * 6 + [0] * 6, "tissue": TUMOURS}, ["group", "tissue"]),
         ({"sex": ["F", "M"] * 6}, ["sex"]),
         ({"smoker": ["Y", "N"] * 6, "statin": ["yes"] * 6 + ["no"] * 6}, ["statin", "smoker"]),
         ({"group": ["batch1", "batch2"] * 6, "arm": HALVES, "visit": ["u", "u", "v"] * 4}, ["arm", "visit", "group"]),
@@ -95,6 +96,20 @@ def test_the_one_column_that_shows_a_comparison_needs_no_question():
         age=range(40, 52), batch=[1, 2, 3] * 4, is_tumour=[0] * 6 + [1] * 6,
     )  # fmt: skip
     assert found.study.samples.group == "tissue"
+
+
+def test_labels_in_words_are_preferred_to_codes_of_the_same_groups():
+    found = with_columns(group=[2] * 6 + [1] * 6, tissue=TUMOURS)
+    assert (found.study.samples.group, found.study.samples.contrasts) == ("tissue", (("tumour", "adjacent"),))
+
+
+def test_a_few_donors_are_no_groups():
+    found = with_columns(donor=["d1", "d2", "d3"] * 4, treated=["no"] * 6 + ["yes"] * 6)
+    assert (found.study.samples.group, found.study.samples.pair) == ("treated", "donor")
+
+
+def test_a_column_that_says_who_is_a_case_names_no_patients():
+    assert with_columns(group=TUMOURS, case=[0] * 6 + [1] * 6).study.samples.pair is None
 
 
 def test_a_sample_table_may_be_mostly_numbers():

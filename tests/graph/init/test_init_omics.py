@@ -94,6 +94,12 @@ def test_intensities_beside_counts_are_proteins(intensities, scale):
     assert omics_of(found.study) == {"protein": ("a.csv", scale), "mrna": ("b.csv", "counts")}
 
 
+def test_gene_symbols_with_no_sign_either_way_are_mrna_and_the_file_says_so():
+    found = guess(write("data.csv", logged()), sample_table())
+    assert list(found.study.omics) == ["mrna"]
+    assert "# Gene symbols with no sign of proteins" in found.path.read_text()
+
+
 def test_a_second_table_of_gene_symbols_is_protein_or_left_out():
     found = guess(write("a.csv", logged()), write("b.csv", counts()), sample_table())
     assert found.questions == {"omic": ["omics.protein", "unused.table_1"]}

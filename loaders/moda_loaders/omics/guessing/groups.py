@@ -16,6 +16,7 @@ from moda_loaders.omics.guessing.words import (
     is_background_heading,
     is_design_heading,
     is_group_heading,
+    is_patient_heading,
     words,
     words_as_written,
 )
@@ -71,9 +72,14 @@ class Grouping:
 
     @property
     def is_background(self) -> bool:
-        """Whether these are sexes, batches or the like."""
+        """Whether these are sexes, batches, patients or the like."""
         are_background = all(_BACKGROUND_LEVELS.fullmatch(fold(level)) for level in self.levels)
-        return are_background or is_background_heading(self.heading or "")
+        return are_background or is_background_heading(self.heading or "") or self.is_of_patients
+
+    @property
+    def is_of_patients(self) -> bool:
+        """A column headed `subject` or `case` names people, unless it says which of them are the cases."""
+        return is_patient_heading(self.heading or "") and self.reference is None
 
     @property
     def names_its_reference(self) -> bool:
@@ -168,15 +174,19 @@ def _evident(groupings: Sequence[Grouping]) -> Grouping | None:
         rivals = others
     else:
         return None
-    return None if rivals else first
+    if rivals:
+        return None
+    # Labels such as tumour and normal say more than 1 and 2 for the same groups.
+    in_words = (each for each in groupings if each.names_its_reference and _splits_alike(each, first))
+    return first if first.reference else next(in_words, first)
 
 
 def _splits_alike(one: Grouping, other: Grouping) -> bool:
     """Whether both make the same groups, with no disagreement on the reference."""
     if set(map(frozenset, one.members.values())) != set(map(frozenset, other.members.values())):
         return False
-    if one.reference and one.names_its_reference:
-        return other.reference is not None and one.members[one.reference] == other.members[other.reference]
+    if one.reference and other.reference and one.names_its_reference:
+        return one.members[one.reference] == other.members[other.reference]
     return True
 
 

@@ -23,8 +23,12 @@ _UNPAIRED = Choice("pair", "", "none: each sample is from another patient")
 def choose_pairs(attributes: Attributes, groupings: Sequence[Grouping], ask: Ask) -> dict[str, Any]:
     """The setting that gives each sample's patient, if any samples share one."""
     samples = list(groupings[0].labels)
-    named = {heading: labels for heading, labels in attributes.items() if is_patient_heading(heading)}
-    named = {heading: labels for heading, labels in named.items() if len(_patients(labels)) >= _LEAST_PATIENTS}
+    chosen = groupings[0].heading
+    named = {
+        heading: labels
+        for heading, labels in attributes.items()
+        if heading != chosen and is_patient_heading(heading) and _names_people(heading, labels)
+    }
     if named:
         # A column of patients in which none is repeated says that there are no pairs.
         repeated = {heading: labels for heading, labels in named.items() if _has_repeats(labels)}
@@ -64,6 +68,11 @@ def _patients(labels: Mapping[str, str]) -> list[list[str]]:
         if is_known(label):
             samples[fold(label)].append(sample)
     return list(samples.values())
+
+
+def _names_people(heading: str, labels: Mapping[str, str]) -> bool:
+    grouping = Grouping(labels, heading)
+    return len(grouping.members) > 1 and (not grouping.is_usable or grouping.is_of_patients)
 
 
 def _has_repeats(labels: Mapping[str, str]) -> bool:

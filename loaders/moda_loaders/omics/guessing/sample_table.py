@@ -15,7 +15,7 @@ from moda_loaders.table import Table, find_table
 
 _ROWS_READ = 300
 _COLUMNS_READ = 400
-_NUMBER = r"^[+\-\u2212]?[\d.,' \u00a0\u202f]*\d([eE][+-]?\d+)?$"
+_NUMBER = r"^\W?[\d.,'\s]*\d([eE][+-]?\d+)?$"
 _MOST_CLINICAL_MEASURES = 40
 
 

@@ -26,6 +26,11 @@ class OmicFiles:
     numbers_are: str | None
 
     @property
+    def is_mrna_by_default(self) -> bool:
+        """Whether these are gene symbols with no sign of either RNA or protein."""
+        return self.omics == ("mrna",) and not is_surely_rna(self.files[0].features, self.files[0].values)
+
+    @property
     def paths(self) -> list[Path]:
         return [survey.path for survey in self.files]
 
@@ -47,8 +52,7 @@ def sort_into_omics(surveys: Sequence[Survey], resolver: Resolver | None) -> lis
     # Gene symbols with no sign of protein pass for mRNA, unless there is another such table.
     as_mrna = [each for each in found if "mrna" in each.omics]
     for place, each in enumerate(found):
-        first = each.files[0]
-        if each.omics == ("mrna",) and len(as_mrna) > 1 and not is_surely_rna(first.features, first.values):
+        if each.is_mrna_by_default and len(as_mrna) > 1:
             found[place] = replace(each, omics=("mrna", "protein"))
     return found
 
@@ -89,9 +93,10 @@ def _omic_question(paths: Sequence[Path], omics: Sequence[str], free: Sequence[s
             f"A study takes one table of {_NAMES[omics[0]]} for each sample, and there are several. Use {files}, or "
             "leave it out? To use them all, put their features in one table."
         )
-    return f"What is measured in {files}: {' or '.join(_NAMES[omic] for omic in free)}?" + (
-        " It can also be left out." if has_others else ""
-    )
+    measured = " or ".join(_NAMES[omic] for omic in free)
+    if has_others:
+        return f"Are the features of {files} {measured}, or should they be left out?"
+    return f"Are the features of {files} {measured}?"
 
 
 def _may_join(survey: Survey, omics: Sequence[str], others: OmicFiles) -> bool:

@@ -26,12 +26,14 @@ from moda_loaders.omics.questions import UNUSED, Ask, Choice, Question
 from moda_loaders.omics.results import HEADINGS
 from moda_loaders.omics.samples import read_samples
 from moda_loaders.omics.study_file import Identifiers, Samples
+from moda_loaders.omics.writing import REMARK
 from moda_loaders.settings import validate
 from moda_loaders.table import Table, find_table
 from moda_loaders.text import read_text
 
 Sections = dict[str, dict[str, Any]]
 
+_TAKEN_FOR_MRNA = "Gene symbols with no sign of proteins are read as mRNA. For proteins, write [omics.protein] above."
 _STATISTICS = {fold(heading) for choices in HEADINGS.values() for heading in choices}
 
 
@@ -128,6 +130,7 @@ def _for_measurements(
             continue
         first = omic.files[0]
         sections[section] = {
+            REMARK: _TAKEN_FOR_MRNA if omic.is_mrna_by_default else None,
             "omic": question,
             "file": {group_of_file[path]: path for path in omic.paths} if group_of_file else _one_or_list(omic.paths),
             "sheet": sheets[first.path],

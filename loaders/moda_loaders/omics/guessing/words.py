@@ -1,6 +1,7 @@
 """The words of headings and labels, and what a sample table's headings usually mean."""
 
 import re
+import unicodedata
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)?|[^\W\d_]+")
 _DESIGN = re.compile(
@@ -25,7 +26,7 @@ def words(text: str) -> list[str]:
 
 
 def words_as_written(text: str) -> list[str]:
-    return _WORD.findall(text)
+    return _WORD.findall(unicodedata.normalize("NFKC", text))
 
 
 def is_group_heading(heading: str) -> bool:
