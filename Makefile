@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test check docs constraints
+.PHONY: demo test check wheels docs constraints
 
 demo: $(INSTALLED)
 	$(BIN)/moda demo
@@ -15,6 +15,9 @@ check: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheels: $(INSTALLED)
+	$(BIN)/python .ci/wheels.py
 
 docs: $(INSTALLED)
 	$(BIN)/python docs/command_reference.py

@@ -1,10 +1,13 @@
 """Where a store is, in a form that another process can open."""
 
 import os
+import sys
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -27,6 +30,7 @@ class Address:
         """Each driver is imported only if it is the one in use."""
         if self.uri:
             return self.open_neo4j()
+        _load_ladybug()
         from moda_graph.stores.embedded import EmbeddedStore
 
         return EmbeddedStore(Workspace(self.workspace), self)
@@ -41,3 +45,14 @@ class Address:
         password = self.password or os.environ.get("NEO4J_PASSWORD")
         password = password or LocalServer(workspace.server_home).password_for(uri)
         return Neo4jStore(workspace, self, Connection(uri, username, password, database))
+
+
+def _load_ladybug() -> None:
+    """Left to itself, LadybugDB hides why its library did not load, and fails later for another reason."""
+    try:
+        import_module("ladybug._lbug")
+    except (ImportError, OSError) as error:
+        raise StoreError(
+            f"The embedded database, LadybugDB, cannot be loaded ({error}); run `{sys.executable} -m pip install "
+            '--force-reinstall "ladybug>=0.18.3,<0.19"`, or use a Neo4j server with --neo4j URI.'
+        ) from error
