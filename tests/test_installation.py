@@ -22,9 +22,11 @@ def test_the_demo_runs_from_the_wheel_and_a_missing_extra_names_its_command(tmp_
     wanted = {path.relative_to(each.parent) for each in packages for path in each.rglob("*.*") if path.suffix != ".pyc"}
     assert [path for path in wanted if not (site / path).exists()] == []
     (site / "sitecustomize.py").write_text(WITHOUT_EXTRAS)
+    (scratch := tmp_path / "scratch").mkdir()
 
     def moda(*arguments):
-        environment = os.environ | {"PYTHONPATH": str(site)}
+        environment = os.environ | {"PYTHONPATH": str(site), "TMPDIR": str(scratch)}
+        environment.pop("TORCHINDUCTOR_CACHE_DIR", None)  # which PyTorch sets in this process
         return subprocess.run(
             [site / "bin/moda", *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
@@ -33,4 +35,5 @@ def test_the_demo_runs_from_the_wheel_and_a_missing_extra_names_its_command(tmp_
     assert "SIMULATED" in demo.stderr and "Warning" not in demo.stderr and demo.returncode == 0, demo.stderr
     assert {hub["planted"] for hub in json.loads(demo.stdout)} == {True}
     assert (tmp_path / "moda-demo/runs/demo/report.html").exists()
+    assert list(scratch.iterdir()) == []
     assert 'pip install "moda-graph[flux]"' in moda("knockout", "carnitine").stderr

@@ -1,8 +1,12 @@
 """The `moda` command. Nothing heavy is imported until a command runs."""
 
 import gc
+import io
+import os
+import sys
+import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -50,9 +54,13 @@ def main(context: click.Context, workspace: Path | None, neo4j: str | None) -> N
 
 
 def launch() -> None:
-    """The installed command. Importing PyTorch makes millions of lasting objects, and scanning them for garbage
-    again and again would add seconds to a run."""
+    """The installed command."""
+    # Importing PyTorch makes millions of lasting objects, and scanning them again and again would add seconds to a run.
     gc.set_threshold(200_000, 50, 100)
+    # PyTorch would leave a folder there for its compiler, which MODA never uses.
+    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", tempfile.gettempdir())
+    # Windows would write a redirected table in a code page that lacks the Greek letters of molecules' names.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     main()
 
 

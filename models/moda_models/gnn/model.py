@@ -19,6 +19,22 @@ with warnings.catch_warnings():
 __all__ = ["Data", "GatedNetwork", "Output"]
 
 
+class _Uncompiled:
+    """For TorchScript's sake, PyG writes each layer's code to the temporary folder, and never removes it."""
+
+    def _set_jittable_templates(self, raise_on_error: bool = False) -> None:
+        pass
+
+
+class _Attention(_Uncompiled, GATv2Conv): ...  # type: ignore[misc]
+
+
+class _Convolution(_Uncompiled, GCNConv): ...  # type: ignore[misc]
+
+
+class _Sage(_Uncompiled, SAGEConv): ...  # type: ignore[misc]
+
+
 class Output(NamedTuple):
     prediction: Tensor
     embedding: Tensor
@@ -79,7 +95,7 @@ def _layer(settings: ModelSettings) -> nn.Module:
     width = settings.heads * settings.channels
     layer: nn.Module
     if settings.architecture == "attention":
-        layer = GATv2Conv(width, settings.channels, settings.heads, add_self_loops=False)
+        layer = _Attention(width, settings.channels, settings.heads, add_self_loops=False)
     else:
-        layer = GCNConv(width, width, normalize=False) if settings.architecture == "gcn" else SAGEConv(width, width)
+        layer = _Convolution(width, width, normalize=False) if settings.architecture == "gcn" else _Sage(width, width)
     return layer
