@@ -1,4 +1,4 @@
-"""Progress bars, on stderr and only at a terminal."""
+"""Progress bars, on stderr and only at a terminal, and what a user must hear on the way."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +9,11 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 _CONSOLE = Console(stderr=True, force_jupyter=False)
 _IS_SILENT = ContextVar("is_silent", default=False)
+
+
+def tell(message: str) -> None:
+    """Say on stderr what became of earlier work, at a terminal or not."""
+    _CONSOLE.out(message, highlight=False)
 
 
 @contextmanager

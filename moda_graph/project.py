@@ -21,7 +21,7 @@ from moda_graph.stores.local_server import LocalServer
 from moda_graph.stores.store import Store
 from moda_graph.stores.tables import as_plain, as_table
 from moda_graph.workspace.errors import FORMAT_VERSION, StoreError
-from moda_graph.workspace.outputs import write_outputs
+from moda_graph.workspace.outputs import refresh_output, write_outputs
 from moda_graph.workspace.run_files import RunFiles
 from moda_graph.workspace.workspace import Workspace
 from moda_loaders.errors import InputError
@@ -109,8 +109,11 @@ class Project:
             )
         return pd.DataFrame(outcomes)
 
-    def build(self, graph_file: Path | str = "graph.toml") -> pd.DataFrame:
-        """Build the knowledge graph in place of any other, keeping every run. Gives the table of `info`."""
+    def build(self, graph_file: Path | str = "graph.toml", *, replace_graph: bool = False) -> pd.DataFrame:
+        """Build the knowledge graph in place of the workspace's, keeping every run. Gives the table of `info`.
+
+        A Neo4j server's graph, if it is another, is replaced only with `replace_graph`.
+        """
         from moda_loaders.knowledge.build import build_graph
         from moda_loaders.knowledge.registry import read_graph_file
 
@@ -118,7 +121,8 @@ class Project:
         self.store.check_can_build()
         with progress("Reading sources", 2 * len(sources) + 1) as advance:
             graph = build_graph(sources, advance)
-        self.store.replace_graph(with_fields(graph, manifest={"format_version": FORMAT_VERSION} | graph.manifest))
+        graph = with_fields(graph, manifest={"format_version": FORMAT_VERSION} | graph.manifest)
+        self.store.replace_graph(graph, even_if_shared=replace_graph)
         return self.info()
 
     def manifest(self) -> dict[str, Any]:
@@ -228,12 +232,14 @@ class Project:
         files = open_draft(self.store, run)
         require_stage(files, "detect")
         draft = files.name
+        is_draft = "published_at" not in files.record
         try:
             files.record["name"] = check_run_name(draft if name is None else name)
         except ValueError as error:
             raise InputError(str(error)) from None
         published = self._publish(files, replace)
-        self._workspace.remove_run(draft, "drafts")
+        if is_draft:
+            self._workspace.remove_run(draft, "drafts")
         return published
 
     def runs(self) -> pd.DataFrame:
@@ -256,9 +262,12 @@ class Project:
         """Make a run active, so that the molecules' properties are its results."""
         self.store.use_run(name)
 
-    def drop(self, name: str) -> None:
-        """Delete a run from the store and the workspace."""
-        self.store.drop_run(name)
+    def drop(self, name: str, *, force: bool = False) -> None:
+        """Delete a run from the store and the workspace. Files of your own in its folder stay.
+
+        On Neo4j, one that holds notes or others' follow-ups is deleted only with `force`.
+        """
+        self.store.drop_run(name, force=force)
 
     def flux(
         self, expression: "Expression", *, scale: str | None = None, **files: Path | str | None
@@ -305,7 +314,7 @@ class Project:
         """Run read-only Cypher, or a query of the `cookbook` by its name. Write `$name` for each of the parameters."""
         if re.fullmatch(r"[\w-]+", cypher):
             return as_table(cookbook.ask(self.store, cypher, as_plain(parameters)))
-        return as_table(self.store.query(cypher, as_plain(parameters)))
+        return as_table(self.store.ask(cypher, as_plain(parameters)))
 
     def write(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         """Run Cypher that changes Neo4j. Gives its rows, or if it returns none, what it changed."""
@@ -340,7 +349,14 @@ class Project:
             run, counts = store.read_run(store.require_active_run()), store.manifest()["relationships"]
             store.prepare_for_bloom()
         files = {"perspective.json": bloom.perspective(run, counts), "moda.grass": bloom.browser_style()}
-        return write_outputs(Path(folder or self.path / "bloom"), files, replace=replace or not folder)
+        if folder or replace:
+            return write_outputs(Path(folder or self.path / "bloom"), files, replace=replace)
+        # The perspective follows the active run. The style never changes, so one that differs was edited, and stays.
+        perspective, style = (self.path / "bloom" / name for name in files)
+        refresh_output(perspective, files[perspective.name], mark=bloom.PERSPECTIVE_MARK)
+        if not style.exists():
+            write_outputs(style.parent, {style.name: files[style.name]}, replace=False)
+        return [perspective, style]
 
     def close(self) -> None:
         """Let go of the database. The project opens it again if it is used."""

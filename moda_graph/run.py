@@ -11,6 +11,7 @@ from moda_graph.progress import progress
 from moda_graph.stores.store import Store
 from moda_graph.views import listings, wording
 from moda_graph.workspace.errors import StoreError
+from moda_graph.workspace.follow_ups import STABILITY, FollowUp
 from moda_graph.workspace.outputs import write_outputs
 from moda_graph.workspace.run_files import REPORT, RunFiles
 from moda_loaders.errors import InputError
@@ -132,15 +133,16 @@ class Run:
         self, study: "Study | Path | str | None" = None, *, resamples: int = 20, seeds: int = 5
     ) -> pd.DataFrame:
         """Repeat the analysis of the run's own `study`, and keep `stability` and `sensitivity` with the run."""
-        from moda_graph.pipeline.publishing import amend
+        from moda_graph.pipeline.publishing import amend, require_amendable
         from moda_graph.pipeline.repeating import study_of_run
         from moda_graph.pipeline.stability import assess
 
         self._require_self_check()
-        self._store.require_published(self._files)
+        require_amendable(self._store, self._files)
         study = study_of_run(self._files, study or self._study, self._store)
         tables = assess(self._files, study, self._store, resamples, seeds)
-        self._files = amend(self._store, self._files, lambda current: current.put_tables(tables))
+        result = FollowUp(STABILITY, "", {"resamples": resamples, "seeds": seeds}, tables)
+        self._files = amend(self._store, self._files, [result])
         return self.stability
 
     @property

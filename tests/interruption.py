@@ -95,7 +95,7 @@ class Trials:
                 project.push()
         study, model = first / "simulated/study.toml", toy_model(demo, folder)[0]
         self._variants = {
-            "build": [["build", each / "simulated/graph.toml"] for each in (first, second)],
+            "build": [["build", each / "simulated/graph.toml", "--replace-graph"] for each in (first, second)],
             "run": [["run", study, "--name", "target", "--replace", "--seed", seed] for seed in (0, 1)],
             "publish": [["publish", "--run", run, "--name", "target", "--replace"] for run in ("demo", "other")],
             "push": [["-w", each, "neo4j", "push", "--replace", "--replace-graph"] for each in (first, second)],

@@ -26,9 +26,10 @@ def use(name: str) -> None:
 
 @click.command()
 @click.argument("name")
-def drop(name: str) -> None:
-    """Delete a run from the database, and its folder from the workspace."""
-    project().drop(name)
+@click.option("--force", is_flag=True, help="On Neo4j, also delete the notes and follow-ups that others added to it.")
+def drop(name: str, force: bool) -> None:
+    """Delete a run from the database and the workspace. Files of your own in its folder stay."""
+    project().drop(name, force=force)
     say(f"'{name}' is deleted.")
 
 

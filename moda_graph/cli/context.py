@@ -49,6 +49,9 @@ mirror_option = click.option(
 )
 run_option = click.option("--run", metavar="NAME", help="The run to read.  [default: the active run]")
 replace_option = click.option("--replace", is_flag=True, help="Replace a run of the same name.")
+replace_graph_option = click.option(
+    "--replace-graph", is_flag=True, help="Replace the Neo4j server's graph, if it is another."
+)
 replace_files_option = click.option("--replace", is_flag=True, help="Replace files that are in the way.")
 scheduler_option = click.option(
     "--scheduler",

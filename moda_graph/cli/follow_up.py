@@ -7,9 +7,10 @@ import click
 
 from moda_graph.cli.context import format_option, project, run_option, say, scheduler_option
 from moda_graph.cli.output import show
-from moda_graph.workspace.outputs import write_outputs
+from moda_graph.workspace.outputs import refresh_output
 
 _FILE = click.Path(path_type=Path)
+_HEAT_MAP_MARK = b"Hubs, Jaccard index"
 
 
 @click.command()
@@ -81,8 +82,11 @@ def compare(runs: tuple[str, ...], networks: bool, figure: Path | None, form: st
         say(note)
     if figure and (figure.exists() or figure.suffix.lower() != ".svg"):
         raise click.ClickException(f"{figure}: the heat maps need a new file whose name ends in .svg; give another.")
+    if not (figure or current.store.workspace.is_writable()):
+        say("The workspace is read-only; for heat maps, give --figure FILE.")
+        return
     path = figure or current.path / "comparison.svg"
-    write_outputs(path.parent, {path.name: comparison.figure()}, replace=True)
+    refresh_output(path, comparison.figure(), mark=_HEAT_MAP_MARK)
     say(f"Heat maps: {path}")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from moda_graph.cli.context import format_option, mirror_option, project, say
+from moda_graph.cli.context import format_option, mirror_option, project, replace_graph_option, say
 from moda_graph.cli.output import show
 
 
@@ -55,14 +55,15 @@ def fetch(
 
 @click.command()
 @click.argument("graph_file", type=click.Path(path_type=Path), default="graph.toml")
+@replace_graph_option
 @format_option
-def build(graph_file: Path, form: str) -> None:
+def build(graph_file: Path, replace_graph: bool, form: str) -> None:
     """Build the knowledge graph from the sources in GRAPH_FILE.
 
-    It replaces any earlier graph, and keeps every run.
+    It replaces the workspace's graph, and keeps every run.
     """
     current = project()
-    sources = current.build(graph_file)
+    sources = current.build(graph_file, replace_graph=replace_graph)
     show(sources.drop(columns=["licence", "checksum"]) if form == "table" else sources, form)
     say(_totals(current.manifest()))
 

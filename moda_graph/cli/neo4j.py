@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from moda_graph.cli.context import format_option, project, replace_files_option, replace_option, say
+from moda_graph.cli.context import (
+    format_option,
+    project,
+    replace_files_option,
+    replace_graph_option,
+    replace_option,
+    say,
+)
 from moda_graph.cli.output import show
 
 if TYPE_CHECKING:
@@ -41,8 +48,10 @@ def start(port: int | None, form: str) -> None:
 @neo4j.command()
 def stop() -> None:
     """Stop the server. Its data stay."""
-    project().server.stop()
-    say("Neo4j is stopped.")
+    server = project().server
+    was_running = server.status().running
+    server.stop()
+    say("Neo4j is stopped." if was_running else f"No Neo4j was running in {server.home}.")
 
 
 @neo4j.command()
@@ -55,7 +64,7 @@ def status(form: str) -> None:
 @neo4j.command()
 @click.argument("runs", nargs=-1)
 @replace_option
-@click.option("--replace-graph", is_flag=True, help="Replace the server's graph, if it is another.")
+@replace_graph_option
 @click.option("--runs-only", is_flag=True, help="Leave the server's graph, if it is another.")
 @format_option
 def push(runs: tuple[str, ...], form: str, **choices: bool) -> None:

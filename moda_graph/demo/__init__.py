@@ -43,12 +43,18 @@ class Demo:
 def run_demo(project: Project, *, random_seed: int = 0, signal: bool = True) -> Demo:
     """Simulate files in the workspace, build their graph and run their study. A real graph is never replaced."""
     # A build replaces the graph in the workspace as well as the one on a server.
-    for each in (project, Project(project.path, neo4j="")):
-        if each.store.has_graph() and any(each.info()["version"] != "simulated"):
-            raise StoreError(f"{each.store.place} holds a real graph, which the demo would replace; use an empty one.")
+    workspace = project.store.workspace
+    manifests = {
+        f"The workspace {project.path}": workspace.manifest(),
+        project.store.place: project.manifest() if project.store.has_graph() else None,
+    }
+    for place, manifest in manifests.items():
+        if manifest and any(source["version"] != "simulated" for source in manifest["sources"].values()):
+            raise StoreError(f"{place} holds a real graph, which the demo would replace; use an empty one.")
+    workspace.require_writable()
     effects = {} if signal else {"planted_effect": 0.0, "scattered_effect": 0.0}
     simulation = simulate(project.path / "simulated", random_seed, **effects)
-    project.build(simulation.graph_file)
+    project.build(simulation.graph_file, replace_graph=True)
     if "demo" in project.store.records():
         project.drop("demo")
     try:

@@ -7,6 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from moda_graph.workspace.outputs import write_outputs
+from moda_loaders.errors import InputError
+
 _GENES, _METABOLITES, _PATIENTS = 900, 120, 30
 _MODULES, _MODULE_GENES, _MODULE_METABOLITES = 50, 13, 2
 _UNMEASURED_PER_MODULE = 3
@@ -39,6 +42,7 @@ contrasts = [["disease", "healthy"]]
 file = "mrna.tsv"
 scale = "log2"
 """
+_SETTINGS = {"graph.toml": _GRAPH_FILE, "study.toml": _STUDY_FILE}
 
 
 @dataclass(frozen=True)
@@ -105,10 +109,20 @@ def simulate(
         "samples": {"sample": samples, "patient": patients, "group": groups},
         "mrna": {"gene": symbols[measured], **dict(zip(samples, values[measured].round(3).T, strict=True))},
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, columns in tables.items():
-        pd.DataFrame(columns).to_csv(folder / f"{name}.tsv", sep="\t", index=False)
-    (folder / "graph.toml").write_text(_GRAPH_FILE)
-    (folder / "study.toml").write_text(_STUDY_FILE)
+    _require_own(folder, [f"{name}.tsv" for name in tables])
+    files = {f"{name}.tsv": pd.DataFrame(columns).to_csv(sep="\t", index=False) for name, columns in tables.items()}
+    write_outputs(folder, {name: text.encode() for name, text in (_SETTINGS | files).items()}, replace=True)
     planted = frozenset(symbols[modules[0]].tolist())
     return Simulation(folder / "graph.toml", folder / "study.toml", planted, planted - set(symbols[measured]))
+
+
+def _require_own(folder: Path, tables: list[str]) -> None:
+    """Replace only an earlier simulation, which is known by its unchanged settings."""
+    present = [name for name in _SETTINGS if (folder / name).exists()]
+    changed = [name for name in present if (folder / name).read_text(errors="replace") != _SETTINGS[name]]
+    foreign = [] if present else [name for name in tables if (folder / name).exists()]
+    if in_the_way := changed + foreign:
+        raise InputError(
+            f"{folder / in_the_way[0]} is not as the demo wrote it, and would be replaced; move that folder away, or "
+            "choose another workspace with -w."
+        )

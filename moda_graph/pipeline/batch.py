@@ -30,8 +30,10 @@ def analyse_many(studies: Sequence[Study], store: Store, replace: bool) -> Itera
 
 
 def _attempt(study: Study, replace: bool, store: Store) -> RunFiles | Exception:
+    check = store.require_replaceable if replace else store.require_free_name
     try:
-        add_report(run := stages.analyse(study, store, free_name=not replace))
+        store.workspace.require_writable()
+        add_report(run := stages.analyse(study, store, before_work=check))
         return run
     except Exception as error:  # even a fault of MODA's own must not cost the other studies
         return error

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from importlib.metadata import version
@@ -36,8 +36,8 @@ _STAGES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
     "train": ("model", ("model.safetensors", "predictions.safetensors", "losses.tsv"), ("training", "holdout")),
     "detect": (
         "communities",
-        ("scores.tsv", "communities.tsv", "enrichment.tsv", "stability.tsv", "sensitivity.tsv", "validation*"),
-        ("results", "published_at", "amended_at", "earlier_versions", "validations"),
+        ("scores.tsv", "communities.tsv", "enrichment.tsv", "stability*", "sensitivity*", "validation*"),
+        ("results", "published_at", "amended_at", "earlier_versions", "validations", "stability"),
     ),
 }
 LATER_STAGES = tuple(_STAGES)[1:]
@@ -86,11 +86,16 @@ def new_run(study: Study, store: Store) -> RunFiles:
     )
 
 
-def analyse(study: Study, store: Store, without: Collection[str] = (), *, free_name: bool = False) -> RunFiles:
-    """Every stage, `without` these patients. With `free_name`, a name in use is refused before any work."""
+def analyse(
+    study: Study,
+    store: Store,
+    without: Collection[str] = (),
+    *,
+    before_work: Callable[[RunFiles], None] = lambda _: None,
+) -> RunFiles:
+    """Every stage, `without` these patients. `before_work` may refuse the run while it holds only its provenance."""
     run = new_run(study, store)
-    if free_name:
-        store.require_free_name(run.record)
+    before_work(run)
     run_score(run, study, store, without)
     for stage in LATER_STAGES:
         run_stage(run, stage, store)

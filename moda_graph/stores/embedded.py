@@ -4,12 +4,14 @@ import re
 from collections.abc import Collection
 from decimal import Decimal
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import ladybug
 
 from moda_graph.stores.address import Address
 from moda_graph.stores.embedded_index import Index, open_database
+from moda_graph.stores.read_only import require_embedded_question
 from moda_graph.stores.store import READ_ONLY, Rows, Store
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.run_files import RunFiles
@@ -18,23 +20,26 @@ from moda_graph.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from moda_loaders.schema import KnowledgeGraph
 
-_QUOTED_OR_COMMENT = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\n]*|/\*.*?\*/""", re.DOTALL)
-# Even a read-only database runs COPY TO, EXPORT, INSTALL and the like, so only statements that ask are let through.
-_ASKS = re.compile(r"\s*((EXPLAIN|PROFILE)\s+)?(MATCH|OPTIONAL|UNWIND|WITH|RETURN|CALL)\b", re.IGNORECASE)
+_INDEX = ".index"
 
 
 class EmbeddedStore(Store):
-    """Answers from an index that is rebuilt whenever it is missing, stale or damaged."""
+    """Answers from an index that is rebuilt whenever it is missing, stale or damaged.
+
+    For a read-only workspace it is then rebuilt in the temporary folder, and lasts until the store is closed.
+    """
 
     def __init__(self, workspace: Workspace, address: Address) -> None:
         super().__init__(workspace, address, f"The workspace {workspace.path}")
         self._open: tuple[Path, ladybug.Database, ladybug.Connection] | None = None
+        self._scratch: TemporaryDirectory[str] | None = None
 
     def check_can_build(self) -> None:
+        self.workspace.require_writable()
         self.workspace.require_own_graph_folder()
 
-    def replace_graph(self, graph: "KnowledgeGraph") -> None:
-        with self.workspace.locked(create=True):
+    def replace_graph(self, graph: "KnowledgeGraph", *, even_if_shared: bool) -> None:
+        with self.workspace.locked(to_write=True):
             self.workspace.save_graph(graph)
             self._connection()
 
@@ -60,7 +65,7 @@ class EmbeddedStore(Store):
         with self.workspace.locked():
             self.manifest()
             if not replace:
-                self.require_free_name(run.record)
+                self.require_free_name(run)
             self.workspace.save_run(run)
             self._connection()
 
@@ -74,17 +79,13 @@ class EmbeddedStore(Store):
             self.require_run(name)
             self.workspace.choose_run(name)
 
-    def drop_run(self, name: str) -> None:
+    def drop_run(self, name: str, *, force: bool) -> None:
         with self.workspace.locked():
             self.require_run(name)
             self.workspace.remove_run(name)
 
     def query(self, cypher: str, parameters: dict[str, Any]) -> Rows:
-        statement, *others = _QUOTED_OR_COMMENT.sub(" ", cypher).split(";")
-        if any(other.strip() for other in others):
-            raise StoreError("The query has several statements; give one at a time.")
-        if not _ASKS.match(statement):
-            raise StoreError("Queries are read-only: start with MATCH, OPTIONAL MATCH, UNWIND, WITH, CALL or RETURN.")
+        require_embedded_question(cypher)
         connection = self._connection()
         try:
             result = connection.execute(cypher, parameters)
@@ -109,6 +110,12 @@ class EmbeddedStore(Store):
         )
 
     def close(self) -> None:
+        self._close_database()
+        if self._scratch:
+            self._scratch.cleanup()
+            self._scratch = None
+
+    def _close_database(self) -> None:
         if self._open:
             _, database, connection = self._open
             self._open = None
@@ -118,9 +125,12 @@ class EmbeddedStore(Store):
     def _connection(self) -> ladybug.Connection:
         with self.workspace.locked():
             manifest = self.manifest()
-            index = Index(self.workspace, manifest)
-            if self._open is None or self._open[0] != index.path:
-                self.close()
+            index = Index(self.workspace, manifest, self.workspace.path / _INDEX)
+            if self._open is None or self._open[0].name != index.path.name:
+                self._close_database()
+                if not (self.workspace.is_writable(_INDEX) or index.is_current()):
+                    self._scratch = self._scratch or TemporaryDirectory(prefix="moda-index-")
+                    index = Index(self.workspace, manifest, Path(self._scratch.name))
                 index.ensure()
                 database = open_database(index.path, manifest, read_only=True)
                 self._open = index.path, database, ladybug.Connection(database)

@@ -6,10 +6,12 @@ notice every damaged page, so no file is changed once written, and each is check
 
 import hashlib
 import json
+import os
+import re
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 Execute = Callable[..., Any]
 _SUFFIX = ".lbug"
+_OWN_FILE = re.compile(r"(graph|runs|active)-[0-9a-f]{20}\.(lbug|sha256)")
 
 
 def open_database(path: Path, manifest: dict[str, Any], *, read_only: bool) -> ladybug.Database:
@@ -42,10 +45,10 @@ class Index:
     So a new run costs its own rows and not every run's. Callers hold the workspace's lock.
     """
 
-    def __init__(self, workspace: Workspace, manifest: dict[str, Any]) -> None:
+    def __init__(self, workspace: Workspace, manifest: dict[str, Any], folder: Path) -> None:
         self._workspace = workspace
         self._manifest = manifest
-        self._folder = workspace.path / ".index"
+        self._folder = folder
         self._records = sorted(workspace.records().values(), key=lambda record: record["published_at"])
         self._active = workspace.active_run()
         graph = [manifest["fingerprint"], ladybug.__version__, moda_cypher.load("embedded/schema")]
@@ -56,9 +59,12 @@ class Index:
             self._layers.append(self._path("runs", [self._layers[-1].name, record["name"], version]))
         self.path = self._path("active", [self._layers[-1].name, self._active]) if self._records else self._layers[0]
 
+    def is_current(self) -> bool:
+        return _is_intact(self.path)
+
     def ensure(self) -> None:
         """Make `path` whole and current."""
-        if _is_intact(self.path):
+        if self.is_current():
             return
         self._folder.mkdir(exist_ok=True)
         layers, count = self._layers, len(self._records)
@@ -76,9 +82,11 @@ class Index:
                 with self._writing(self.path, layers[-1]) as execute:
                     scores = self._tables([each for each in self._records if each["name"] == self._active])["scores"]
                     execute(moda_cypher.load("embedded/activate"), scores.rename({"id": "molecule"}))
-        for stale in self._folder.iterdir():
-            if stale.stem not in [each.stem for each in (self.path, layers[0], *layers[-2:])]:
-                stale.unlink()
+        needed = [each.stem for each in (self.path, layers[0], *layers[-2:])]
+        for file in self._folder.iterdir():
+            if _OWN_FILE.fullmatch(file.name) and file.stem not in needed:
+                with suppress(PermissionError):  # Windows keeps a file that another process reads
+                    file.unlink()
 
     def _path(self, prefix: str, state: object) -> Path:
         return self._folder / f"{prefix}-{hashlib.sha256(json.dumps(state).encode()).hexdigest()[:20]}{_SUFFIX}"
@@ -86,7 +94,7 @@ class Index:
     @contextmanager
     def _writing(self, path: Path, start: Path | None = None) -> Iterator[Execute]:
         staged = self._folder / f"staged{_SUFFIX}"
-        for leftover in self._folder.glob("staged*"):
+        for leftover in self._folder.glob(f"{staged.name}*"):
             leftover.unlink()
         if start:
             shutil.copyfile(start, staged)
@@ -169,4 +177,5 @@ def _copy_molecules(execute: Execute, molecules: "pl.DataFrame") -> None:
 
 def _is_intact(path: Path) -> bool:
     recorded = path.with_suffix(".sha256")
-    return path.exists() and recorded.exists() and recorded.read_bytes() == checksum(path).encode()
+    is_readable = os.access(path, os.R_OK) and os.access(recorded, os.R_OK)
+    return is_readable and recorded.read_bytes() == checksum(path).encode()

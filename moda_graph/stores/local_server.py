@@ -20,6 +20,7 @@ from moda_graph.progress import progress
 from moda_graph.stores.neo4j_distribution import VERSION, gds_jars, java_command
 from moda_graph.workspace.errors import StoreError
 
+_MAIN_CLASS = "org.neo4j.server.CommunityEntryPoint"
 _HOST = "127.0.0.1"
 _BOLT_PORT = 7687
 _BROWSER_PORT = 7474
@@ -81,6 +82,7 @@ class LocalServer:
             )
         if self._process():
             return self.status()
+        self._require_own_home()
         java = java_command()
         port = _choose_port(port, self._state().get("port", _BOLT_PORT))
         usual = self._state().get("browser_port", _BROWSER_PORT)
@@ -98,7 +100,12 @@ class LocalServer:
         """Stop, if running. The data stay."""
         if process := self._process():
             with progress("Stopping Neo4j"):
-                process.terminate()
+                try:
+                    process.terminate()
+                except psutil.AccessDenied as error:
+                    raise StoreError(
+                        f"Neo4j (process {process.pid}) is another user's; ask them to stop it."
+                    ) from error
                 deadline = time.monotonic() + _STOP_SECONDS
                 while self._process():
                     if time.monotonic() > deadline:
@@ -110,12 +117,26 @@ class LocalServer:
         return dict(json.loads(self._state_file.read_text())) if self._state_file.exists() else {}
 
     def _process(self) -> psutil.Process | None:
-        """The server's process. Its arguments are checked, since process numbers are used again."""
+        """The server's process. Numbers are used again, and a copy of the workspace has the original's, so it must
+        have been started in this very folder, whatever that was called then."""
         try:
             process = psutil.Process(self._state()["pid"])
-            return process if f"--home-dir={self.home.resolve()}" in process.cmdline() else None
+            arguments = process.cmdline()
+            if f"--home-dir={self.home.resolve()}" in arguments:
+                return process
+            if _MAIN_CLASS not in arguments:
+                return None
+            # A process's working folder follows a rename, and is gone after a move to another disk.
+            folder = Path(process.cwd())
+            return process if not folder.exists() or folder.samefile(self.home) else None
         except (KeyError, psutil.Error):
             return None
+
+    def _require_own_home(self) -> None:
+        """Starting writes settings and a password, which must not replace those of a Neo4j that the user set up."""
+        is_ours = self._state_file.exists() or (self.home / "conf" / "own.conf").exists()
+        if not is_ours and any(path.is_file() for path in self.home.rglob("[!.]*")):
+            raise StoreError(f"{self.home} holds files that are not MODA's; choose another workspace with -w.")
 
     def _configure(self, port: int, browser_port: int) -> None:
         settings = {
@@ -136,14 +157,16 @@ class LocalServer:
         }
         for folder in ("conf", "import", "logs", "plugins"):
             (self.home / folder).mkdir(exist_ok=True)
+        (own_file := self.home / "conf" / "own.conf").touch()
         for jar in gds_jars():
             shutil.copyfile(jar, self.home / "plugins" / jar.name)
-        (own_file := self.home / "conf" / "own.conf").touch()
         own = own_file.read_text()
         # Neo4j refuses a setting that is given twice.
         taken = {line.partition("=")[0].strip() for line in own.splitlines()}
         lines = [f"{key}={value}\n" for key, value in settings.items() if key not in taken]
-        (self.home / "conf" / "neo4j.conf").write_text("".join(lines) + own)
+        (self.home / "conf" / "neo4j.conf").write_text(
+            "# Written at every start. Put your settings in own.conf.\n" + "".join(lines) + own
+        )
 
     def _set_password(self, java: list[str], password: str | None) -> None:
         self._password_file.unlink(missing_ok=True)
@@ -169,7 +192,7 @@ class LocalServer:
         home = self.home.resolve()
         with (self._logs / "console.log").open("w") as log:
             process = subprocess.Popen(
-                [*java, "org.neo4j.server.CommunityEntryPoint", f"--home-dir={home}", f"--config-dir={home / 'conf'}"],
+                [*java, _MAIN_CLASS, f"--home-dir={home}", f"--config-dir={home / 'conf'}"],
                 env={key: value for key, value in os.environ.items() if key != "NEO4J_PASSWORD"},
                 cwd=home,
                 stdin=subprocess.DEVNULL,

@@ -9,8 +9,10 @@ from neo4j import graph as entities
 
 from moda_graph.stores.address import Address
 from moda_graph.stores.neo4j_connection import Connection, Result, State, Transaction, run
+from moda_graph.stores.read_only import require_neo4j_question
 from moda_graph.stores.results import graph_rows
-from moda_graph.stores.store import Rows, Store, name_taken, version_of
+from moda_graph.stores.store import Rows, Store, descends_from, listed, name_taken, version_of
+from moda_graph.workspace import follow_ups
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.run_files import PRIVATE, RECORD, RunFiles, parse_record
 from moda_graph.workspace.workspace import Workspace
@@ -43,6 +45,11 @@ class Neo4jStore(Store):
         self.connection = connection
 
     def check_can_build(self) -> None:
+        self.workspace.require_writable()
+        self.workspace.require_own_graph_folder()
+        self._require_free_labels()
+
+    def _require_free_labels(self) -> None:
         def taken(transaction: Transaction, state: State) -> list[str]:
             if state:
                 return []
@@ -51,23 +58,22 @@ class Neo4jStore(Store):
             )
             return sorted({row["label"] for row in rows} & set(LABELS))
 
-        self.workspace.require_own_graph_folder()
         if labels := self.connection.read(taken):
             raise StoreError(
                 f"{self.place} already uses the label {', '.join(labels)} for other data, and MODA needs it; use "
                 "another database (NEO4J_DATABASE) or server."
             )
 
-    def replace_graph(self, graph: "KnowledgeGraph") -> None:
-        self.load_graph(graph)
+    def replace_graph(self, graph: "KnowledgeGraph", *, even_if_shared: bool) -> None:
+        self.load_graph(graph, replace=even_if_shared)
         self.workspace.save_graph(graph)
 
-    def load_graph(self, graph: "KnowledgeGraph") -> None:
-        """Replace the graph on the server alone."""
+    def load_graph(self, graph: "KnowledgeGraph", *, replace: bool) -> None:
+        """Load the graph into the server alone. Another one there is replaced only if asked."""
         from moda_graph.stores.neo4j_load import load_graph
 
-        self.check_can_build()
-        load_graph(self.connection, graph)
+        self._require_free_labels()
+        load_graph(self.connection, graph, replace=replace)
 
     def has_graph(self) -> bool:
         return self.connection.read(lambda _, state: bool(state))
@@ -92,35 +98,67 @@ class Neo4jStore(Store):
             local = self.workspace.load_run(name, only=only) if self.workspace.has_copy(record) else RunFiles({})
         if local.contents and version_of(local.record) == version_of(record):
             return local
-        files = [RECORD, *only] if only else None
-        rows = self.connection.read(lambda transaction, _: run(transaction, "run_files", name=name, files=files))
-        if not rows:
-            self.require_run(name)
-        stored = RunFiles.unpack({row["name"]: row["content"] for row in rows}, f"The run '{name}' in {self.place}")
+        stored = self.connection.read(lambda transaction, _: self._run_in(transaction, name, only))
+        if stored is None:
+            raise StoreError(f"The run '{name}' was dropped from {self.place} while it was read; see `moda runs`.")
         if stored.record["published_at"] == local.record.get("published_at"):
-            # A colleague has amended the run; its samples are still only here.
+            # One copy or both have follow-ups that the other lacks. The samples are still only here.
             stored.contents |= {file: content for file, content in local.contents.items() if file in PRIVATE}
+            if not (only or descends_from(stored.record, local.record)):
+                follow_ups.merge(stored, local)
+                versions = {*local.record["earlier_versions"], *stored.record.get("earlier_versions", ())}
+                stored.record["earlier_versions"] = sorted({*versions, version_of(local.record)})
         return stored
 
     def write_run(self, files: RunFiles, /, *, replace: bool) -> None:
         self.manifest()
-        with self.workspace.locked(create=True):
+        with self.workspace.locked(to_write=True):
             if not replace:
-                self.require_free_name(files.record)
+                self.require_free_name(files)
             # So a full disk stops it before the server has it, and the server's refusal before the workspace has.
             self.workspace.save_run(files, once_written=lambda: self.send_run(files, replace=replace))
 
     def send_run(self, files: RunFiles, *, replace: bool) -> None:
         """Add a run to the server alone, and make it active."""
-        parameters = _parameters(files)
+        parameters, author = _parameters(files), self.workspace.known_author()
 
         def write(transaction: Transaction, _: State) -> None:
             if not replace and run(transaction, "run_records", name=files.name):
                 raise name_taken(files.name, self.place)
+            self._require_replaceable(transaction, files, author)
             for query in ("empty_run", "merge_run", "create_results", "activate"):
                 run(transaction, query, **parameters)
 
         self.transact(write)
+
+    def require_replaceable(self, files: RunFiles) -> None:
+        author = self.workspace.known_author()
+        self.connection.read(lambda transaction, _: self._require_replaceable(transaction, files, author))
+
+    def _require_replaceable(self, transaction: Transaction, files: RunFiles, author: str | None) -> None:
+        if work := self._others_work(transaction, files.name, files, author):
+            raise StoreError(
+                f"Replacing the run '{files.name}' in {self.place} would erase what others may have added: "
+                f"{listed(work)}. Give yours another name, or first delete that run with `moda --neo4j URI drop "
+                "--force`."
+            )
+
+    def _others_work(
+        self, transaction: Transaction, name: str, replacement: RunFiles | None, author: str | None
+    ) -> list[object]:
+        """What would go with a run: follow-ups that were not made in this workspace, and notes made in Cypher."""
+        if (stored := self._run_in(transaction, name)) is None:
+            return []
+        work: list[object] = [each for each in follow_ups.lost_with(stored, replacement) if not each.is_by(author)]
+        # A replacement takes over the run's own node, and the notes on it.
+        if count := run(transaction, "run_notes", name=name, with_run=replacement is None)[0]["notes"]:
+            work.append(f"notes on {count:,} of its nodes and relationships")
+        return work
+
+    def _run_in(self, transaction: Transaction, name: str, only: Collection[str] = ()) -> RunFiles | None:
+        rows = run(transaction, "run_files", name=name, files=[RECORD, *only] if only else None)
+        files = {row["name"]: row["content"] for row in rows}
+        return RunFiles.unpack(files, f"The run '{name}' in {self.place}") if files else None
 
     def update_run(self, files: RunFiles, /) -> bool:
         # An amendment must not replace another run of this name in the workspace.
@@ -145,19 +183,30 @@ class Neo4jStore(Store):
         self.require_run(name)
         self.transact(lambda transaction, _: run(transaction, "activate", name=name))
 
-    def drop_run(self, name: str) -> None:
+    def drop_run(self, name: str, *, force: bool) -> None:
         def drop(transaction: Transaction, _: State) -> None:
+            if not force and (work := self._others_work(transaction, name, None, author)):
+                raise StoreError(
+                    f"Dropping the run '{name}' in {self.place} would erase what others may have added: "
+                    f"{listed(work)}. Give --force to delete that too."
+                )
             run(transaction, "empty_run", name=name)
             run(transaction, "delete_run", name=name)
             run(transaction, "activate", name=None)
 
-        is_also_local = self.workspace.has_copy(self.require_run(name))
+        author = self.workspace.known_author()
+        if is_also_local := self.workspace.has_copy(self.require_run(name)):
+            self.workspace.require_writable()
         self.transact(drop)
         if is_also_local:
             self.workspace.remove_run(name)
 
     def query(self, cypher: str, parameters: dict[str, Any]) -> Rows:
         return self._read(lambda transaction, _: _rows(transaction.run(cypher, parameters)))
+
+    def ask(self, cypher: str, parameters: dict[str, Any]) -> Rows:
+        require_neo4j_question(cypher)
+        return self.query(cypher, parameters)
 
     def write(self, cypher: str, parameters: dict[str, Any]) -> Rows:
         self.manifest()

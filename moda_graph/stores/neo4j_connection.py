@@ -93,6 +93,11 @@ class Connection:
         with self.session() as session:
             session.execute_write(run, name)
 
+    def is_aura(self) -> bool:
+        """Whether this is Neo4j's hosted service, whose versions read `5.27-aura`."""
+        with self.driver() as driver:
+            return "aura" in driver.get_server_info().agent.lower()
+
     def close(self) -> None:
         if self._driver:
             self._driver.close()
@@ -165,6 +170,11 @@ class Connection:
             return f"{self.place} has no database '{self.database}'; correct or unset NEO4J_DATABASE."
         if "AccessMode" in code:
             return READ_ONLY
+        if limit := re.search(r"logical size limit of (\d+) (\w+)", error.message or ""):
+            return (
+                f"{self.place} holds at most {int(limit[1]):,} {limit[2]} on its plan, and this needs more; use a "
+                "larger plan or `moda neo4j start`, build a graph from fewer sources, or drop runs."
+            )
         return f"The query failed on {self.place}: {error.message}"
 
 

@@ -17,9 +17,10 @@ from moda_loaders.schema import IN_PATHWAY, LABELS_OF_KIND, MOLECULES, PATHWAYS,
 _NODES_AT_ONCE = 10_000
 _DELETED_AT_ONCE = 50_000
 _RELATIONSHIPS_AT_ONCE = 20_000
+_AURA_FREE_RELATIONSHIPS = 400_000
 
 
-def load_graph(connection: Connection, graph: KnowledgeGraph) -> None:
+def load_graph(connection: Connection, graph: KnowledgeGraph, *, replace: bool) -> None:
     """Load in batches, since one transaction would exhaust the server's heap.
 
     Until the last batch the database says that a load is unfinished. A later load takes over, and so repairs it.
@@ -42,14 +43,26 @@ def load_graph(connection: Connection, graph: KnowledgeGraph) -> None:
         connection.add(lambda transaction: run(transaction, query, **parameters), check)
         return batch.height
 
+    def require_permission(state: State) -> None:
+        theirs = json.loads(state.get("manifest", "{}")).get("fingerprint")
+        if not replace and theirs not in (None, graph.manifest["fingerprint"]):
+            raise StoreError(
+                f"{connection.place} holds another knowledge graph, which others may rely on; give --replace-graph to "
+                'replace it, which keeps every run, or --neo4j "" to build in the workspace alone.'
+            )
+
     def begin(transaction: Transaction, state: State) -> list[str]:
         """Claim the load, and give the sources whose relationships earlier loads wrote."""
+        require_permission(state)
         earlier = {*json.loads(state.get("manifest", "{}")).get("sources", ()), *state.get("loading_sources", ())}
         sources = sorted({*earlier, *graph.manifest["sources"]})
         run(transaction, "set_state", changes={"loading": token, "loading_sources": sources})
         return sources
 
+    require_permission(connection.read(lambda _, state: state))
     connection.create_schema("schema")
+    if connection.is_aura():
+        _require_room(connection, graph.relationships.height)
     sources = connection.write(begin)
     old = pl.DataFrame(write("outgoing")[0], {"id": pl.String, "relationships": pl.Int64})
     with progress("Clearing the old graph", old.height) as advance:
@@ -61,6 +74,7 @@ def load_graph(connection: Connection, graph: KnowledgeGraph) -> None:
             molecules=graph.molecules["id"].to_list(),
             pathways=graph.pathways["id"].to_list(),
             own_keys=[*MOLECULES, *PATHWAYS, "retired"],
+            own_labels=["Molecule", "Pathway", *(label for labels in LABELS_OF_KIND.values() for label in labels)],
         )
     write("merge_pathways", **graph.pathways.to_dict(as_series=False))
     with (
@@ -77,6 +91,21 @@ def load_graph(connection: Connection, graph: KnowledgeGraph) -> None:
     if old.height:
         write("restore_annotated", sources=list(graph.manifest["sources"]))
     write("set_state", changes={"loading": None, "loading_sources": None, "manifest": json.dumps(graph.manifest)})
+
+
+def _require_room(connection: Connection, relationships: int) -> None:
+    """Aura tells its plan's limit only by refusing a commit. So where the graph would pass that of Aura Free, bare
+    relationships pass it first, while the old graph is still whole."""
+
+    def fill(transaction: Transaction, state: State) -> None:
+        present = run(transaction, "count_relationships")[0]["relationships"]
+        replaced = sum(json.loads(state.get("manifest", "{}")).get("relationships", {}).values())
+        if present <= _AURA_FREE_RELATIONSHIPS < max(present - replaced, 0) + relationships:
+            run(transaction, "fill_room", count=_AURA_FREE_RELATIONSHIPS + 1 - present)
+
+    connection.write(fill)
+    while connection.write(lambda transaction, _: run(transaction, "free_room", count=_DELETED_AT_ONCE))[0]["deleted"]:
+        pass
 
 
 def _null_if_empty(lists: pl.Expr) -> pl.Expr:

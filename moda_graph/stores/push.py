@@ -2,8 +2,10 @@
 
 from moda_graph.progress import progress
 from moda_graph.stores.neo4j import Neo4jStore
-from moda_graph.stores.store import Rows, name_taken, version_of
+from moda_graph.stores.store import Rows, descends_from, mark_amended, name_taken, tell_of_loss
 from moda_graph.workspace.errors import StoreError
+from moda_graph.workspace.follow_ups import lost_with
+from moda_graph.workspace.run_files import RunFiles
 
 _THERE, _UPDATED, _ADDED, _REPLACED = "already there", "updated", "added", "replaced"
 
@@ -35,25 +37,42 @@ def push(store: Neo4jStore, runs: tuple[str, ...], *, replace: bool, replace_gra
         ours, other = local[name], stored.get(name)
         if other is None:
             steps[name] = _ADDED
-        elif version_of(ours) in (version_of(other), *other.get("earlier_versions", ())):
+        elif descends_from(other, ours):
             steps[name] = _THERE
-        elif version_of(other) in ours.get("earlier_versions", ()):
+        elif other["published_at"] == ours["published_at"]:
             steps[name] = _UPDATED
         elif replace:
+            store.require_replaceable(workspace.load_run(name))
             steps[name] = _REPLACED
         else:
             raise name_taken(name, store.place)
 
     if graph != _THERE:
-        store.load_graph(workspace.load_graph())
+        store.load_graph(workspace.load_graph(), replace=replace_graph)
     with progress("Sending runs", len(steps)) as advance:
         for name, step in steps.items():
-            if step in (_ADDED, _REPLACED):
-                store.send_run(workspace.load_run(name), replace=step == _REPLACED)
-            elif step == _UPDATED and not store.send_follow_ups(workspace.load_run(name)):
-                raise name_taken(name, store.place)
+            if step == _ADDED:
+                store.send_run(workspace.load_run(name), replace=False)
+            elif step == _REPLACED:
+                _replace(store, workspace.load_run(name))
+            elif step == _UPDATED:
+                _update(store, workspace.load_run(name))
             advance()
     fingerprint = store.manifest()["fingerprint"][:12]
     return Rows(
         ["what", "name", "status"], [["graph", fingerprint, graph], *(["run", *each] for each in steps.items())]
     )
+
+
+def _replace(store: Neo4jStore, ours: RunFiles) -> None:
+    lost = lost_with(store.read_run(ours.name), ours)
+    store.send_run(ours, replace=True)
+    tell_of_loss(ours.name, lost)
+
+
+def _update(store: Neo4jStore, ours: RunFiles) -> None:
+    """Send the follow-ups that the server lacks. If it has some of its own, it ends with both."""
+    while not store.send_follow_ups(ours):
+        store.require_published(ours)
+        ours = store.read_run(ours.name)
+        mark_amended(ours.record)

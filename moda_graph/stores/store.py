@@ -5,8 +5,10 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import moda_cypher
+from moda_graph.progress import tell
 from moda_graph.stores.address import Address
 from moda_graph.workspace.errors import StoreError
+from moda_graph.workspace.follow_ups import FollowUp, lost_with
 from moda_graph.workspace.run_files import RunFiles
 from moda_graph.workspace.workspace import Workspace, now
 from moda_loaders.errors import suggest
@@ -45,8 +47,8 @@ class Store(ABC):
         """Raise now whatever would stop `replace_graph`."""
 
     @abstractmethod
-    def replace_graph(self, graph: "KnowledgeGraph") -> None:
-        """Put this graph in place of any other, and keep every run."""
+    def replace_graph(self, graph: "KnowledgeGraph", *, even_if_shared: bool) -> None:
+        """Put this graph in place of any other, and keep every run. A server's graph is shared with its other users."""
 
     @abstractmethod
     def has_graph(self) -> bool:
@@ -81,12 +83,16 @@ class Store(ABC):
         """Make a run active."""
 
     @abstractmethod
-    def drop_run(self, name: str) -> None:
-        """Delete a run. If it was active, the one that was active before it is again."""
+    def drop_run(self, name: str, *, force: bool) -> None:
+        """Delete a run; only by `force` one to which others have added. The one that was active before it is again."""
 
     @abstractmethod
     def query(self, cypher: str, parameters: dict[str, Any]) -> Rows:
         """Run Cypher that only reads."""
+
+    def ask(self, cypher: str, parameters: dict[str, Any]) -> Rows:
+        """Run a user's Cypher, and refuse it if it would change anything."""
+        return self.query(cypher, parameters)
 
     @abstractmethod
     def write(self, cypher: str, parameters: dict[str, Any]) -> Rows:
@@ -108,13 +114,12 @@ class Store(ABC):
 
     def amend_run(self, read: RunFiles, change: Callable[[RunFiles], None]) -> RunFiles:
         """Add a follow-up's results to the run as it now stands, unless it has been replaced since it was `read`."""
-        with self.workspace.locked(create=True):
+        with self.workspace.locked(to_write=True):
             while True:
                 self.require_published(read)
                 run = self.read_run(read.name)
                 change(run)
-                run.record["earlier_versions"] = [*run.record.get("earlier_versions", ()), version_of(run.record)]
-                run.record["amended_at"] = now()
+                mark_amended(run.record)
                 if self.update_run(run):
                     return run
 
@@ -130,18 +135,33 @@ class Store(ABC):
             raise StoreError(f"{self.place} has no run named '{name}'; {remedy}")
         return records[name]
 
-    def require_free_name(self, record: dict[str, Any]) -> None:
-        """Refuse a name in use. The workspace's own copy of the very same analysis is no obstacle."""
-        name = record["name"]
-        local = self.workspace.records().get(name, record)
-        differs = any(local[key] != record[key] for key in ("settings", "inputs", "random_seed", "graph_fingerprint"))
-        if name in self.records() or differs:
-            raise name_taken(name, f"The workspace {self.workspace.path}" if differs else self.place)
+    def require_free_name(self, run: RunFiles) -> None:
+        """Refuse a name in use. The workspace's own copy of the very same analysis is no obstacle, unless it has
+        follow-ups that would be lost."""
+        name = run.name
+        if name in self.records():
+            raise name_taken(name, self.place)
+        if local := self.workspace.records().get(name):
+            if _analysis(local) != _analysis(run.record):
+                raise name_taken(name, f"The workspace {self.workspace.path}")
+            if lost := self.lost_in_workspace(run):
+                raise StoreError(
+                    f"The workspace {self.workspace.path} already has a run named '{name}', with {listed(lost)}; send "
+                    "it with `moda neo4j push`, use another name, or give --replace to replace it."
+                )
         # Some file systems take these for one folder.
         if twin := next(
             (each for each in self.workspace.records() if each != name and each.lower() == name.lower()), None
         ):
             raise name_taken(twin, f"The workspace {self.workspace.path}")
+
+    def require_replaceable(self, run: RunFiles, /) -> None:  # noqa: B027
+        """Refuse to replace a run to which others have added. Only a server has others."""
+
+    def lost_in_workspace(self, run: RunFiles) -> list[FollowUp]:
+        """The follow-ups that would go if this run replaced the workspace's of its name."""
+        with self.workspace.locked():
+            return lost_with(self.workspace.load_run(run.name), run) if run.name in self.workspace.records() else []
 
     def require_active_run(self) -> str:
         if (name := self.active_run()) is None:
@@ -155,6 +175,34 @@ class Store(ABC):
 def version_of(record: dict[str, Any]) -> str:
     """When a run last changed."""
     return str(record.get("amended_at") or record["published_at"])
+
+
+def descends_from(record: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Whether a copy of a run has all that another has."""
+    return version_of(other) in (version_of(record), *record.get("earlier_versions", ()))
+
+
+def mark_amended(record: dict[str, Any]) -> None:
+    """Make the record that of the run's next version."""
+    record["earlier_versions"] = [*record.get("earlier_versions", ()), version_of(record)]
+    record["amended_at"] = now()
+
+
+def listed(work: Collection[object]) -> str:
+    """Follow-ups and notes, for a message."""
+    return ", ".join(map(str, work))
+
+
+def tell_of_loss(name: str, lost: Collection[FollowUp]) -> None:
+    """Say which follow-ups went with a run that its user replaced."""
+    if lost:
+        tell(f"The earlier run '{name}' is replaced, and with it {listed(lost)}.")
+
+
+def _analysis(record: dict[str, Any]) -> list[Any]:
+    """All that decides a run's results."""
+    seeds = {record["random_seed"], *(stage["random_seed"] for stage in record["stages"].values())}
+    return [seeds, *(record[key] for key in ("settings", "inputs", "graph_fingerprint", "moda_version"))]
 
 
 def name_taken(name: str, place: str) -> StoreError:

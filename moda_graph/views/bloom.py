@@ -48,6 +48,7 @@ _RELATIONSHIPS: dict[str, tuple[str, str, dict[str, str]]] = dict.fromkeys(
     "INVOLVES": ("Run", "Pathway", {"q_value": "number"}),
     "CONTROLS": ("Molecule", "Molecule", {"run": "string", "sample_group": "string", "loss": "number"}),
 }
+PERSPECTIVE_MARK = b'"name": "MODA: '
 _INDEXES = {"Molecule": ["id", "symbol", "name"], "Pathway": ["id", "name"], "Run": ["name"], "Community": ["rank"]}
 # A phrase's parameter: its type, and the label and property that suggest values.
 _PARAMETERS = {

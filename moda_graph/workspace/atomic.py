@@ -1,44 +1,73 @@
-"""Folders that appear whole or not at all. Callers hold the workspace's lock."""
+"""Changing several files of a folder, all or none. Callers hold the workspace's lock.
 
+The folder itself stays, so whatever else a user keeps in it is never touched. The new files are written to a hidden
+folder inside it. Renaming that folder commits the change, which is then finished by this process or the next.
+"""
+
+import json
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from moda_loaders.files import STAGED, write_through
+from moda_graph.workspace.errors import StoreError
+from moda_loaders.files import STAGED, write_in_place_of
 
-_OLD = ".old-"
+COMMITTED = ".moda-committed"
+_OBSOLETE = ".obsolete.json"
 
 
-def write_folder(path: Path, files: Mapping[str, bytes], once_written: Callable[[], None] = lambda: None) -> None:
-    """Create or replace a folder of these files, unless `once_written` fails. `recover` undoes a replacement that
-    was cut short."""
-    staged, old = path.with_name(STAGED + path.name), path.with_name(_OLD + path.name)
+def update_folder(
+    folder: Path,
+    files: Mapping[str, bytes],
+    *,
+    earlier: Collection[str],
+    private: Collection[str] = (),
+    once_written: Callable[[], None] = lambda: None,
+) -> None:
+    """Put `files` in place of the `earlier` ones, unless `once_written` fails. A folder left empty is removed."""
+    for name in {*files, *earlier}:
+        if name != Path(name).name or name.startswith("."):
+            raise StoreError(f"{folder}: its record lists '{name}', which is no file of MODA's; take it off the list.")
+        if name not in earlier and ((folder / name).exists() or (folder / name).is_symlink()):
+            raise StoreError(f"{folder / name} is not MODA's, and MODA needs its name; rename it or move it away.")
+    staged = folder / STAGED
     staged.mkdir(parents=True)
     try:
         for name, content in files.items():
-            (staged / name).parent.mkdir(parents=True, exist_ok=True)
-            write_through(staged / name, content)
+            write_in_place_of(folder / name, staged / name, content, private=name in private)
+        obsolete = json.dumps(sorted(set(earlier) - set(files))).encode()
+        write_in_place_of(folder / _OBSOLETE, staged / _OBSOLETE, obsolete, private=False)
         once_written()
-        if path.exists():
-            path.rename(old)
-        staged.rename(path)
+        staged.rename(folder / COMMITTED)
     finally:
-        recover(path.parent)
+        recover(folder)
 
 
-def remove_folder(path: Path) -> None:
-    """Delete a folder, if it is there."""
-    if path.exists():
-        shutil.rmtree(path.rename(path.with_name(STAGED + path.name)))
+def recover(folder: Path) -> None:
+    """Finish a change that was committed, or clear away one that was not."""
+    staged, committed = folder / STAGED, folder / COMMITTED
+    if staged.is_dir():
+        shutil.rmtree(staged)
+    elif committed.is_dir():
+        if (listing := committed / _OBSOLETE).exists():
+            for name in json.loads(listing.read_bytes()):
+                (folder / name).unlink(missing_ok=True)
+            listing.unlink()
+        for file in list(committed.iterdir()):
+            file.replace(folder / file.name)
+        committed.rmdir()
+    else:
+        return
+    with suppress(OSError):  # it is not empty
+        folder.rmdir()
 
 
-def recover(parent: Path) -> None:
-    """Bring back a folder whose replacement never arrived, and clear away what was half written."""
-    for old in parent.glob(f"{_OLD}*"):
-        if not (original := old.with_name(old.name.removeprefix(_OLD))).exists():
+def undo_swaps(parent: Path, record: str) -> None:
+    """MODA 0.3 and earlier swapped whole folders. Bring back one, known by its `record`, that was caught halfway."""
+    for old in (path.parent for path in parent.glob(f".old-*/{record}")):
+        original = old.with_name(old.name.removeprefix(".old-"))
+        new = old.with_name(f".new-{original.name}")
+        if (new / record).exists() and not original.exists():
             old.rename(original)
-    for leftover in [*parent.glob(f"{STAGED}*"), *parent.glob(f"{_OLD}*")]:
-        if leftover.is_dir():
-            shutil.rmtree(leftover)
-        else:
-            leftover.unlink()
+            shutil.rmtree(new)

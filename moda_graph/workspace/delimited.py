@@ -49,7 +49,7 @@ def to_text(table: pd.DataFrame, separator: str = "\t") -> str:
             cells.isetitem(position, column.str.replace(f"^({_FORMULA.pattern})", r"'\1", regex=True).array)
         elif dtype.kind not in "iuf":
             cells.isetitem(position, [_cell(value) for value in column.tolist()])
-    return cells.to_csv(sep=separator, index=False, lineterminator="\n")
+    return cells.to_csv(sep=separator, index=False, header=list(map(_cell, table.columns)), lineterminator="\n")
 
 
 def from_text(content: bytes) -> pd.DataFrame:
@@ -61,8 +61,11 @@ def from_text(content: bytes) -> pd.DataFrame:
         keep_default_na=False,
         na_values=[""],
     )
-    for column in table.columns.intersection(list(_TEXTS)) if _GUARDED.search(content) else ():
-        table[column] = table[column].str.replace(f"^'({_FORMULA.pattern})", r"\1", regex=True)
+    if _GUARDED.search(content):
+        guarded = f"^'({_FORMULA.pattern})"
+        table.columns = table.columns.str.replace(guarded, r"\1", regex=True)
+        for column in table.columns.intersection(list(_TEXTS)):
+            table[column] = table[column].str.replace(guarded, r"\1", regex=True)
     for column in table.columns.intersection(list(_LISTS)):
         parts: list[list[str]] = [
             cell.split(LIST_SEPARATOR) if cell else [] for cell in table[column].fillna("").tolist()

@@ -20,7 +20,8 @@ RECORD = "run.json"
 PER_SAMPLE = "samples.safetensors"
 STUDY_FILE = "study_file.txt"  # the way from the workspace to it
 REPORT = "report.html"
-# These never leave the workspace, since everyone on a server can read all of it. The report draws pca.tsv.
+# Only their owner may read these. They never leave the workspace, since everyone on a server can read all of it.
+# The report draws pca.tsv.
 PRIVATE = (PER_SAMPLE, STUDY_FILE, "pca.tsv", REPORT)
 
 
@@ -76,10 +77,6 @@ class RunFiles:
             columns = rows.columns.union(earlier.columns, sort=False)
             rows = pd.DataFrame([*earlier.to_dict("records"), *rows.to_dict("records")], columns=columns)
         self.put_table(name, rows)
-
-    def put_tables(self, tables: dict[str, pd.DataFrame]) -> None:
-        for name, table in tables.items():
-            self.put_table(name, table)
 
     def frame(self, name: str) -> "pl.DataFrame":
         import polars as pl

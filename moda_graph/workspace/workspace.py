@@ -3,6 +3,8 @@
 import hashlib
 import io
 import json
+import os
+import secrets
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -13,7 +15,8 @@ from filelock import BaseFileLock, FileLock
 
 from moda_graph.workspace import atomic
 from moda_graph.workspace.errors import StoreError
-from moda_graph.workspace.run_files import RECORD, REPORT, RunFiles, format_record, parse_record
+from moda_graph.workspace.outputs import refresh_output
+from moda_graph.workspace.run_files import PRIVATE, RECORD, REPORT, RunFiles, format_record, parse_record
 from moda_loaders.files import write_whole
 from moda_loaders.names import file_name
 
@@ -24,6 +27,9 @@ if TYPE_CHECKING:
 Shelf = Literal["runs", "drafts"]
 _DIGEST = 32  # bytes of SHA-256
 _GRAPH_TABLES = ("molecules", "pathways", "relationships")
+_MANIFEST = "manifest.json"
+_SHELVES: tuple[Shelf, ...] = ("runs", "drafts")
+_REPORT_MARK = b": MODA report</title>"
 
 
 def now() -> str:
@@ -32,7 +38,7 @@ def now() -> str:
 
 
 class Workspace:
-    """One folder. It is created by the first write, and never by a read."""
+    """One folder. It is created by the first write, and never by a read. MODA removes from it only what it wrote."""
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
@@ -40,18 +46,23 @@ class Workspace:
         self._lock = FileLock(self.path / ".lock")
 
     @contextmanager
-    def locked(self, *, create: bool = False) -> Iterator[None]:
-        """Keep other processes out, having first put right whatever one of them left half done."""
+    def locked(self, *, to_write: bool = False) -> Iterator[None]:
+        """Keep other processes out, having first put right whatever one of them left half done.
+
+        A workspace that is read-only, or not yet one, is read without a lock.
+        """
         try:
-            if create:
+            if to_write:
+                self.require_writable()
                 self.path.mkdir(parents=True, exist_ok=True)
-            if not self.path.is_dir():
+            if self._lock.is_locked:
                 yield
-                return
-            with self._lock:
-                if self._lock.lock_counter == 1:
-                    for folder in (self.path, self.path / "runs", self.path / "drafts"):
-                        atomic.recover(folder)
+            elif to_write or (self._exists() and self.is_writable()):
+                with self._lock:
+                    self._recover()
+                    yield
+            else:
+                self._require_settled()
                 yield
         except OSError as error:
             raise StoreError(
@@ -59,31 +70,55 @@ class Workspace:
                 "permissions and the free disk space."
             ) from error
 
+    def is_writable(self, *folders: str) -> bool:
+        """Whether this user may write to the workspace, and to these folders of it."""
+        paths = (self.path, self.path / ".lock", *(self.path / folder for folder in folders))
+        return all(os.access(path, os.W_OK) for path in paths if os.path.lexists(path))
+
+    def require_writable(self) -> None:
+        if not self.is_writable():
+            raise StoreError(
+                f"The workspace {self.path} is read-only, and this would write to it; work in a copy, or for a report "
+                "name another place with --output."
+            )
+
     def downloading(self) -> BaseFileLock:
         """A lock of its own for downloads, which take too long to keep other commands waiting."""
-        with self.locked(create=True):
+        with self.locked(to_write=True):
             return FileLock(self.path / ".fetch.lock")
+
+    def author(self) -> str:
+        """What marks a follow-up as made here. It names neither user nor folder, and differs in a copy."""
+        path = self.path / ".moda-id"
+        with self.locked(to_write=True):
+            if not path.exists():
+                write_whole(path, secrets.token_hex().encode())
+            return hashlib.sha256(path.read_bytes() + os.fsencode(self.path.resolve())).hexdigest()[:16]
+
+    def known_author(self) -> str | None:
+        """The `author`, if any follow-up was made here."""
+        return self.author() if (self.path / ".moda-id").exists() and self.is_writable() else None
 
     def manifest(self) -> dict[str, Any] | None:
         """The graph's manifest, if there is a graph."""
-        path = self.path / "graph" / "manifest.json"
+        path = self.path / "graph" / _MANIFEST
         with self.locked():
             return parse_record(path.read_bytes(), path) if path.exists() else None
 
     def require_own_graph_folder(self) -> None:
-        """Refuse to build over a folder that MODA did not write, or that a later MODA did."""
+        """Refuse to build in a folder that MODA did not write, or that a later MODA did."""
         if self.manifest() is None and any((self.path / "graph").glob("*")):
             raise StoreError(
                 f"{self.path / 'graph'} holds files that are not MODA's; choose another workspace with -w."
             )
 
     def save_graph(self, graph: "KnowledgeGraph") -> None:
-        files = {"manifest.json": format_record(graph.manifest)}
+        files = {_MANIFEST: format_record(graph.manifest)}
         for name in _GRAPH_TABLES:
             getattr(graph, name).write_parquet(content := io.BytesIO())
             files[f"{name}.parquet"] = content.getvalue()
-        with self.locked(create=True):
-            atomic.write_folder(self.path / "graph", files)
+        with self.locked(to_write=True):
+            atomic.update_folder(self.path / "graph", files, earlier=files if self.manifest() else ())
 
     def load_graph(self) -> "KnowledgeGraph":
         import polars as pl
@@ -108,7 +143,7 @@ class Workspace:
         """Each run's run.json, by name. The folder's name holds, so a run may be copied or renamed."""
         found = {}
         with self.locked():
-            for path in sorted((self.path / shelf).glob(f"*/{RECORD}")):
+            for path in sorted((self.path / shelf).glob(f"[!.]*/{RECORD}")):
                 record = parse_record(path.read_bytes(), path)
                 if file_name(record["name"]) != path.parent.name:
                     record["name"] = path.parent.name
@@ -125,54 +160,64 @@ class Workspace:
             return self.load_files(self.records(shelf)[name], shelf, only)
 
     def load_files(self, record: dict[str, Any], shelf: Shelf = "runs", only: Collection[str] = ()) -> RunFiles:
-        """The run of a record that was read under the same lock: all its files, or `only` these."""
+        """The run of a record that was read under the same lock: all its files, or `only` these. Another user's
+        private files are left out."""
         folder = self.folder_of(record["name"], shelf)
         paths = [folder / file for file in record["files"] if file in only or not only]
-        return RunFiles(record, {path.name: path.read_bytes() for path in paths if path.exists()})
+        readable = [path for path in paths if (os.access(path, os.R_OK) if path.name in PRIVATE else path.exists())]
+        return RunFiles(record, {path.name: path.read_bytes() for path in readable})
 
     def save_run(self, run: RunFiles, shelf: Shelf = "runs", once_written: Callable[[], None] = lambda: None) -> None:
-        """Write a run, unless `once_written` fails. A user's own files in its folder are kept."""
+        """Write a run in place of any of its name, unless `once_written` fails."""
         folder = self.folder_of(run.name, shelf)
-        with self.locked(create=True):
-            records = self.records(shelf)
-            if run.name not in records and (folder / RECORD).exists():
+        with self.locked(to_write=True):
+            record = self.records(shelf).get(run.name)
+            if record is None and (folder / RECORD).exists():
                 raise StoreError(f"{folder} holds a run of another name, and '{run.name}' needs it; use another name.")
-            earlier = {RECORD, REPORT, *records.get(run.name, {}).get("files", ())}
-            kept = {
-                str(path.relative_to(folder)): path.read_bytes()
-                for path in folder.rglob("*")
-                if path.is_file() and str(path.relative_to(folder)) not in earlier
-            }
-            run.record["files"] = sorted(run.contents)
-            atomic.write_folder(folder, kept | run.pack(), once_written)
+            earlier, unread = _files_of(record) if record else set(), set()
+            if record and shelf == "runs" and self.has_copy(run.record):
+                # A follow-up removes nothing, not even the private files that its user could not read.
+                unread = set(record["files"]) - set(run.contents)
+            run.record["files"] = sorted({*run.contents, *unread})
+            atomic.update_folder(
+                folder, run.pack(), earlier=earlier - unread, private=PRIVATE, once_written=once_written
+            )
 
     def save_report(self, record: dict[str, Any], page: bytes) -> Path:
         """Put a report in its run's folder, or if the run is not here in `reports/`."""
-        with self.locked(create=True):
-            path = self.folder_of(record["name"], "runs") / REPORT
-            if not self.has_copy(record):
+        with self.locked(to_write=True):
+            if self.has_copy(record):
+                path = self.folder_of(record["name"]) / REPORT
+                atomic.update_folder(path.parent, {REPORT: page}, earlier=[REPORT], private=PRIVATE)
+            else:
                 path = self.path / "reports" / f"{file_name(record['name'])}.html"
-            path.parent.mkdir(exist_ok=True)
-            write_whole(path, page)
+                refresh_output(path, page, mark=_REPORT_MARK)
         return path
 
     def remove_run(self, name: str, shelf: Shelf = "runs") -> None:
-        with self.locked():
-            if name in self.records(shelf):
-                atomic.remove_folder(self.folder_of(name, shelf))
+        """Delete a run's files, and its folder if that leaves it empty. Of a link to a run, only the link goes."""
+        folder = self.folder_of(name, shelf)
+        with self.locked(to_write=True):
+            if (record := self.records(shelf).get(name)) is None:
+                return
+            if folder.is_symlink():
+                folder.unlink()
+            else:
+                atomic.update_folder(folder, {}, earlier=_files_of(record))
 
     def cached(self, name: str) -> bytes | None:
-        """What `cache` kept under this name, if it is still there and intact."""
+        """What `cache` kept under this name, if it is still there, readable and intact."""
         path = self.path / ".cache" / name
         with self.locked():
-            kept = path.read_bytes() if path.exists() else b""
+            kept = path.read_bytes() if os.access(path, os.R_OK) else b""
         return kept[_DIGEST:] if hashlib.sha256(kept[_DIGEST:]).digest() == kept[:_DIGEST] else None
 
     def cache(self, name: str, content: bytes) -> None:
-        """Keep something that can be computed again."""
-        with self.locked(create=True):
-            (self.path / ".cache").mkdir(exist_ok=True)
-            write_whole(self.path / ".cache" / name, hashlib.sha256(content).digest() + content)
+        """Keep something that can be computed again, if the workspace allows. It may hold per-sample values."""
+        if self.is_writable(".cache"):
+            with self.locked(to_write=True):
+                (self.path / ".cache").mkdir(exist_ok=True)
+                write_whole(self.path / ".cache" / name, hashlib.sha256(content).digest() + content, private=True)
 
     def active_run(self) -> str | None:
         """The run that was published or chosen last. So publishing needs no second write that could be lost."""
@@ -182,9 +227,42 @@ class Workspace:
         return max(times, key=times.__getitem__, default=None)
 
     def choose_run(self, name: str) -> None:
-        with self.locked():
+        with self.locked(to_write=True):
             write_whole(self.path / "chosen.json", format_record(self._choices() | {name: now()}))
 
     def _choices(self) -> dict[str, str]:
         path = self.path / "chosen.json"
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
+
+    def _exists(self) -> bool:
+        """Whether MODA has written here. Its lock file is empty, unlike most other programs'."""
+        lock = self.path / ".lock"
+        if lock.is_file() and lock.stat().st_size == 0:
+            return True
+        records = (f"graph/{_MANIFEST}", *(f"{shelf}/[!.]*/{RECORD}" for shelf in _SHELVES))
+        return any(any(self.path.glob(pattern)) for pattern in records)
+
+    def _folders(self) -> list[Path]:
+        """Those whose files change together."""
+        return [self.path / "graph", *(folder for shelf in _SHELVES for folder in (self.path / shelf).glob("*/"))]
+
+    def _recover(self) -> None:
+        atomic.undo_swaps(self.path, _MANIFEST)
+        for shelf in _SHELVES:
+            atomic.undo_swaps(self.path / shelf, RECORD)
+        for folder in self._folders():
+            if os.access(folder, os.W_OK):
+                atomic.recover(folder)
+
+    def _require_settled(self) -> None:
+        for folder in self._folders():
+            if os.access(folder / atomic.COMMITTED, os.F_OK):
+                raise StoreError(
+                    f"{folder} is being changed, or its change was cut short; try again, or have a user who may write "
+                    "to the workspace give any command in it."
+                )
+
+
+def _files_of(record: dict[str, Any]) -> set[str]:
+    """All that MODA wrote in a run's folder. `moda report` may have added a report that the record does not list."""
+    return {RECORD, REPORT, *record["files"]}

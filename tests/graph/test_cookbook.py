@@ -66,7 +66,7 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
         added = [f"SIM1\t{target}\tprotein\tprotein\tregulates\n" for target in (hub, "SIM2")]
         files = shutil.copytree(annotated.graph.parent, tmp_path / "files")
         (files / "edges.tsv").write_text((files / "edges.tsv").read_text() + "".join(added))
-        project.build(files / "graph.toml")
+        project.build(files / "graph.toml", replace_graph=True)
         assert project.query("hub_regulators")[["symbol", "hubs", "targets"]].to_numpy().tolist() == [["SIM1", 1, 2]]
 
 

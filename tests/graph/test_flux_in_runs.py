@@ -71,7 +71,7 @@ def test_a_runs_groups_give_the_caps_and_the_graph_keeps_the_result(empty, demo,
     found = empty.query(CONTROLS)
     assert found["loss"][:4].tolist() == pytest.approx(expected.tolist(), abs=1e-6)
     assert found["metabolite"].tolist() == ["C90001"] * 4 + ["C90021"] * 2 and len(empty.get_run().knockouts) == 6
-    empty.build(graph_file(tmp_path, {}))
+    empty.build(graph_file(tmp_path, {}), replace_graph=True)
     assert empty.query(CONTROLS).equals(found)
     empty.drop("demo")
     assert empty.query(CONTROLS).empty

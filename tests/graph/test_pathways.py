@@ -35,7 +35,7 @@ def test_enrichment_is_written_back_and_outlives_its_pathways(empty, annotated, 
     assert empty.query(ENRICHED).to_dict("records") == expected.to_dict("records")
     shared = empty.query(moda_cypher.load("explore/shared_pathways"))
     assert shared[["name", "runs"]].to_numpy().tolist() == [["Planted", [run.name]]]
-    empty.build(graph_file(tmp_path, {}))
+    empty.build(graph_file(tmp_path, {}), replace_graph=True)
     assert empty.query(ENRICHED).to_dict("records") == expected.to_dict("records")
 
 

@@ -47,7 +47,7 @@ def test_a_database_opens_whole_and_takes_a_new_graph(server, driver, tmp_path):
         for _ in range(2):
             assert len(project.get_run().hubs) == 13 == len(project.query("hubs"))
             assert read_relationships(project.store).height == sum(project.manifest()["relationships"].values())
-            project.build(graph_file)
+            project.build(graph_file, replace_graph=True)
 
 
 def test_a_run_without_a_self_check_says_so_and_a_stage_brings_it_up_to_date(tmp_path):

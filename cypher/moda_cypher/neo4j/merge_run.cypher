@@ -1,11 +1,12 @@
-// The run $name with all that a follow-up may change: its files and its knockouts.
+// The run $name with all that a follow-up may change: its files and its knockouts. Users' notes on either stay.
 // A molecule that the graph has lost since is brought back as retired.
-MATCH (:Run {name: $name})<-[:FILE_OF]-(file:RunFile)
-DETACH DELETE file;
 MERGE (run:Run {name: $name})
 SET run.published_at = $published_at
-FOREACH (file IN $files | CREATE (:RunFile {name: file.name, content: file.content})-[:FILE_OF]->(run));
+FOREACH (file IN $files | MERGE (stored:RunFile {name: file.name})-[:FILE_OF]->(run) SET stored.content = file.content);
 MATCH (:Molecule)-[controls:CONTROLS {run: $name}]->(:Molecule)
+SET controls.moda_retired = true
+REMOVE controls.loss
+WITH controls WHERE all(key IN keys(controls) WHERE key IN ['run', 'screen', 'sample_group', 'moda_retired'])
 DELETE controls;
 UNWIND $molecules AS row
 MERGE (m:Molecule {id: row.id})
@@ -13,3 +14,11 @@ ON CREATE SET m.symbol = row.symbol, m.name = row.name, m.kind = row.kind, m.deg
 UNWIND $knockouts AS row
 MATCH (gene:Molecule {id: row.gene_id}), (metabolite:Molecule {id: row.metabolite_id})
 CREATE (gene)-[:CONTROLS {run: $name, screen: row.screen, sample_group: row.group, loss: row.loss}]->(metabolite);
+MATCH (gene:Molecule)-[noted:CONTROLS {run: $name, moda_retired: true}]->(metabolite:Molecule)
+MATCH (gene)-[new:CONTROLS {run: $name, screen: noted.screen, sample_group: noted.sample_group}]->(metabolite)
+WHERE new.moda_retired IS NULL
+WITH noted, head(collect(new)) AS new
+WITH noted, new, new.loss AS loss
+SET noted.loss = loss
+REMOVE noted.moda_retired
+DELETE new;

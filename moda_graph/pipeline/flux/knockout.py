@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.flux.prediction import capacities_under, require_production
 from moda_graph.pipeline.jobs import resumable
-from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.follow_ups import KNOCKOUT, FollowUp
 from moda_loaders.errors import InputError
 from moda_models.arrays import Floats
 from moda_models.communities.enrichment import enrich
@@ -107,10 +107,13 @@ def screen_gene(metabolism: Metabolism, name: str, expression: pd.DataFrame, lea
     )
 
 
-def keep_with_run(run: RunFiles, result: Knockouts, conditions: dict[str, object]) -> None:
-    """Add the screens to knockouts.tsv and their conditions to run.json, in place of any of the same targets."""
-    run.replace_rows("knockouts", "screen", result.screens, result.links)
-    run.record["knockouts"] = run.record.get("knockouts", {}) | dict.fromkeys(result.screens, conditions)
+def as_follow_ups(result: Knockouts, conditions: dict[str, object]) -> list[FollowUp]:
+    """Each screen, as a run keeps it."""
+    links = result.links
+    return [
+        FollowUp(KNOCKOUT, screen, conditions, {"knockouts": links[links["screen"] == screen]})
+        for screen in dict.fromkeys(result.screens)
+    ]
 
 
 def _links(metabolism: Metabolism, found: pd.DataFrame, least_loss: float, screened: str) -> pd.DataFrame:

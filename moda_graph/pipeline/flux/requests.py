@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from moda_graph.pipeline.expression import group_means
-from moda_graph.pipeline.flux.knockout import Knockouts, keep_with_run, screen_gene, screen_metabolites
+from moda_graph.pipeline.flux.knockout import Knockouts, as_follow_ups, screen_gene, screen_metabolites
 from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.flux.prediction import PredictedFlux, predict_flux, read_expression
-from moda_graph.pipeline.publishing import amend
+from moda_graph.pipeline.publishing import amend, require_amendable
 from moda_graph.pipeline.study import Study, as_study
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
@@ -48,6 +48,8 @@ def knockout(
         raise InputError("Name either metabolites, to find the genes that control them, or one gene to delete.")
     if not 0 < least_loss <= 1:
         raise InputError(f"The least loss cannot be {least_loss:g}; give a share above 0 and up to 1, such as 0.01.")
+    if run:
+        require_amendable(store, run)
     source = None if given is None else _source(given)
     metabolism = _metabolism(store, source, files)
     if uniform or (source is None and not (run and "expression.tsv" in run.contents)):
@@ -69,7 +71,7 @@ def knockout(
     notes = [basis, *result.notes, "Losses are simulated, and depend on the model and the medium."]
     if run:
         conditions = {"inputs": metabolism.inputs, "caps": basis, "least_loss": least_loss}
-        amend(store, run, lambda current: keep_with_run(current, result, conditions))
+        amend(store, run, as_follow_ups(result, conditions))
         notes.append(f"The result is kept with the run '{run.name}', and in the graph as CONTROLS.")
     return replace(result, notes=notes)
 

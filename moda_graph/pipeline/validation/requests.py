@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from moda_graph.pipeline.mapping import resolver_for
-from moda_graph.pipeline.publishing import amend
+from moda_graph.pipeline.publishing import amend, require_amendable
 from moda_graph.pipeline.repeating import study_of_run
 from moda_graph.pipeline.study import Study, as_study
 from moda_graph.pipeline.validation.external import Request, validate_on
@@ -14,6 +14,7 @@ from moda_graph.pipeline.validation.result import Validation
 from moda_graph.progress import progress
 from moda_graph.stores.store import Store
 from moda_graph.views.figures.follow_ups import curves
+from moda_graph.workspace.follow_ups import VALIDATION, FollowUp
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError
 from moda_loaders.omics.inputs import describe
@@ -25,7 +26,7 @@ def validate(
     run: RunFiles, store: Store, other: Study | Path | str | None, own: Study | Path | str | None, request: Request
 ) -> tuple[RunFiles, Validation]:
     """The run with the validation among its files, and that validation."""
-    store.require_published(run)
+    require_amendable(store, run)
     discovery, inputs = study_of_run(run, own, store) if run.record["contrasts"] else None, {}
     if other is not None:
         study = as_study(other)
@@ -38,18 +39,12 @@ def validate(
         raise InputError("Panels, covariates and matches apply to another cohort; name its study file.")
     else:
         validation = validate_nested(run, discovery, store, request.seeds)
-    conditions: dict[str, object] = {"inputs": inputs, "match": list(request.match)}
-    return amend(store, run, lambda current: _keep(current, validation, conditions)), validation
+    conditions = {"inputs": inputs, "match": list(request.match), "seeds": request.seeds, "notes": validation.notes}
+    return amend(store, run, [_as_follow_up(validation, conditions)]), validation
 
 
-def _keep(run: RunFiles, validation: Validation, conditions: dict[str, object]) -> None:
-    """Add its tables and figure, in place of earlier ones for that cohort. No patient's prediction is kept."""
-    run.replace_rows("validation", "cohort", [validation.cohort], validation.table.assign(cohort=validation.cohort))
-    molecules = validation.molecules.assign(cohort=validation.cohort)
-    run.replace_rows("validation_molecules", "cohort", [validation.cohort], molecules)
+def _as_follow_up(validation: Validation, conditions: dict[str, object]) -> FollowUp:
+    """Its tables and figure. No patient's prediction is kept."""
     points = pd.concat(trial.curves() for trial in validation.trials).assign(cohort=validation.cohort)
-    run.replace_rows("validation_curves", "cohort", [validation.cohort], points)
-    run.contents[validation.figure_name] = curves(points).render()
-    run.record["validations"] = run.record.get("validations", {}) | {
-        validation.cohort: conditions | {"notes": validation.notes}
-    }
+    tables = {"validation": validation.table, "validation_molecules": validation.molecules, "validation_curves": points}
+    return FollowUp(VALIDATION, validation.cohort, conditions, tables, curves(points).render())

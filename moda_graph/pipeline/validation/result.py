@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
-from moda_loaders.names import file_name
+from moda_graph.workspace.follow_ups import figure_name
 from moda_models.arrays import Floats, Integers
 from moda_models.panels.auc import auc_interval, delong_test
 from moda_models.panels.classifier import CROSS_VALIDATION_VARIANCE, measures
@@ -81,7 +81,7 @@ class Validation:
 
     @property
     def figure_name(self) -> str:
-        return f"validation-{file_name(self.cohort)}.svg"
+        return figure_name(self.cohort)
 
     def __repr__(self) -> str:
         return "\n".join([self.table.round(3).to_string(index=False), *self.notes])

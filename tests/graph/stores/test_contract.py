@@ -136,7 +136,7 @@ def test_a_run_is_replaced_only_when_asked(built, write):
 def test_a_new_graph_keeps_every_run(built, write, tmp_path):
     write("first", keep=5)
     write("run")
-    built.build(graph_file(tmp_path, {}))
+    built.build(graph_file(tmp_path, {}), replace_graph=True)
     assert_active(built, scores := write("last"))
     assert built.get_run("run").scores.equals(scores) and built.runs()["current_graph"].tolist() == [False] * 3
     assert built.query("MATCH ()-[s:SCORED]->() RETURN count(s) AS n")["n"][0] == 5 + 2 * len(scores)

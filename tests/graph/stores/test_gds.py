@@ -32,7 +32,7 @@ def test_the_knowledge_graphs_centralities_equal_igraphs_and_go_with_the_graph(p
         assert graph.modularity(found[column].tolist()) > 0.95 * graph.community_multilevel().modularity
     assert published.query("central_molecules", limit=1)["id"][0] == found["pagerank"].idxmax()
     assert published.query("CALL gds.graph.list() YIELD graphName RETURN graphName").empty
-    published.build(graph_file(tmp_path, {}))
+    published.build(graph_file(tmp_path, {}), replace_graph=True)
     assert published.query("central_molecules").empty
 
 

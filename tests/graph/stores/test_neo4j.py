@@ -1,10 +1,13 @@
 import json
 import os
 import runpy
+import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
+import neo4j
 import psutil
 import pytest
 from writing import AWKWARD, graph_file, snapshot
@@ -13,6 +16,7 @@ from moda_graph import Project, StoreError, Study
 from moda_graph.pipeline.context import read_relationships
 from moda_graph.stores import neo4j_load
 from moda_graph.stores.local_server import LocalServer
+from moda_graph.stores.neo4j_connection import Connection
 from moda_graph.workspace.workspace import now
 
 
@@ -95,9 +99,9 @@ def test_a_reload_keeps_notes_on_relationships_and_users_own_are_never_analysed(
     )
     noted = "MATCH ()-[r {checked: true}]->() RETURN collect(properties(r))"
     first = ask(driver, noted)
-    published.build(graph_file(tmp_path, {}))
+    published.build(graph_file(tmp_path, {}), replace_graph=True)
     assert ask(driver, noted) == [{"checked": True, "moda_retired": True}]
-    published.build(demo.simulation.graph_file)
+    published.build(demo.simulation.graph_file, replace_graph=True)
     assert ask(driver, noted) == first and ask(driver, "MATCH ()-[r:REGULATES]->() RETURN count(r)") == 2
     assert read_relationships(published.store).height == before
     published.use("demo")
@@ -111,6 +115,69 @@ def test_a_query_writes_only_when_told_to(published, moda, server, driver):
     assert "properties set" in moda("--neo4j", server.uri, *note, "--write").stdout
     assert ask(driver, "MATCH (m:Hub) RETURN collect(DISTINCT m.note)") == [AWKWARD[2]]
     assert "would be lost" in moda(*note, "--write", status=1).stderr
+
+
+def test_a_build_replaces_a_servers_other_graph_only_when_asked(published, moda, server, monkeypatch, tmp_path):
+    monkeypatch.setenv("NEO4J_URI", server.uri)
+    before, theirs, other = snapshot(published.path), published.manifest(), graph_file(tmp_path, {})
+    assert "--replace-graph" in moda("build", other, status=1).stderr
+    assert published.manifest() == theirs
+    assert snapshot(published.path) == before
+    moda("build", other, "--replace-graph")
+    assert published.manifest()["fingerprint"] != theirs["fingerprint"]
+
+
+def test_procedures_that_change_the_server_need_write(published, driver, server):
+    published.write("CALL gds.graph.project('theirs', 'Molecule', 'ACTS_ON')")
+    for cypher in (
+        "CALL gds.graph.export('theirs', {dbName: 'made'})",
+        "call`gds` . graph /* hidden */ .`export`('theirs', {dbName: 'made'})",
+        "\\u0043ALL gds.graph.export('theirs', {dbName: 'made'})",
+        "CALL gds.graph.export.csv('theirs', {exportName: 'made'})",
+        "RETURN COLLECT { CALL gds.graph.drop('theirs') YIELD graphName RETURN graphName }",
+        "CALL gds.degree.mutate('theirs', {mutateProperty: 'made'})",
+        "CALL gds.degree.write('theirs', {writeProperty: 'made'})",
+        "MATCH (m:Hub) RETURN gds.graph.project('made', m)",
+        "CALL db.stats.clear('QUERIES')",
+        "SHOW TRANSACTIONS YIELD transactionId AS id TERMINATE TRANSACTIONS id YIELD message RETURN message",
+    ):
+        with pytest.raises(StoreError, match="--write"):
+            published.query(cypher)
+    assert not Path(server.home, "data/databases/made").exists()
+    assert published.query("CALL gds.graph.list() YIELD graphName RETURN graphName")["graphName"].tolist() == ["theirs"]
+    assert len(published.query("CALL gds.degree.stream('theirs') // not CALL gds.graph.drop")) == 1020
+    assert (
+        "Hub" in published.query("CALL () { CALL db.labels() YIELD label RETURN label } RETURN label")["label"].tolist()
+    )
+    published.write("CALL gds.graph.drop('theirs')")
+
+
+@pytest.mark.parametrize("fits", [False, True])
+def test_a_graph_beyond_aura_frees_limit_is_refused_before_it_is_loaded(
+    server, driver, demo, tmp_path, monkeypatch, fits
+):
+    """A real server, made to refuse a commit in Aura's words."""
+    empty = Project(tmp_path / "workspace", neo4j=server.uri)
+    empty.build(graph_file(tmp_path, {}))
+    before, real_run = empty.manifest(), neo4j_load.run
+
+    def limited(transaction, name, /, **parameters):
+        rows = real_run(transaction, name, **parameters)
+        if not fits and real_run(transaction, "count_relationships")[0]["relationships"] > 1000:
+            raise neo4j.exceptions.Neo4jError._hydrate_neo4j(
+                code="Neo.ClientError.Transaction.TransactionHookFailed",
+                message="You have exceeded the logical size limit of 1000 relationships in your database",
+            )
+        return rows
+
+    monkeypatch.setattr(neo4j_load, "run", limited)
+    monkeypatch.setattr(neo4j_load, "_AURA_FREE_RELATIONSHIPS", 1000)
+    monkeypatch.setattr(Connection, "is_aura", lambda _: True)
+    with nullcontext() if fits else pytest.raises(StoreError, match="at most 1,000 relationships on its plan"):
+        empty.build(demo.simulation.graph_file, replace_graph=True)
+    assert (empty.manifest() == before) is not fits
+    assert ask(driver, "MATCH ()-[r]->() RETURN count(r)") == sum(empty.manifest()["relationships"].values())
+    empty.close()
 
 
 def test_routing_and_encryption_work(published, server, demo, monkeypatch):
@@ -136,16 +203,17 @@ def test_the_py2neo_example_reads_hubs_and_communities(published, server, demo, 
 
 def test_reloading_keeps_what_users_added(published, driver, tmp_path):
     driver.execute_query(
-        "MATCH (a:Molecule {symbol: 'SIM1'}), (b:Molecule {symbol: 'SIM2'}), (c:Molecule {symbol: 'SIM3'}) "
-        "SET c.note = 'mine' CREATE (a)-[:INTERACTS_WITH {mine: true}]->(b), (:Notebook)"
+        "MATCH (a:Molecule {symbol: 'SIM1'}), (b:Molecule {symbol: 'SIM2'}), (c:Molecule {symbol: 'SIM3'}), "
+        "(d:Molecule {symbol: 'SIM4'}) SET c.note = 'mine', d:Shortlist CREATE (a)-[:INTERACTS_WITH {mine: true}]->(b), (:Notebook)"
     )
     published.drop("demo")
-    published.build(graph_file(tmp_path, {}))
+    published.build(graph_file(tmp_path, {}), replace_graph=True)
     assert ask(driver, "MATCH ()-[r:INTERACTS_WITH]->() RETURN collect(r.mine)") == [True]
     assert sorted(ask(driver, "MATCH (m:Molecule {retired: true}) RETURN collect(m.symbol)")) == [
         "SIM1",
         "SIM2",
         "SIM3",
+        "SIM4",
     ]
     assert ask(driver, "MATCH (n:Notebook) RETURN count(n)") == 1
 
@@ -214,21 +282,41 @@ def test_the_server_listens_on_loopback_only(server):
     assert addresses and addresses <= {"127.0.0.1", "::ffff:127.0.0.1"}
 
 
-def test_a_workspaces_own_server_needs_no_password_from_its_user(java, project, moda):
+def test_a_workspaces_own_server_needs_no_password_from_its_user_and_stops_after_a_rename(
+    java, project, moda, tmp_path
+):
     assert "moda neo4j start" in moda("neo4j", "push", status=1).stderr
     (project.server.home / "conf").mkdir(parents=True)
     (project.server.home / "conf/own.conf").write_text("server.directories.plugins=none\n")
+    server = project.server
     try:
         moda("neo4j", "start")
         (status,) = json.loads(moda("neo4j", "status", "--format", "json").stdout)
+        process = psutil.Process(status["pid"])
         assert status["running"] and Path(status["password_file"]).stat().st_mode & 0o077 == 0
         assert "no knowledge graph" in moda("--neo4j", status["uri"], "info", status=1).stderr
         assert "added" in moda("neo4j", "push").stdout
         assert "lacks the Graph Data Science plugin" in moda("neo4j", "gds", status=1).stderr
         assert project.server.password_for(status["uri"].replace("127.0.0.1", "example.org")) is None
+
+        copy = LocalServer(tmp_path / "another/neo4j")
+        copy.home.mkdir(parents=True)
+        shutil.copy(project.server.home / "server.json", copy.home)
+        assert not copy.status().running
+        server = Project(project.path.rename(tmp_path / "renamed")).server
+        assert server.status().running
+        server.stop()
+        assert psutil.wait_procs([process], timeout=5)[1] == []
     finally:
-        moda("neo4j", "stop")
-    assert not project.server.status().running
+        server.stop()
+
+
+def test_a_neo4j_that_the_user_set_up_in_the_workspace_is_not_configured_anew(tmp_path):
+    (settings := tmp_path / "neo4j/conf/neo4j.conf").parent.mkdir(parents=True)
+    settings.write_text("mine")
+    with pytest.raises(StoreError, match="not MODA's"):
+        Project(tmp_path).server.start()
+    assert settings.read_text() == "mine"
 
 
 def test_without_java_the_package_to_install_is_named(tmp_path, monkeypatch):

@@ -17,11 +17,6 @@ def test_pushing_again_sends_only_follow_ups(published, project, server, demo, t
         assert statuses(published.push()) == ["already there", "updated"]
     with Project(tmp_path / "colleague", neo4j=server.uri) as colleague:
         assert len(colleague.get_run().sensitivity) == len(demo.run.hubs)
-        colleague.store.amend_run(read, lambda run: run.put_table("theirs", demo.run.hubs))
-    assert statuses(published.push()) == ["already there"] * 2
-    project.store.amend_run(read, lambda run: run.put_table("ours", demo.run.hubs))
-    with pytest.raises(StoreError, match="--replace"):
-        published.push()
 
 
 def test_anothers_graph_and_run_are_replaced_only_when_asked(published, project, tmp_path):
