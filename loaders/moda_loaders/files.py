@@ -44,7 +44,7 @@ def write_in_place_of(path: Path, staged: Path, content: bytes, *, private: bool
     if private and earlier is not None and earlier & stat.S_IRWXO:
         earlier = None
     first_mode = 0o600 if private or earlier is not None else 0o666
-    with open(staged, "xb", opener=partial(os.open, mode=first_mode)) as file:
+    with open(staged, "wb", opener=partial(os.open, mode=first_mode)) as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())

@@ -86,18 +86,19 @@ class EmbeddedStore(Store):
 
     def query(self, cypher: str, parameters: dict[str, Any]) -> Rows:
         require_embedded_question(cypher)
-        connection = self._connection()
-        try:
-            result = connection.execute(cypher, parameters)
-            assert isinstance(result, ladybug.QueryResult)
-            with result:
-                columns, types, rows = result.get_column_names(), result.get_column_data_types(), result.get_all()
-        except RuntimeError as error:
-            raise StoreError(READ_ONLY if "read-only" in str(error) else f"The query failed: {error}") from error
-        convert = [bool(re.search("NODE|REL|INT128|DECIMAL", each)) for each in types]
-        return Rows(
-            columns, [[_plain(cell) if odd else cell for cell, odd in zip(row, convert, strict=True)] for row in rows]
-        )
+        return self._execute(cypher, parameters)
+
+    def ask(self, cypher: str, parameters: dict[str, Any]) -> Rows:
+        require_embedded_question(cypher)
+        # LadybugDB may crash the process when the join that it uses for cycles carries a relationship's lists.
+        if _reads_relationship_lists(cypher):
+            (plan,), *_ = self._execute(f"EXPLAIN LOGICAL {cypher}", parameters).values
+            if "INTERSECT" in plan:
+                raise StoreError(
+                    "The embedded database cannot read a whole relationship, or its sources or pubmed, from a pattern "
+                    "that forms a cycle; close the cycle in a second MATCH, after a WITH, or use Neo4j."
+                )
+        return self._execute(cypher, parameters)
 
     def in_dialect(self, cypher: str) -> str:
         # Here a node's own id is a table and a position, and no macro may take a function's name.
@@ -114,6 +115,20 @@ class EmbeddedStore(Store):
         if self._scratch:
             self._scratch.cleanup()
             self._scratch = None
+
+    def _execute(self, cypher: str, parameters: dict[str, Any]) -> Rows:
+        connection = self._connection()
+        try:
+            result = connection.execute(cypher, parameters)
+            assert isinstance(result, ladybug.QueryResult)
+            with result:
+                columns, types, rows = result.get_column_names(), result.get_column_data_types(), result.get_all()
+        except RuntimeError as error:
+            raise StoreError(READ_ONLY if "read-only" in str(error) else f"The query failed: {error}") from error
+        convert = [bool(re.search("NODE|REL|INT128|DECIMAL", each)) for each in types]
+        return Rows(
+            columns, [[_plain(cell) if odd else cell for cell, odd in zip(row, convert, strict=True)] for row in rows]
+        )
 
     def _close_database(self) -> None:
         if self._open:
@@ -135,6 +150,14 @@ class EmbeddedStore(Store):
                 database = open_database(index.path, manifest, read_only=True)
                 self._open = index.path, database, ladybug.Connection(database)
             return self._open[2]
+
+
+def _reads_relationship_lists(cypher: str) -> bool:
+    """Whether a query that is to be run names those lists, or a relationship as a whole."""
+    if re.match(r"\s*(EXPLAIN|PROFILE)\b", cypher, re.IGNORECASE):
+        return False
+    wholes = (rf"(?<![\[.])(?<!type\()\b{name}\b(?!\.)" for name in re.findall(r"-\[(\w+)", cypher))
+    return any(re.search(pattern, cypher) for pattern in (r"\.(sources|pubmed)\b", r"RETURN\s+\*", *wholes))
 
 
 def _plain(value: Any) -> Any:

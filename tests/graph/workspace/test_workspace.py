@@ -162,6 +162,16 @@ def test_an_index_of_another_ladybug_is_never_opened(project, demo, monkeypatch)
     assert earlier.isdisjoint(project.path.glob(".index/*"))
 
 
+@pytest.mark.parametrize("returned", ["t.sources", "t"])
+def test_a_cycle_that_would_crash_ladybug_is_refused_and_the_remedy_works(project, returned):
+    path = "MATCH (a:Molecule)-[:INTERACTS_WITH]->(:Molecule)-[:INTERACTS_WITH]->(c:Molecule)"
+    closing = "(a)-[t:INTERACTS_WITH]->(c) RETURN"
+    with pytest.raises(StoreError, match="after a WITH"):
+        project.query(f"{path}, {closing} {returned}")
+    triangles = project.query(f"{path}, {closing} type(t), t.sign")
+    assert len(project.query(f"{path} WITH a, c MATCH {closing} {returned}")) == len(triangles)
+
+
 def test_a_ladybug_that_does_not_load_is_one_message(moda, monkeypatch):
     monkeypatch.setitem(sys.modules, "ladybug._lbug", None)
     (line,) = moda("hubs", status=1).stderr.splitlines()
