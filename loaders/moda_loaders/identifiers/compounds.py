@@ -143,9 +143,11 @@ class _Register:
         self._mentions.update(shared.keys())
 
     def _other_that_it_describes(self, record: _Compound, own: _Compound) -> _Compound | None:
-        """A molecule other than its own, of which the record has both an id and a name."""
-        holders = (self._by_id.get(each, own) for each in record.claimed_ids)
-        return next((each for each in holders if each is not own and record.synonym_keys & each.name_keys), None)
+        """For a record that only its name ties to its `own` molecule: another, of which it has an id and a name."""
+        holders = [self._by_id[each] for each in record.own_ids + record.claimed_ids if each in self._by_id]
+        if own in holders:
+            return None
+        return next((each for each in holders if record.synonym_keys & each.name_keys), None)
 
     def _absorb_copy(self, record: _Compound, molecule: _Compound | None, original: _Compound) -> None:
         """Of a record whose details were copied from another compound's, only the name and first id are its own."""
