@@ -166,6 +166,11 @@ def test_numbered_groups_within_the_matrix(turned):
     assert checked.omics["features"][0] == 6
 
 
+def test_samples_in_rows_may_be_headed_name():
+    table = counts().T.assign(label=HALVES).rename_axis("Name").rename_axis(None, axis=1)
+    assert guess(write("data.csv", table)).questions == {"contrasts": [[["B", "A"]], [["A", "B"]]]}
+
+
 def test_classes_of_features_are_no_groups_of_samples():
     table = counts(["PC 34:1", "PC 36:2", "PC 38:4", "TG 52:2", "TG 54:3", "TG 50:1"], [name.upper() for name in SAMPLES])  # fmt: skip
     table.insert(0, "class", ["PC"] * 3 + ["TG"] * 3)

@@ -132,9 +132,23 @@ def test_results_get_their_omic_from_their_features():
     assert list(guess(write("genes.csv", table)).study.results) == ["metabolite"]
 
 
-def test_what_a_run_would_refuse_is_refused():
-    with pytest.raises(InputError, match="phosphosites"):
-        guess(write("data.csv", counts([f"{gene}_S15" for gene in GENES])), sample_table())
+def test_contrasts_side_by_side_are_results():
+    columns = {f"{each}_{contrast}": 0.5 for contrast in "ab" for each in ("logFC", "P.Value", "adj.P.Val")}
+    assert list(guess(write("data.csv", pd.DataFrame(columns, GENES))).study.results) == ["mrna"]
+
+
+@pytest.mark.parametrize(
+    ("features", "cause"),
+    [([f"{gene}_S15" for gene in GENES], "phosphosites"), (["Trp53", "Gpi1", "Cdk1", "Egfr"], "not human")],
+)
+def test_what_a_run_would_refuse_is_refused(features, cause):
+    with pytest.raises(InputError, match=cause):
+        guess(write("data.csv", counts(features)), sample_table())
+
+
+def test_a_contaminant_does_not_refuse_human_proteins():
+    proteins = ["sp|P04637|P53_HUMAN", "sp|P00533|EGFR_HUMAN", "sp|P01106|MYC_HUMAN", "sp|P02769|ALBU_BOVIN"]
+    assert list(guess(write("data.csv", counts(proteins)), sample_table()).study.omics) == ["protein"]
 
 
 NAMED = [f"compound-{number}-sulfate" for number in range(64)]

@@ -13,8 +13,9 @@ from moda_loaders.identifiers import spelling
 from moda_loaders.identifiers.abbreviations import ABBREVIATIONS
 from moda_loaders.identifiers.lipids import is_lipid_shorthand
 from moda_loaders.identifiers.resolver import AMBIGUOUS, Resolver
-from moda_loaders.omics.annotations import LABEL, NUMBER
+from moda_loaders.omics.annotations import LABEL, NUMBER, Role, role_and_heading
 from moda_loaders.omics.features import identify
+from moda_loaders.omics.species import refuse_rodent_symbols
 from moda_loaders.omics.study_file import Identifiers
 from moda_loaders.schema import MOLECULES, Family
 
@@ -51,16 +52,15 @@ def recognise(features: pl.DataFrame, resolver: Resolver | None, origin: str) ->
     """Features that fit several families, as C2 and MET do, say nothing. The others must agree."""
     distinct = features.drop_nulls(LABEL).unique(LABEL, maintain_order=True)
     tried = distinct.gather_every(max(1, distinct.height // _FEATURES_TRIED))
-    is_number = tried.select(pl.all_horizontal(pl.all().str.contains(r"^#?\d+(\.0)?$").fill_null(True))).to_series()
+    are_numbers = pl.all().str.contains(r"^#?\d+(\.0)?$").fill_null(True)
+    is_number = identifying_columns(tried).select(pl.all_horizontal(are_numbers)).to_series()
     named, numbers = tried.filter(~is_number), tried.filter(is_number)
 
     family = None
     if named.height >= max(1, _LEAST_SHARE * tried.height):
-        forms = _by_form(named)
+        forms = _by_form(identifying_columns(named))
         family = (resolver and _by_graph(named, forms, resolver, origin)) or _majority(forms)
-    if family != "metabolite":
-        # What a run would refuse, such as phosphosites or a mouse's genes, is refused now.
-        identify(tried, Identifiers(), family or "gene", resolver or _NO_MOLECULES, origin)
+    _refuse_as_a_run_would(tried, family, resolver, origin)
     if numbers.height < tried.height / 4 or family in ("gene", "mirna"):
         return Recognition(family)
     database = _database_of(numbers, family, resolver, origin) if resolver else None
@@ -69,6 +69,25 @@ def recognise(features: pl.DataFrame, resolver: Resolver | None, origin: str) ->
     labels = distinct[LABEL].cast(pl.Int64, strict=False).drop_nulls().to_numpy()
     is_genome = len(labels) > _WHOLE_GENOME and labels.max() > 10 * len(labels)
     return Recognition(family or ("gene" if database or is_genome else None))
+
+
+def identifying_columns(features: pl.DataFrame) -> pl.DataFrame:
+    """Without descriptions, which name all kinds of molecule, and without numbers that may only count rows."""
+    return features.select(
+        name for name in features.columns if name == LABEL or role_and_heading(name)[0] in (Role.ID, Role.NAME)
+    )
+
+
+def _refuse_as_a_run_would(
+    features: pl.DataFrame, family: Family | None, resolver: Resolver | None, origin: str
+) -> None:
+    """There is no use in asking which omic a mouse's genes or phosphosites are."""
+    if family is None:
+        refuse_rodent_symbols(features[LABEL], origin)
+        # Sites and probes are refused whatever the family, and as metabolites nothing else is.
+        identify(features, Identifiers(), "metabolite", _NO_MOLECULES, origin)
+    elif resolver and family != "metabolite":
+        identify(features, Identifiers(), family, resolver, origin)
 
 
 def molecule_share(names: Sequence[str]) -> float:

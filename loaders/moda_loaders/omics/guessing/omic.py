@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from moda_loaders.identifiers.spelling import UNIPROT
-from moda_loaders.omics.guessing.families import PROBE
+from moda_loaders.omics.guessing.families import PROBE, identifying_columns
 from moda_loaders.omics.guessing.words import words
 from moda_loaders.omics.scales import guess_scale
 from moda_loaders.omics.study_file import FAMILY_OF_OMIC
@@ -41,7 +41,7 @@ def possible_omics(
         return (family,)
     if evident := _by_identifiers(features) or _by_headings(headings):
         return (evident,)
-    is_rna = _share(features, _RNA_ID) > 0.5 or _is_transcriptome(features)
+    is_rna = _has_rna_ids(features) or _is_transcriptome(features)
     if values is not None:
         scale, typical = (
             guess_scale(values),
@@ -59,7 +59,7 @@ def possible_omics(
 
 def is_surely_rna(features: pl.DataFrame, values: NDArray[np.float64]) -> bool:
     """Whether there is a sign of RNA, as against no sign of protein."""
-    return _share(features, _RNA_ID) > 0.5 or _is_transcriptome(features) or guess_scale(values) == "counts"
+    return _has_rna_ids(features) or _is_transcriptome(features) or guess_scale(values) == "counts"
 
 
 def _share(features: pl.DataFrame, pattern: str) -> float:
@@ -67,8 +67,12 @@ def _share(features: pl.DataFrame, pattern: str) -> float:
     return float(matches.to_numpy().mean())
 
 
+def _has_rna_ids(features: pl.DataFrame) -> bool:
+    return _share(identifying_columns(features), _RNA_ID) > 0.5
+
+
 def _by_identifiers(features: pl.DataFrame) -> str | None:
-    return "protein" if _share(features, _PROTEIN_ID) > 0.5 > _share(features, _RNA_ID) else None
+    return "protein" if _share(features, _PROTEIN_ID) > 0.5 and not _has_rna_ids(features) else None
 
 
 def _by_headings(headings: Sequence[str]) -> str | None:

@@ -78,11 +78,12 @@ def _describes(grid: Grid, measured: int, others: list[Grid]) -> bool:
         return False
     if not is_mostly_measured and any(is_sample_heading(each) or is_patient_heading(each) for each in table.header):
         return True
+    return all(_names_samples_of(other, table, measured) for other in others)
+
+
+def _names_samples_of(other: Grid, table: Table, measured: int) -> bool:
+    if not (found := find_samples(other, table)):
+        return False
+    heading, layout = found
     # Two tables of the same features also share a column of names.
-    found = [find_samples(other, table) for other in others]
-    return all(
-        each is not None
-        and not is_annotation_heading(each[0])
-        and (not each[1].turned or len(_measured_columns(other)) > 2 * measured)
-        for each, other in zip(found, others, strict=True)
-    )
+    return not layout.turned or (not is_annotation_heading(heading) and len(_measured_columns(other)) > 2 * measured)

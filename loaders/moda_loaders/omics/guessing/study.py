@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from moda_loaders.errors import InputError, some_of
-from moda_loaders.grid import Grid, fold
+from moda_loaders.grid import Grid
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.annotations import LABEL, feature_columns
+from moda_loaders.omics.contrasts import side_by_side
 from moda_loaders.omics.formats import open_export
 from moda_loaders.omics.guessing.families import recognise
 from moda_loaders.omics.guessing.file_groups import grouping_by_files
@@ -28,13 +30,13 @@ from moda_loaders.omics.samples import read_samples
 from moda_loaders.omics.study_file import Identifiers, Samples
 from moda_loaders.omics.writing import REMARK
 from moda_loaders.settings import validate
-from moda_loaders.table import Table, find_table
+from moda_loaders.table import Table
 from moda_loaders.text import read_text
 
 Sections = dict[str, dict[str, Any]]
 
 _TAKEN_FOR_MRNA = "Gene symbols with no sign of proteins are read as mRNA. For proteins, write [omics.protein] above."
-_STATISTICS = {fold(heading) for choices in HEADINGS.values() for heading in choices}
+_ROWS_TO_FIND_HEADER = 10
 
 
 def guess_study(paths: Sequence[Path], *, sheet: str | None, resolver: Resolver | None, ask: Ask) -> Sections:
@@ -48,33 +50,38 @@ def guess_study(paths: Sequence[Path], *, sheet: str | None, resolver: Resolver 
         raise InputError("No table was given; give at least one table of measurements or results.")
     sheets = {path: sheet if path.suffix.lower().startswith(".xls") else None for path in paths}
     grids = {path: open_export(path, "", sheet=sheets[path]) for path in paths}
-    results = [path for path, grid in grids.items() if _is_results(grid)]
+    results = {path: table for path, grid in grids.items() if (table := _as_results(grid))}
     if not results:
         return _for_measurements(grids, class_file, sheets, resolver, ask)
     if len(results) < len(grids):
-        raise InputError(f"{results[0]} holds results, which cannot be mixed with measurements; give one kind of file.")
-    return _for_results(grids, sheets, resolver, ask)
+        raise InputError(
+            f"{next(iter(results))} holds results, which cannot be mixed with measurements; give one kind of file."
+        )
+    return _for_results(results, sheets, resolver, ask)
 
 
-def _is_results(grid: Grid) -> bool:
-    headings = {fold(cell) for row in grid.cells.head(10).rows() for cell in row if cell}
-    return all(headings & set(map(fold, choices)) for choices in HEADINGS.values())
+def _as_results(grid: Grid) -> Table | None:
+    """The columns beside the statistics, if this is a table of results."""
+    for row, cells in enumerate(grid.cells.head(_ROWS_TO_FIND_HEADER).rows()):
+        table = Table(grid.origin, [cell or "" for cell in cells], grid.cells.slice(row + 1))
+        with suppress(InputError):
+            statistics = {position for block in side_by_side(table, HEADINGS).values() for position in block}
+            others = [position for position in range(len(cells)) if position not in statistics]
+            return Table(grid.origin, [table.header[each] for each in others], table.cells[:, others])
+    return None
 
 
 def _for_results(
-    grids: Mapping[Path, Grid], sheets: Mapping[Path, str | None], resolver: Resolver | None, ask: Ask
+    results: Mapping[Path, Table], sheets: Mapping[Path, str | None], resolver: Resolver | None, ask: Ask
 ) -> Sections:
     """Tables of one omic are its contrasts."""
     tables: dict[tuple[str, ...], list[Path]] = defaultdict(list)
     databases = {}
-    for path, grid in grids.items():
-        table = find_table(grid, _STATISTICS)
-        others = [position for position, heading in enumerate(table.header) if fold(heading) not in _STATISTICS]
-        annotations = Table(table.origin, [table.header[each] for each in others], table.cells[:, others])
-        features = feature_columns(annotations, Identifiers()) if others else None
+    for path, table in results.items():
+        features = feature_columns(table, Identifiers()) if table.header else None
         if features is None or features[LABEL].is_null().all():
-            raise InputError(f"{grid.origin}: its features have no names; add a column of them.")
-        recognition = recognise(features, resolver, grid.origin)
+            raise InputError(f"{table.origin}: its features have no names; add a column of them.")
+        recognition = recognise(features, resolver, table.origin)
         omics = possible_omics(recognition.family, features, table.header, None, path)
         tables[omics].append(path)
         databases[path] = recognition.numbers_are

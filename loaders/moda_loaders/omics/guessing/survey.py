@@ -68,14 +68,13 @@ def find_samples(grid: Grid, table: Table) -> tuple[str, Layout] | None:
         names = column.drop_nulls().unique(maintain_order=True).to_list()
         # Ages and patients' numbers are found among row numbers and values by chance.
         are_numbers = all(re.fullmatch(r"-?\d{0,3}([.,]\d+)?", name) for name in names)
-        is_first = heading == table.header[0] != ""
-        if len(names) <= 3 or (are_numbers and not (is_sample_heading(heading) or (is_first and not best))):
+        heads_samples = is_sample_heading(heading) or (heading == table.header[0] != "")
+        most_found = len(best[1].columns) if best else 1
+        if len(names) <= max(3, most_found) or (are_numbers and not heads_samples):
             continue
         upright, header, found, is_turned = locate_names(grid, names)
-        if len(found) > (len(best[1].columns) if best else 1):
+        if len(found) > most_found:
             best = heading, Layout(upright, header, {name: places[0] for name, places in found.items()}, is_turned)
-        if len(found) == table.cells.height and not are_numbers:
-            break
     return best
 
 
@@ -164,12 +163,12 @@ def _has_samples_in_rows(grid: Grid) -> bool:
     by_column = [each for each in groupings_in(_attributes(turned, _attribute_rows(turned))) if not each.is_background]
     if any(each.names_its_reference for each in by_column):
         return True
-    if any(is_annotation_heading(cell) for cell in corner.cells.row(upright.header) if cell):
-        return False
-    # Numbers down the side have no form, and may well be Entrez ids.
-    has_names_down = not all(name.isdigit() for name in turned.columns)
     across, down = molecule_share(list(upright.columns)), molecule_share(list(turned.columns))
-    return across >= down if by_column else across > down + 0.5 and has_names_down
+    # Numbers down the side have no form, and may well be Entrez ids.
+    if across > down + 0.5 and not all(name.isdigit() for name in turned.columns):
+        return True
+    has_annotations = any(is_annotation_heading(cell) for cell in corner.cells.row(upright.header) if cell)
+    return bool(by_column) and across >= down and not has_annotations
 
 
 def _turned_layout(grid: Grid) -> Layout:
