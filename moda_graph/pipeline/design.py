@@ -48,10 +48,13 @@ def design_contrast(values: Floats, matrix: Matrix, sheet: SampleSheet, contrast
             for name, columns in covariates.items()
             if design(measured[:, :1], [columns]).comparison.is_confounded()
         ]
+        blamed = alone[:1] or list(covariates)
+        coded = [name for name in blamed if name in sheet.coded]
+        as_slope = f" '{coded[0]}' was read as codes; if it is an amount, list it in samples.slopes." if coded else ""
         raise InputError(
-            f"{sheet.table.origin}: '{' with '.join(alone[:1] or covariates)}' is confounded with {named}: it alone "
+            f"{sheet.table.origin}: '{' with '.join(blamed)}' is confounded with {named}: it alone "
             "tells the groups apart, so no analysis can tell its effect from theirs. Add samples that break the tie, "
-            "or remove it from the study file if you know that it has no effect."
+            f"or remove it from the study file if you know that it has no effect.{as_slope}"
         )
     return whole
 

@@ -65,12 +65,9 @@ def map_features(name: str, omic: Omic, matrix: Matrix, resolver: Resolver | Non
         mapping = identify(matrix.features, omic, FAMILY_OF_OMIC[name], resolver, matrix.origin)
     else:
         labels = matrix.features[LABEL].to_list()
-        mapping = pd.DataFrame(
-            {
-                "position": range(len(labels)),
-                "feature": labels,
-            }
-        ).assign(id=None, name=None, matched_by=None, reason=None, candidates=None)
+        mapping = pd.DataFrame({"position": range(len(labels)), "feature": labels}).assign(
+            id=None, name=None, matched_by=None, reason=None, candidates=None
+        )
     for lost, reason in ((_standards(omic, matrix), "internal standard"), (_repeats(matrix), "repeats an earlier row")):
         rows = lost[mapping["position"].to_numpy()]
         mapping.loc[rows, mapping.columns.intersection(["id", "name", "matched_by"])] = None

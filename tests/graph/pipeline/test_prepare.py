@@ -57,6 +57,7 @@ def test_a_numeric_batch_is_a_factor_and_a_numeric_covariate_a_slope():
         ),
         ("tttnnn", "abcabc", {"batch": list("xxxyyy")}, "'batch' is confounded"),
         ("tttnnn", "abcdef", {"age": [1, None, 3, 4, 5, 6]}, "'age' is missing for 's01'"),
+        ("tttnnn", "abcdef", {"grade": [1, 2, 2, 0, 0, 0]}, "'grade' was read as codes"),
         ("tttnnn", "aaadef", {}, "has 1 and 3 patients"),
     ],
 )
