@@ -10,10 +10,14 @@ from numpy.typing import NDArray
 
 from moda_loaders.errors import InputError
 from moda_loaders.grid import fold
+from moda_loaders.omics.annotations import is_annotation_heading
+from moda_loaders.omics.layout import text_share
 from moda_loaders.table import Table
 
 _CONTRAST_HEADING = re.compile(r"contrasts?(_?(name|id))?|comparisons?(_?(name|id))?|coef(ficient)?")
 _VERSUS = r"(?i)[\W_](vs|versus)[\W_]"
+_MOST_CONTRASTS = 50
+_ROWS_SAMPLED = 200
 _SHARED = 0.8
 _EXPLAINED = 0.95
 
@@ -52,6 +56,26 @@ def _lacking(table: Table, choices: Sequence[str], beside: str = "") -> InputErr
     )
 
 
+def without_groupings(annotations: Table) -> Table:
+    """Without the columns that sort the rows into a few kinds, which may stand first and yet name no feature."""
+    is_text = [text_share(cells.head(_ROWS_SAMPLED).to_frame()).mean() == 1 for cells in annotations.cells]
+    levels = [cells.n_unique() for cells in annotations.cells]
+    naming = [text or is_annotation_heading(each) for text, each in zip(is_text, annotations.header, strict=True)]
+    most = max((count for count, may_name in zip(levels, naming, strict=True) if may_name), default=0)
+
+    def is_grouping(position: int) -> bool:
+        heading, cells = annotations.header[position], annotations.cells.to_series(position)
+        is_few = levels[position] < min(most, _MOST_CONTRASTS) and 3 * levels[position] <= cells.count()
+        return _names_contrasts(heading, cells) or (is_few and not is_annotation_heading(heading))
+
+    kept = [position for position in range(len(levels)) if not is_grouping(position)]
+    return Table(annotations.origin, [annotations.header[each] for each in kept], annotations.cells[:, kept])
+
+
+def _names_contrasts(heading: str, cells: pl.Series) -> bool:
+    return bool(_CONTRAST_HEADING.fullmatch(fold(heading)) or 2 * cells.str.contains(_VERSUS).sum() > len(cells))
+
+
 def stacked(annotations: Table, labels: pl.Series, changes: NDArray[np.float64], column: str | None) -> list[str]:
     """Each row's contrast, or an empty text throughout if there is only one. `column` is the study file's word."""
     if column is not None:
@@ -60,7 +84,8 @@ def stacked(annotations: Table, labels: pl.Series, changes: NDArray[np.float64],
         columns = [
             cells
             for heading, cells in zip(annotations.header, annotations.cells, strict=True)
-            if 1 < cells.n_unique() <= len(cells) / 2 and _tells_contrasts_apart(heading, cells, labels, changes)
+            if 1 < cells.drop_nulls().n_unique() <= len(cells) / 2
+            and _tells_contrasts_apart(heading, cells, labels, changes)
         ]
         if not columns:
             _require_one_contrast(annotations, labels, changes)
@@ -78,13 +103,13 @@ def _names(columns: Sequence[pl.Series], rows: int) -> list[str]:
 
 
 def _tells_contrasts_apart(heading: str, cells: pl.Series, labels: pl.Series, changes: NDArray[np.float64]) -> bool:
-    if _CONTRAST_HEADING.fullmatch(fold(heading)) or cells.str.contains(_VERSUS).fill_null(False).all():
+    if _names_contrasts(heading, cells):
         return True
-    rows = pl.DataFrame({"label": labels, "level": cells, "rises": changes > 0}).drop_nulls("label")
+    rows = pl.DataFrame({"label": labels, "level": cells, "rises": changes > 0}).drop_nulls()
     repeats = rows.height - rows["label"].n_unique()
     # A column of "up" and "down" also splits a gene's probes, but it only repeats the sign of the change.
     one_way = rows.group_by("level").agg(pl.col("rises").n_unique() == 1)["rises"]
-    if repeats < 2 or cells.has_nulls() or one_way.sum() >= 2:
+    if repeats < 2 or rows.height < _SHARED * labels.count() or one_way.sum() >= 2:
         return False
     distinct = rows.unique(["label", "level"])
     explained = (distinct.height - rows["label"].n_unique()) / repeats

@@ -10,7 +10,7 @@ import polars as pl
 from moda_loaders.errors import InputError
 from moda_loaders.grid import MISSING
 from moda_loaders.omics.annotations import LABEL, feature_columns, is_annotation_heading
-from moda_loaders.omics.contrasts import side_by_side, stacked
+from moda_loaders.omics.contrasts import side_by_side, stacked, without_groupings
 from moda_loaders.omics.inputs import open_table
 from moda_loaders.omics.layout import text_share
 from moda_loaders.omics.study_file import Results
@@ -49,7 +49,7 @@ def read_results(source: Any, role: str, settings: Results) -> list[ResultTable]
                 f"{table.origin}: a p-value lies outside 0 to 1; give the values themselves, not their logarithms."
             )
         annotations = _annotations(table, list(blocks.values()), positions)
-        features = _features(annotations, settings)
+        features = _features(annotations if settings.features else without_groupings(annotations), settings)
         changes = statistics["log2_fold_change"].to_numpy()
         names = pl.Series(stacked(annotations, features[LABEL], changes, settings.contrast_column))
         prefix = (block or f"columns {number}") if len(blocks) > 1 else ""
@@ -57,8 +57,12 @@ def read_results(source: Any, role: str, settings: Results) -> list[ResultTable]
             rows = features.with_row_index().filter(names == name).drop_nulls(LABEL)
             order = rows.sort(LABEL, maintain_order=True)["index"]
             own = statistics.iloc[order.to_numpy()].reset_index(drop=True)
-            filtered = _sign_of_filtering(own.dropna(subset=["log2_fold_change", "p_value"]), settings.filtered)
-            contrasts.append(ResultTable(table.origin, f"{prefix} {name}".strip(), features[order], own, filtered))
+            # A remark or a row of totals belongs to no contrast.
+            if len(tested := own.dropna(subset=["log2_fold_change", "p_value"])):
+                filtered = _sign_of_filtering(tested, settings.filtered)
+                contrasts.append(ResultTable(table.origin, f"{prefix} {name}".strip(), features[order], own, filtered))
+    if not contrasts:
+        raise InputError(f"{table.origin}: no named feature has a fold change and a p-value; export the table again.")
     return contrasts
 
 
