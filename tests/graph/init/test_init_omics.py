@@ -139,7 +139,11 @@ def test_contrasts_side_by_side_are_results():
 
 @pytest.mark.parametrize(
     ("features", "cause"),
-    [([f"{gene}_S15" for gene in GENES], "phosphosites"), (["Trp53", "Gpi1", "Cdk1", "Egfr"], "not human")],
+    [
+        ([f"{gene}_S15" for gene in GENES], "phosphosites"),
+        (["Trp53", "Gpi1", "Cdk1", "Egfr"], "not human"),
+        (["Trp53", "Gpi1", "Cdk1", "H19"], "not human"),
+    ],
 )
 def test_what_a_run_would_refuse_is_refused(features, cause):
     with pytest.raises(InputError, match=cause):

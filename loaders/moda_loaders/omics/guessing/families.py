@@ -88,6 +88,8 @@ def _refuse_as_a_run_would(
         identify(features, Identifiers(), "metabolite", _NO_MOLECULES, origin)
     elif resolver and family != "metabolite":
         identify(features, Identifiers(), family, resolver, origin)
+    elif family == "gene" and all(role_and_heading(name)[0] != Role.ID for name in features.drop(LABEL).columns):
+        refuse_rodent_symbols(features[LABEL], origin)
 
 
 def molecule_share(names: Sequence[str]) -> float:
