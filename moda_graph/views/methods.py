@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from moda_graph.views import wording
-from moda_graph.views.references import REFERENCES
+from moda_graph.views.references import reference
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.knowledge.registry import SOURCES
 from moda_models.skill.states import UNTESTABLE
@@ -33,7 +33,7 @@ class Methods:
         self._cited: list[str] = []
         parts = (self._graph, self._importance, self._network, self._model, self._communities, self._follow_ups)
         self.paragraph = " ".join(sentence for part in parts for sentence in part())
-        self.references = [REFERENCES[key] for key in self._cited]
+        self.references = [reference(key) for key in self._cited]
 
     def __str__(self) -> str:
         return "\n".join([self.paragraph, "", *(f"{n}. {each}" for n, each in enumerate(self.references, 1)), ""])
@@ -49,7 +49,9 @@ class Methods:
             f"independent implementation of MODA {self._cite('moda')}."
         )
         for key, version in record["source_versions"].items():
-            name = f"{SOURCES[key].title} {self._cite(key)}" if key in SOURCES else f"the table '{key}'"
+            name = SOURCES[key].title if key in SOURCES else f"the table '{key}'"
+            if key in SOURCES and SOURCES[key].citation:
+                name += f" {self._cite(key)}"
             sources.append(name if version == "not stated" else f"{name} (version {version})")
         unknown = "not stated" in record["source_versions"].values()
         yield (

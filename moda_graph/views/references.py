@@ -2,7 +2,7 @@
 
 from moda_loaders.knowledge.registry import SOURCES
 
-REFERENCES = {
+_METHODS = {
     "moda": "MODA: a graph convolutional network-based multi-omics integration framework for unraveling hub molecules "
     "and disease mechanisms. The paper whose method this software implements independently.",
     "limma": "Smyth GK. Linear models and empirical Bayes methods for assessing differential expression in microarray "
@@ -20,4 +20,9 @@ REFERENCES = {
     "westfall": "Westfall PH, Young SS. Resampling-based multiple testing. Wiley 1993.",
     "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
     "operating characteristic curves: a nonparametric approach. Biometrics 1988.",
-} | {key: source.citation for key, source in SOURCES.items() if source.citation}
+}
+
+
+def reference(key: str) -> str:
+    """The publication of a method, or of a knowledge source that has one."""
+    return _METHODS.get(key) or str(SOURCES[key].citation)

@@ -77,7 +77,7 @@ def handless_key(name: pl.Expr) -> pl.Expr:
 
 def is_rodent_symbol(symbol: pl.Expr) -> pl.Expr:
     """Mouse and rat symbols differ from human ones by letter case alone, which the resolver ignores."""
-    return symbol.str.contains(r"^[A-Z][a-z\d]*[a-z]") & ~symbol.str.contains(r"^C(\d+|X|Y)orf")
+    return symbol.str.contains(r"^[A-Z][a-z\d]*[a-z][a-z\d.-]*([;|/_]|$)") & ~symbol.str.contains(r"^C(\d+|X|Y)orf")
 
 
 def is_spreadsheet_date(text: pl.Expr) -> pl.Expr:

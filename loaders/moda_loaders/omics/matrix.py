@@ -128,16 +128,14 @@ def _annotations(origin: str, headings: list[str], body: pl.DataFrame, samples: 
     if not filled:
         raise InputError(f"{origin}: every column is a sample, so the features have no names; add a column of them.")
     # A title or remark fills a few cells of a line; a line of names fills most.
-    others = [
-        each
-        for each, count in filled.items()
-        if 2 * count >= max(filled.values()) or is_annotation_heading(headings[each])
-    ]
+    full = [each for each, count in filled.items() if 2 * count >= max(filled.values())]
     # Where attributes are stacked above the values, the annotations have their headings in a later row.
-    if not headings[others[0]] and len(named := body.to_series(others[0]).is_not_null().arg_true()):
+    if not headings[full[0]] and len(named := body.to_series(full[0]).is_not_null().arg_true()):
         row = [cell or "" for cell in body.row(named[0])]
-        if any(is_annotation_heading(row[column]) for column in others):
+        if any(is_annotation_heading(row[column]) for column in full):
             headings, body = row, body.slice(named[0] + 1)
+    # A column of ids counts however few features have one.
+    others = [each for each in filled if each in full or is_annotation_heading(headings[each])]
     return Table(origin, [headings[column] for column in others], body[:, others]), body
 
 

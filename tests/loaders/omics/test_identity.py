@@ -11,7 +11,9 @@ from moda_loaders.omics.annotations import feature_columns
 from moda_loaders.omics.evidence import CONFLICT
 from moda_loaders.omics.features import identify
 from moda_loaders.omics.inputs import open_table
-from moda_loaders.omics.study_file import Identifiers
+from moda_loaders.omics.matrix import read_omics
+from moda_loaders.omics.results import read_results
+from moda_loaders.omics.study_file import Identifiers, Omic, Results, Samples
 
 COMPOUNDS = {
     "C00041": "L-Alanine",
@@ -152,6 +154,26 @@ def test_numbers_that_contradict_the_genes_are_not_entrez_ids(resolver, heading,
 def test_numbers_that_agree_with_the_genes_fill_their_gaps_but_overrule_none(resolver):
     columns = {"x": [101, 102, 103, 104, 101], "symbol": ["AAA", "BBB", "CCC", "NONE1", "BBB"]}
     assert outcomes(resolver, columns) == ["hgnc:1", "hgnc:2", "hgnc:3", "hgnc:4", "hgnc:2"]
+
+
+def test_row_numbers_in_files_of_values_and_of_results_name_no_gene(resolver, tmp_path):
+    (tmp_path / "values.csv").write_text(",Gene,a,b\n102,AAA,1.5,2.5\n104,BBB,3.5,4.5\n")
+    (tmp_path / "results.csv").write_text(",gene,log2FoldChange,pvalue,padj\n102,AAA,2,0.1,0.2\n104,BBB,-1,0.3,0.3\n")
+    samples = Samples(file=pd.DataFrame({"sample": ["a", "b"], "group": ["x", "y"]}), contrasts=[["x", "y"]])
+    matrix = read_omics(samples, {"mrna": Omic(file=tmp_path / "values.csv", scale="log2")})[1]["mrna"]
+    (results,) = read_results(tmp_path / "results.csv", "mrna", Results(file=tmp_path / "results.csv"))
+    for features in (matrix.features, results.features):
+        assert identify(features, Identifiers(), "gene", resolver, "test")["name"].tolist() == ["AAA", "BBB"]
+
+
+def test_a_column_of_ids_counts_however_few_features_have_one(resolver, tmp_path):
+    rows = [",,,CLIENT IDENTIFIER,1,2", ",,,TISSUE TYPE,x,y", "SORTORDER,BIOCHEMICAL NAME,COMP ID,KEGG,a,b"]
+    rows += ["40,our own name,37823,C00051,1857,1735", *(f",X - {n},{n},,662,516" for n in range(11000, 11009))]
+    (tmp_path / "values.csv").write_text("\n".join(rows))
+    samples = Samples(group="TISSUE TYPE", contrasts=[["x", "y"]])
+    matrix = read_omics(samples, {"metabolite": Omic(file=tmp_path / "values.csv", scale="linear")})[1]["metabolite"]
+    found = identify(matrix.features, Identifiers(), "metabolite", resolver, "test").dropna(subset="id")
+    assert found[["feature", "name", "matched_by"]].to_numpy().tolist() == [["our own name", "Glutathione", "KEGG"]]
 
 
 def test_agreement_wins_and_the_mapping_says_whose(resolver):
