@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from moda_graph.demo.simulation import Simulation, simulate
 from moda_graph.project import Project
 from moda_graph.run import Run
+from moda_graph.stores.store import tell_of_loss
 from moda_graph.workspace.errors import StoreError
+from moda_graph.workspace.follow_ups import follow_ups
 from moda_models.errors import AnalysisError
 
 __all__ = ["Demo", "run_demo"]
@@ -56,7 +58,9 @@ def run_demo(project: Project, *, random_seed: int = 0, signal: bool = True) -> 
     simulation = simulate(project.path / "simulated", random_seed, **effects)
     project.build(simulation.graph_file, replace_graph=True)
     if "demo" in project.store.records():
+        lost = follow_ups(project.store.read_run("demo"))
         project.drop("demo")
+        tell_of_loss("demo", lost)
     try:
         return Demo(simulation, project.run(simulation.study_file, random_seed=random_seed, replace=True))
     except AnalysisError as error:

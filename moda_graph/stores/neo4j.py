@@ -64,7 +64,7 @@ class Neo4jStore(Store):
                 "another database (NEO4J_DATABASE) or server."
             )
 
-    def replace_graph(self, graph: "KnowledgeGraph", *, even_if_shared: bool) -> None:
+    def replace_graph(self, graph: "KnowledgeGraph", *, even_if_shared: bool = False) -> None:
         self.load_graph(graph, replace=even_if_shared)
         self.workspace.save_graph(graph)
 
@@ -188,7 +188,7 @@ class Neo4jStore(Store):
             if not force and (work := self._others_work(transaction, name, None, author)):
                 raise StoreError(
                     f"Dropping the run '{name}' in {self.place} would erase what others may have added: "
-                    f"{listed(work)}. Give --force to delete that too."
+                    f"{listed(work)}. To delete that too, use `moda drop` with --force."
                 )
             run(transaction, "empty_run", name=name)
             run(transaction, "delete_run", name=name)

@@ -47,7 +47,7 @@ class Store(ABC):
         """Raise now whatever would stop `replace_graph`."""
 
     @abstractmethod
-    def replace_graph(self, graph: "KnowledgeGraph", *, even_if_shared: bool) -> None:
+    def replace_graph(self, graph: "KnowledgeGraph", *, even_if_shared: bool = False) -> None:
         """Put this graph in place of any other, and keep every run. A server's graph is shared with its other users."""
 
     @abstractmethod
