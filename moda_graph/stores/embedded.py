@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import ladybug
 
+import moda_cypher
 from moda_graph.stores.address import Address
 from moda_graph.stores.embedded_index import Index, open_database
 from moda_graph.stores.read_only import require_embedded_question
@@ -99,6 +100,11 @@ class EmbeddedStore(Store):
                     "that forms a cycle; close the cycle in a second MATCH, after a WITH, or use Neo4j."
                 )
         return self._execute(cypher, parameters)
+
+    def read(self, name: str, **parameters: Any) -> Rows:
+        if name == "relationships":
+            return self.query(moda_cypher.load("embedded/relationships"), parameters)
+        return super().read(name, **parameters)
 
     def in_dialect(self, cypher: str) -> str:
         # Here a node's own id is a table and a position, and no macro may take a function's name.
