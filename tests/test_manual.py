@@ -22,8 +22,9 @@ from writing import graph_file, links_of
 
 from moda_graph import Project, Study
 from moda_graph.cli import main
+from moda_graph.views.methods import Methods
 from moda_loaders.knowledge.build import build_graph
-from moda_loaders.knowledge.registry import GraphFile, read_graph_file
+from moda_loaders.knowledge.registry import SOURCES, GraphFile, read_graph_file
 from moda_loaders.knowledge.source import SourceSettings
 from moda_loaders.settings import validate
 
@@ -127,6 +128,18 @@ def test_the_source_that_is_shown_builds(tmp_path):
     screen = names["Screen"]("screen", SourceSettings(path=tmp_path / "screen.tsv"))
     graph = build_graph([*read_graph_file(graph_file(tmp_path, {})), screen])
     assert links_of(graph, "screen") == {("AAA", "INTERACTS_WITH", "BBB")}
+
+
+@pytest.mark.parametrize("citation", [None, "Our laboratory. A screen."])
+def test_a_run_cites_an_added_source_if_it_has_a_citation(project, monkeypatch, citation):
+    exec(*blocks("knowledge-graph.md", "python"), names := {})
+    monkeypatch.setattr(names["Screen"], "citation", citation)
+    monkeypatch.setitem(SOURCES, "screen", names["Screen"])
+    run = project.store.read_run("demo")
+    run.record["source_versions"]["screen"] = "not stated"
+    methods = Methods(run)
+    assert "Our screen" in methods.paragraph
+    assert (citation in methods.references) == bool(citation)
 
 
 def test_every_link_leads_somewhere():
