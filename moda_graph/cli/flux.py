@@ -17,7 +17,7 @@ def _model_options(command: Callable[..., None]) -> Callable[..., None]:
         format_option,
         scheduler_option,
         click.option(
-            "--scale", help="What a matrix's values are: counts, linear or log2. A study file says so itself."
+            "--scale", help="What a matrix's values are: counts, linear, log2 or log10. A study file says so."
         ),
         click.option("--kcat", type=_FILE, help="A table of each `reaction` and its `kcat` or `weight`."),
         click.option("--medium", type=_FILE, help="A table of the exchange reactions that may take up."),

@@ -69,9 +69,10 @@ def fetch_tcga(project: str, folder: Path, mirror: str | None, on_file: Callable
     table = pl.DataFrame(
         rows, dict.fromkeys(("sample", "patient", "group", "pathologic_t", "stage_group"), pl.String), orient="row"
     )
-    # The sample table is rewritten only while nobody can have added to it.
+    # The user may have added to either file.
+    if not (folder / "samples.tsv").exists():
+        write_whole(folder / "samples.tsv", table.write_csv(separator="\t").encode())
     if not (study := folder / "study.toml").exists():
-        table.write_csv(folder / "samples.tsv", separator="\t")
         _write_study(study, project, table, samples)
     return study
 

@@ -10,10 +10,11 @@ from moda_graph.pipeline.expression import linear_expression
 from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.jobs import resumable
 from moda_graph.pipeline.prepare import map_features
+from moda_graph.pipeline.quality import read_controlled
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
 from moda_loaders.errors import InputError
-from moda_loaders.omics.matrix import Matrix, read_matrix, read_omics
+from moda_loaders.omics.matrix import Matrix, read_matrix
 from moda_loaders.omics.study_file import Omic
 from moda_loaders.settings import validate
 from moda_models.arrays import Floats
@@ -45,9 +46,9 @@ def read_expression(
     if isinstance(source, Study):
         if not (source.samples and (omic := source.omics.get("mrna"))):
             raise InputError(f"The study '{source.name}' has no expression; add [samples] and [omics.mrna].")
-        matrix = read_omics(source.samples, {"mrna": omic})[1]["mrna"]
+        matrix = read_controlled(source.samples, {"mrna": omic})[1]["mrna"]
     elif scale is None:
-        raise InputError("A matrix does not say what its values are; give its scale: counts, linear or log2.")
+        raise InputError("A matrix does not say what its values are; give its scale: counts, linear, log2 or log10.")
     else:
         matrix = read_matrix("mrna", omic := validate(Omic, {"file": source, "scale": scale}, "The expression"))
     return matrix, linear_expression(matrix, omic.scale, map_features("mrna", omic, matrix, metabolism.resolver))
