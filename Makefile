@@ -21,6 +21,7 @@ wheels: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python docs/command_reference.py
+	$(BIN)/python docs/table_reference.py
 
 constraints: $(INSTALLED)
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --system-certs --upgrade \

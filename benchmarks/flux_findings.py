@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from cohorts import named
-from harness import analyse, data_folder, real_project, report, scratch
+from harness import data_folder, real_project, report, scratch
 from scipy.stats import binomtest, spearmanr
 
+from moda_graph.pipeline.stages import analyse
 from moda_graph.pipeline.study import as_study
 
 RECON3D = data_folder() / "models/recon3d/Recon3D.xml.gz"
@@ -34,7 +35,7 @@ def agreement(project, kidney):
     """The tumour-normal change of each metabolite's capacity, against that of its measured amount."""
 
     def changes(study, omic):
-        files = analyse(study, project.store, "score")
+        files = analyse(study, project.store, until="score")
         table = (
             files.table("importance")
             .query("omic == @omic")

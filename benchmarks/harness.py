@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from functools import partial
 from pathlib import Path
 
@@ -99,17 +98,6 @@ def in_parallel(function, folder, items) -> list:
         return list(with_stores(project.store, "Benchmark", jobs))
 
 
-def analyse(study, store, last="detect"):
-    """A study's files after this stage, published nowhere."""
-    run = stages.new_run(study, store)
-    stages.run_score(run, study, store)
-    for stage in stages.LATER_STAGES[: stages.LATER_STAGES.index(last) + 1] if last != "score" else ():
-        stages.run_stage(run, stage, store)
-    return run
-
-
 def again(run, store, stage, **changes):
     """A copy of the run, with one stage done again."""
-    run = deepcopy(run)
-    stages.run_stage(run, stage, store, changes)
-    return run
+    return stages.repeat(run.copy(), stage, store, changes)

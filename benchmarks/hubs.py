@@ -2,10 +2,11 @@
 
 import pandas as pd
 from cohorts import STUDIES, studies
-from harness import analyse, in_parallel, real_project, report, scratch
+from harness import in_parallel, real_project, report, scratch
 
 from moda_graph import AnalysisError, InputError, Run
 from moda_graph.pipeline.compare import hub_ids, jaccard
+from moda_graph.pipeline.stages import analyse
 from moda_graph.pipeline.study import as_study
 
 # The disease in IntOGen, and a pattern for it in CancerMine and DISEASES.

@@ -90,7 +90,7 @@ def three_a_group(matrix, contrast, rng):
 
 
 def actions(quality):
-    record = quality.record()
+    record = dict(quality.record())
     return record | {"left_out": len(quality.left_out), "zeros_as_missing": record["zeros_as_missing"] > 0}
 
 

@@ -6,9 +6,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 from cohorts import named
-from harness import analyse, in_parallel, real_project, report, scratch
+from harness import in_parallel, real_project, report, scratch
 
 from moda_graph import AnalysisError
+from moda_graph.pipeline.stages import analyse
 from moda_graph.pipeline.study import as_study
 
 
@@ -23,14 +24,14 @@ def outcome(store, trial):
     # Under overlap weights the model has no part in a q-value, so the least one will do.
     study = as_study(shuffled(*trial), model={"ensemble": 1, "epochs": 1})
     try:
-        return "a finding" if analyse(study, store).record["results"]["disease_related"] else "no finding"
+        return "a finding" if analyse(study, store).record.results.disease_related else "no finding"
     except AnalysisError:
         return "no seeds"
 
 
 def with_real_seeds(store, study):
     return as_study(
-        study, seeds={"molecules": list(analyse(study, store, "score").table("measured").query("seed")["id"])}
+        study, seeds={"molecules": list(analyse(study, store, until="score").table("measured").query("seed")["id"])}
     )
 
 

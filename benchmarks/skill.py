@@ -1,7 +1,6 @@
 """Held-out skill on ten cohorts: beside baselines, with borrowing, with genes deleted, and where there can be none."""
 
 import random
-from copy import deepcopy
 from dataclasses import replace
 
 import igraph
@@ -9,11 +8,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from cohorts import BROAD, PAN_CANCER, deleted, named, without_a_fifth
-from harness import again, analyse, in_parallel, real_project, report, scratch
+from harness import again, in_parallel, real_project, report, scratch
 
 from moda_graph import Project
 from moda_graph.pipeline.context import NAMES, POSITIONS
 from moda_graph.pipeline.model_inputs import STATISTICS, context_of, network_inputs
+from moda_graph.pipeline.stages import analyse
 from moda_graph.pipeline.study import as_study
 from moda_graph.workspace.workspace import now
 from moda_models.network.adjacency import adjacency, distinct_edges
@@ -24,7 +24,7 @@ PREDICTORS = ["model", "low", "high", "ridge", "random_walk", "neighbour_mean", 
 
 
 def holdout(run):
-    return {name: run.record["holdout"][name] for name in PREDICTORS}
+    return {name: getattr(run.record.holdout, name) for name in PREDICTORS}
 
 
 def whole_graph_walk(run):
@@ -41,7 +41,7 @@ def whole_graph_walk(run):
 
 def shuffled(run, store, seed):
     """The run trained again, with each molecule's values given to another."""
-    run, measured = deepcopy(run), run.table("measured")
+    run, measured = run.copy(), run.table("measured")
     rows = measured.index[measured["importance"].notna()]
     measured.loc[rows, STATISTICS] = measured.loc[np.random.default_rng(seed).permutation(rows), STATISTICS].to_numpy()
     run.put_table("measured", measured)
@@ -75,11 +75,11 @@ def on_real_graph(store, study):
 
 def borrowing(store, study):
     study = as_study(study, name="borrower", borrow=[name for name in PAN_CANCER if name != study.name])
-    return holdout(analyse(study, store, "train"))
+    return holdout(analyse(study, store, until="train"))
 
 
 def on_rewired_graph(store, study):
-    run = analyse(study, store, "train")
+    run = analyse(study, store, until="train")
     row = {"study": study.name} | holdout(run)
     run.put_frame("context_links", run.frame("context_links").filter(~pl.col("type").is_in([*POSITIONS, *NAMES])))
     return row | {"without_position_and_names": holdout(again(run, store, "train"))["model"]}
@@ -113,7 +113,7 @@ if __name__ == "__main__":
         runs, rows = zip(*in_parallel(on_real_graph, workspace, cohorts), strict=True)
         report(with_means(pd.DataFrame(rows)))
         for each in runs[len(BROAD) :]:
-            each.record["published_at"] = now()
+            each.record.published_at = now()
             project.store.write_run(each, replace=False)
         borrowed = pd.DataFrame(in_parallel(borrowing, workspace, cohorts[len(BROAD) :])).assign(study=PAN_CANCER)
         report(with_means(borrowed))

@@ -2,17 +2,18 @@
 
 import pandas as pd
 from cohorts import DEVELOPMENT, deleted, named, without_a_fifth
-from harness import again, analyse, in_parallel, real_project, report, scratch, timed
+from harness import again, in_parallel, real_project, report, scratch, timed
 
 from moda_graph.pipeline.compare import hub_ids, jaccard
+from moda_graph.pipeline.stages import analyse
 from moda_graph.pipeline.study import as_study
 
 
 def compare(store, study):
-    whole, rows = analyse(study, store, "score"), []
+    whole, rows = analyse(study, store, until="score"), []
     with scratch() as folder:
         thinned = without_a_fifth(study, folder)
-        trained = [analyse(as_study(thinned, random_seed=seed), store, "train") for seed in (0, 1)]
+        trained = [analyse(as_study(thinned, random_seed=seed), store, until="train") for seed in (0, 1)]
     for weights in ("overlap", "embedding", "product"):
         (run, seconds), (other, _) = (timed(again, each, store, "detect", weights=weights) for each in trained)
         communities, genes, hubs, theirs = run.table("communities"), deleted(whole, run), hub_ids(run), hub_ids(other)

@@ -208,8 +208,7 @@ class Project:
         from moda_graph.pipeline.study import as_study
 
         study = as_study(study, name=name, random_seed=random_seed)
-        files = stages.new_run(study, self.store)
-        stages.run_score(files, study, self.store)
+        files = stages.analyse(study, self.store, until="score")
         self._workspace.save_run(files, "drafts")
         return files.table("measured")
 
@@ -227,14 +226,14 @@ class Project:
 
     def publish(self, run: str | None = None, *, replace: bool = False, name: str | None = None) -> Run:
         """Write a finished draft to the store as the active run, under another `name` if one is given."""
-        from moda_graph.pipeline.stages import require_stage
+        from moda_graph.pipeline.stages import STAGES, require_stage
 
         files = open_draft(self.store, run)
-        require_stage(files, "detect")
+        require_stage(files, STAGES[-1].name)
         draft = files.name
-        is_draft = "published_at" not in files.record
+        is_draft = not files.record.published_at
         try:
-            files.record["name"] = check_run_name(draft if name is None else name)
+            files.record.name = check_run_name(draft if name is None else name)
         except ValueError as error:
             raise InputError(str(error)) from None
         published = self._publish(files, replace)
@@ -246,10 +245,10 @@ class Project:
         """A row per run, oldest first. `current_graph` is false for a run made on an earlier graph."""
         fingerprint, active = self.manifest()["fingerprint"], self.store.active_run()
         rows = [
-            record
-            | record["network"]
-            | record["results"]
-            | {"active": name == active, "current_graph": record["graph_fingerprint"] == fingerprint}
+            dict(record)
+            | dict(record.network)
+            | dict(record.results)
+            | {"active": name == active, "current_graph": record.graph_fingerprint == fingerprint}
             for name, record in self.store.records().items()
         ]
         return pd.DataFrame(rows, columns=_RUN_COLUMNS).sort_values("published_at", ignore_index=True)
@@ -384,10 +383,10 @@ class Project:
             yield store
 
     def _stage(self, stage: str, name: str | None, settings: dict[str, Any]) -> RunFiles:
-        from moda_graph.pipeline.stages import run_stage
+        from moda_graph.pipeline.stages import repeat
 
         files = open_draft(self.store, name)
-        run_stage(files, stage, self.store, {key: value for key, value in settings.items() if value is not None})
+        repeat(files, stage, self.store, {key: value for key, value in settings.items() if value is not None})
         self._workspace.save_run(files, "drafts")
         return files
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from moda_graph.progress import progress
+from moda_graph.results.catalogue import REPORT
 from moda_graph.stores.store import Store
 from moda_graph.views import listings, wording
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.follow_ups import STABILITY, FollowUp
 from moda_graph.workspace.outputs import write_outputs
-from moda_graph.workspace.run_files import REPORT, RunFiles
-from moda_loaders.errors import InputError
+from moda_graph.workspace.run_files import RunFiles
+from moda_loaders.errors import InputError, some_of, suggest
 from moda_loaders.names import file_name
 from moda_models.communities.leading import leading
 
@@ -23,11 +24,6 @@ if TYPE_CHECKING:
     from moda_graph.pipeline.study import Study
     from moda_graph.pipeline.validation.result import Validation
     from moda_models.gnn.model import Data
-
-_SKILL_COLUMNS = [
-    *("kind", "borrowed", "state", "molecules", "model", "low", "high"),
-    *("ridge", "random_walk", "neighbour_mean", "degree"),
-]
 
 
 class Run:
@@ -45,7 +41,7 @@ class Run:
     @property
     def record(self) -> dict[str, Any]:
         """run.json: settings, random seed, input checksums, each contrast's design, sizes and timings."""
-        return self._files.record
+        return self._files.record.as_json()
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -61,15 +57,37 @@ class Run:
     def candidates(self) -> pd.DataFrame:
         """Hidden members of disease-related communities whose predictions could not be tested. If no community is
         disease-related, those of the leads instead, as `status` says."""
-        self._require_self_check()
         return listings.candidates(self.scores, self.communities)
 
     @property
     def skill(self) -> pd.DataFrame:
         """The self-check per kind: Spearman correlation on held-out molecules, its interval, and the baselines'."""
-        self._require_self_check()
-        table = pd.DataFrame(wording.verdicts(self.record), columns=_SKILL_COLUMNS)
-        return table.astype(dict.fromkeys(_SKILL_COLUMNS[4:], float))
+        return wording.skill_table(self._files.record)
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """Every measured molecule's signed change, per omic and contrast, the most significant first.
+
+        The columns are `id`, `symbol`, `name`, `kind`, `omic`, `contrast`, `direction`, `log2_fold_change`, `t`, `fdr`
+        and more; see docs/tables.md. For example, `run.effects.query("symbol == 'BBOX1'")`.
+        """
+        return self._files.table("effects")
+
+    def effects_in(self, contrast: str) -> pd.DataFrame:
+        """The effects of one contrast, such as `tumour vs normal`."""
+        contrasts = list(self.effects["contrast"].unique())
+        if not (found := [each for each in contrasts if each.lower() == contrast.strip().lower()]):
+            raise InputError(
+                f"The run '{self.name}' has no contrast '{contrast}'; it has {some_of(contrasts, 15) or 'none'}."
+            )
+        return self.effects[self.effects["contrast"].isin(found)].reset_index(drop=True)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Any of the run's tables, by the name of its file without `.tsv`."""
+        if not self._files.has_table(name):
+            present = [file.removesuffix(".tsv") for file in self._files.contents if file.endswith(".tsv")]
+            raise InputError(f"The run '{self.name}' has no table '{name}'; {suggest(name, present)}")
+        return self._files.table(name)
 
     @cached_property
     def communities(self) -> pd.DataFrame:
@@ -84,24 +102,21 @@ class Run:
     @cached_property
     def pathways(self) -> pd.DataFrame:
         """The enriched pathways of the leading communities."""
-        self._require_self_check()
         return self._files.table("enrichment")
 
     def pathways_of(self, community: int) -> pd.DataFrame:
         """The enriched pathways of any one community."""
-        from moda_graph.pipeline.enrich import enrich_communities
+        from moda_graph.pipeline.detect.enrich import enrich_communities
 
-        self._require_self_check()
         if not 1 <= community <= len(self.communities):
             raise InputError(f"The run '{self.name}' has no community {community}; see `moda communities --all`.")
         return enrich_communities(self._files, self.communities, [community])
 
     def explain(self, molecule: str, drivers: int = 10) -> "Explanation":
-        """Why a molecule, given by any identifier or name, scored as it did."""
+        """Why a molecule, given by any identifier or name, scored as it did, or why it has no score."""
         from moda_graph.pipeline.explain import explain
 
-        self._require_self_check()
-        return explain(self._files, self._find(molecule), drivers)
+        return explain(self._files, self._store, molecule, drivers)
 
     def validate(
         self,
@@ -137,7 +152,6 @@ class Run:
         from moda_graph.pipeline.repeating import study_of_run
         from moda_graph.pipeline.stability import assess
 
-        self._require_self_check()
         require_amendable(self._store, self._files)
         study = study_of_run(self._files, study or self._study, self._store)
         tables = assess(self._files, study, self._store, resamples, seeds)
@@ -178,7 +192,7 @@ class Run:
     @property
     def hops(self) -> pd.DataFrame:
         """The network's size and measured share at 1 to 5 hops."""
-        return pd.DataFrame(self.record["hops"])
+        return pd.DataFrame(map(dict, self._files.record.hops))
 
     def to_pyg(self) -> "Data":
         """The network for PyTorch Geometric: `x` is kind and topology, and `y` importance, NaN where unknown."""
@@ -192,7 +206,7 @@ class Run:
 
         page = report(self._files)
         if path is None:
-            return self._store.workspace.save_report(self.record, page)
+            return self._store.workspace.save_report(self._files.record, page)
         path = Path(path, REPORT) if Path(path).is_dir() else Path(path)
         return write_outputs(path.parent, {path.name: page}, replace=replace)[0]
 
@@ -209,38 +223,16 @@ class Run:
     @property
     def caveats(self) -> list[str]:
         """What a reader must know before relying on the hubs and communities."""
-        return wording.caveats(self.record)
+        return wording.caveats(self._files.record)
 
     def summary(self) -> str:
         """What the run used and found, in a few lines."""
-        return wording.summary(self.record)
+        return wording.summary(self._files.record)
 
     def __repr__(self) -> str:
         return self.summary()
 
-    def _require_self_check(self) -> None:
-        if "holdout" not in self.record:
-            raise StoreError(
-                f"The run '{self.name}' was made by MODA 0.1, which kept too little for this; run its study again."
-            )
-
     def _follow_up(self, table: str, command: str) -> pd.DataFrame:
-        if f"{table}.tsv" not in self._files.contents:
+        if not self._files.has_table(table):
             raise StoreError(f"The run '{self.name}' has no {table} yet; run `{command}`.")
         return self._files.table(table)
-
-    def _find(self, text: str) -> dict[str, Any]:
-        """A molecule's row of `scores`."""
-        from moda_graph.pipeline.mapping import one_molecule
-
-        scores = self.scores
-        for column in ("id", "symbol", "name"):
-            if len(rows := scores[scores[column].str.lower() == text.strip().lower()]) == 1:
-                break
-        else:
-            if (rows := scores[scores["id"] == one_molecule(self._store, text, scores["symbol"])]).empty:
-                raise InputError(
-                    f"'{text}' lies outside the disease network of '{self.name}', so it has no score; raise "
-                    "network.hops or network.max_degree to reach it."
-                )
-        return {str(key): value for key, value in rows.to_dict("records")[0].items()}

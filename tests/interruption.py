@@ -19,7 +19,7 @@ from writing import snapshot, toy_model
 
 from moda_graph import Project, StoreError
 from moda_graph.cli import main
-from moda_graph.workspace.run_files import PRIVATE, RECORD
+from moda_graph.results.catalogue import RECORD, is_private
 
 # Forked from a process that has done the slow imports, a command spends its whole life on its work.
 _PROCESSES = multiprocessing.get_context("forkserver")
@@ -115,7 +115,7 @@ class Trials:
         """The graph and the runs, each in the store and in the workspace."""
         with Project(self.workspace, neo4j=self.uri) as project:
             runs = {name: project.store.read_run(name).contents for name in project.store.records()}
-            state = {"files": {(run, name): each for run in runs for name, each in runs[run].items() if name not in PRIVATE}}  # fmt: skip
+            state = {"files": {(run, name): each for run in runs for name, each in runs[run].items() if not is_private(name)}}  # fmt: skip
             try:
                 state["graph"] = project.manifest()["fingerprint"], project.query(_GRAPH)["n"][0]
                 state["runs"] = [project.query(each).to_numpy().tolist() for each in _RUNS]

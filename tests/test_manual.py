@@ -20,8 +20,11 @@ from init_tables import HALVES, counts, sample_table, write
 from publishers import demo_as_published, mirror
 from writing import graph_file, links_of
 
-from moda_graph import Project, Study
+from moda_graph import Project, Study, pipeline
 from moda_graph.cli import main
+from moda_graph.pipeline import stages
+from moda_graph.pipeline.study import as_study
+from moda_graph.results import catalogue
 from moda_graph.views.methods import Methods
 from moda_loaders.knowledge.build import build_graph
 from moda_loaders.knowledge.registry import SOURCES, GraphFile, read_graph_file
@@ -136,7 +139,7 @@ def test_a_run_cites_an_added_source_if_it_has_a_citation(project, monkeypatch, 
     monkeypatch.setattr(names["Screen"], "citation", citation)
     monkeypatch.setitem(SOURCES, "screen", names["Screen"])
     run = project.store.read_run("demo")
-    run.record["source_versions"]["screen"] = "not stated"
+    run.record.source_versions["screen"] = "not stated"
     methods = Methods(run)
     assert "Our screen" in methods.paragraph
     assert (citation in methods.references) == bool(citation)
@@ -152,7 +155,27 @@ def test_every_link_leads_somewhere():
             assert not anchor or anchor in anchors, (path.name, target, anchor)
 
 
-def test_the_command_reference_is_current():
-    assert runpy.run_path(str(ROOT / "docs/command_reference.py"))["page"]() == PAGES["commands.md"].read_text(), (
-        "run `make docs`"
-    )
+@pytest.mark.parametrize(
+    ("script", "page"), [("command_reference.py", "commands.md"), ("table_reference.py", "tables.md")]
+)
+def test_the_references_are_current(script, page):
+    assert runpy.run_path(str(ROOT / "docs" / script))["page"]() == PAGES[page].read_text(), "run `make docs`"
+
+
+def test_a_table_and_a_stage_are_added_as_shown(published, demo, tmp_path, monkeypatch):
+    table_module, table, stage_module, stage = blocks("contributing.md", "python")
+    for source in (table_module, stage_module):
+        (tmp_path / source.partition("\n")[0].rpartition("/")[2]).write_text(source)
+    monkeypatch.setattr(pipeline, "__path__", [*pipeline.__path__, str(tmp_path)])
+    monkeypatch.setattr(catalogue, "FILES", [*catalogue.FILES, eval(table, vars(catalogue))])
+    monkeypatch.setattr(stages, "STAGES", [*stages.STAGES, eval(stage, vars(stages))])
+    study = Study.from_file(demo.simulation.study_file).model_copy(update={"name": "added"})
+    published.run(as_study(study, model={"ensemble": 1}))
+
+    run = published.get_run("added")
+    assert run.table("kinds")["hubs"].sum() == len(run.hubs) > 0
+    assert "There are few hubs." in run.caveats
+    assert "Kinds" in pd.ExcelFile(run.export(tmp_path / "export", "xlsx")[0]).sheet_names
+    assert (published.path / "runs/added/kinds.tsv").stat().st_mode & 0o077 == 0
+    sent = published.query("MATCH (file:RunFile)-[:FILE_OF]->(:Run {name: 'added'}) RETURN file.name AS name")["name"]
+    assert {"scores.tsv", "kinds.tsv"} & set(sent) == {"scores.tsv"}

@@ -8,7 +8,8 @@ from moda_graph.cli.context import format_option, project, run_option, say, sche
 from moda_graph.cli.output import show
 
 _EXPLANATION = {
-    "statistics": "Its own measurements",
+    "effects": "Its change in each omic and contrast",
+    "statistics": "Its features' own statistics",
     "borrowed": "Its measurements in borrowed runs",
     "drivers": "The measured molecules that move its prediction most",
     "features": "What each part of the graph adds, and its gate",
@@ -54,7 +55,7 @@ def pathways(run: str | None, community: int | None, everything: bool, form: str
 )
 @format_option
 def explain(molecule: str, run: str | None, drivers: int, part: str | None, form: str) -> None:
-    """Say why a molecule scored as it did."""
+    """Say how any molecule changed, and why it scored as it did or has no score."""
     explanation = project().get_run(run).explain(molecule, drivers)
     if part or form != "table":
         say(explanation.summary())

@@ -5,6 +5,7 @@ from functools import partial
 
 from moda_graph.pipeline import stages
 from moda_graph.pipeline.jobs import with_stores
+from moda_graph.pipeline.provenance import new_run
 from moda_graph.pipeline.publishing import add_report
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
@@ -33,7 +34,8 @@ def _attempt(study: Study, replace: bool, store: Store) -> RunFiles | Exception:
     check = store.require_replaceable if replace else store.require_free_name
     try:
         store.workspace.require_writable()
-        add_report(run := stages.analyse(study, store, before_work=check))
+        check(run := new_run(study, store))
+        add_report(stages.advance(run, store, study=study))
         return run
     except Exception as error:  # even a fault of MODA's own must not cost the other studies
         return error

@@ -4,6 +4,7 @@ import pandas as pd
 
 from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.study import Study
+from moda_graph.results.record import Borrowed
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError
@@ -31,12 +32,12 @@ def borrow(run: RunFiles, study: Study, store: Store) -> None:
         )
         tables.append(table.assign(run=name))
         sources.append(
-            {"run": name, "molecules": len(table)} | {key: other.record[key] for key in ("published_at", "inputs")}
+            Borrowed(run=name, molecules=len(table), published_at=other.record.published_at, inputs=other.record.inputs)
         )
-    run.record["borrowed"] = sources
+    run.record.borrowed = sources
     if tables:
         run.put_table("borrowed", pd.concat(tables))
 
 
 def _data_checksums(run: RunFiles) -> set[str]:
-    return {each["sha256"] for role, each in run.record["inputs"].items() if not role.endswith(_NO_MEASUREMENTS)}
+    return {each.sha256 for role, each in run.record.inputs.items() if not role.endswith(_NO_MEASUREMENTS)}

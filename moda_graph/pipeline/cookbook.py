@@ -44,7 +44,7 @@ def _value(store: Store, query: str, key: str, value: Any, default: Any) -> Any:
             raise InputError(f"The query '{query}' needs a value for '{key}'; give -p {key}=VALUE.")
         return store.require_active_run() if key == "run" else default
     if key.endswith("run"):
-        return store.require_run(str(value))["name"]
+        return store.require_run(str(value)).name
     if key.endswith("molecule"):
         if len(ids := store.read("find", text=str(value).strip().lower()).collected()["id"]) == 1:
             return ids[0]

@@ -1,7 +1,8 @@
 """Which run a stage works on."""
 
+from moda_graph.results.catalogue import REPORT
 from moda_graph.stores.store import Store
-from moda_graph.workspace.run_files import REPORT, RunFiles
+from moda_graph.workspace.run_files import RunFiles
 
 
 def open_draft(store: Store, name: str | None) -> RunFiles:
@@ -9,8 +10,8 @@ def open_draft(store: Store, name: str | None) -> RunFiles:
     workspace, published, drafts = store.workspace, store.records(), {}
     for each, record in workspace.records("drafts").items():
         # A draft that a later run of its name has overtaken must not come back in that run's place.
-        changed = max(stage["finished_at"] for stage in record["stages"].values())
-        if changed > published.get(each, {}).get("published_at", ""):
+        changed = max(stage.finished_at for stage in record.stages.values())
+        if each not in published or changed > published[each].published_at:
             drafts[each] = changed
     name = name or max(drafts, key=drafts.__getitem__, default=None) or store.require_active_run()
     if name in drafts:

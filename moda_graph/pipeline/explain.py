@@ -1,5 +1,6 @@
-"""Why a molecule scored as it did, from its run's files alone."""
+"""Why a molecule scored as it did, or why it has no score."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -9,7 +10,10 @@ import pandas as pd
 import polars as pl
 
 from moda_graph.pipeline.context import NAMES, POSITIONS
+from moda_graph.pipeline.mapping import one_molecule
 from moda_graph.pipeline.model_inputs import BORROWED, context_of, layer_links, member_arrays
+from moda_graph.stores.store import Store
+from moda_graph.views.wording import in_print
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.arrays import Floats
 from moda_models.context.features import CONNECTIVITY, Context
@@ -25,23 +29,45 @@ _NOTABLE_SHARE = 0.25
 class Explanation:
     """Contributions are in units of importance, and say what the model used: they are not causes."""
 
-    molecule: dict[str, Any]  # its row of scores.tsv
+    molecule: dict[str, Any]  # its row of scores.tsv; outside the disease network its names, with a score of NaN
+    effects: pd.DataFrame  # its change in each omic and contrast
     drivers: pd.DataFrame  # the measured molecules that move its prediction most, each with its strongest path
     features: pd.DataFrame  # what each part of the context adds, and its gate: above 1, the network turned it up
     statistics: pd.DataFrame  # its own measurements
     borrowed: pd.DataFrame  # its measurements in the borrowed runs
+    outside: str | None = None  # why it is not in the disease network
 
     def summary(self) -> str:
         """The score, what it rests on, and how far to trust it."""
         row = self.molecule
-        title = f"{row['symbol']} ({row['name']}; {row['id']}): score {row['score']:.3f}" + ", a hub" * row["hub"]
+        title = f"{row['symbol']} ({row['name']}; {row['id']})"
+        if self.outside:
+            unmeasured = [] if row["measured"] or row["predicted"] else ["The study did not measure it."]
+            return "\n".join([f"{title}: no score", self.outside, *unmeasured, *self._changes()])
+        title += f": score {row['score']:.3f}" + (", a hub" if row["hub"] else "")
+        return "\n".join([title, *self._changes(), *self._basis()])
+
+    def _changes(self) -> Iterator[str]:
+        for effect in self.effects.to_dict("records"):
+            where = f"{in_print(effect['omic'])}, {effect['contrast']}"
+            if np.isnan(effect["p_value"]):
+                yield f"{where}: too few or constant values, so not tested."
+                continue
+            size = f"log2 fold change {effect['log2_fold_change']:.2f}"
+            if np.isnan(effect["log2_fold_change"]):
+                size = f"{effect['effect_size']:.2f} standard deviations"
+            verdict = effect["direction"] if effect["differential"] else "not differential"
+            yield f"{where}: {verdict} ({size}, FDR {effect['fdr']:.2g})."
+
+    def _basis(self) -> list[str]:
+        row = self.molecule
         if not np.isnan(row["importance"]):
             origin = "not measured, but its flux was predicted from expression" if row["predicted"] else "measured"
-            return (
-                f"{title}\nIt was {origin}, so its score is the rank of its own importance. The drivers and features "
+            return [
+                f"It was {origin}, so its score is the rank of its own importance. The drivers and features "
                 "show what the graph would have predicted without that."
-            )
-        lines = [title, "It has no usable measurement, so its score is the rank of a prediction."]
+            ]
+        lines = ["It has no usable measurement, so its score is the rank of a prediction."]
         if row["skill"] == SKILL_SHOWN:
             lines.append(
                 f"Of the held-out molecules predicted as high, {row['hit_rate']:.0%} proved to be in the top quarter; "
@@ -60,26 +86,68 @@ class Explanation:
         }.items():
             if (share := push[self.features["basis"] == basis].sum() / (push.sum() or 1)) >= _NOTABLE_SHARE:
                 lines.append(f"{share:.0%} of the prediction rests on {meaning}.")
-        return "\n".join(lines)
+        return lines
 
     def __repr__(self) -> str:
         return self.summary()
 
 
-def explain(run: RunFiles, molecule: dict[str, Any], drivers: int) -> Explanation:
-    """Split a prediction among the parts of the context, and then among the measured molecules."""
-    features = run.table("mapping").loc[lambda table: table["id"] == molecule["id"], ["omic", "feature"]]
-    statistics = run.table("importance").merge(features.drop_duplicates())
-    borrowed = run.table("borrowed") if run.record.get("borrowed") else pd.DataFrame(columns=["id", "run"])
-    borrowed = borrowed[borrowed["id"] == molecule["id"]].drop(columns="id").set_index("run").reset_index()
+def explain(run: RunFiles, store: Store, text: str, drivers: int) -> Explanation:
+    """What the run knows of the molecule with this identifier or name."""
+    molecule = _find(run, store, text)
 
+    def own_rows(table: str) -> pd.DataFrame:
+        return run.optional_table(table).loc[lambda rows: rows["id"] == molecule].reset_index(drop=True)
+
+    statistics = run.table("importance").merge(own_rows("mapping")[["omic", "feature"]].drop_duplicates())
+    effects = own_rows("effects").drop(columns=["id", "symbol", "name", "kind"]).sort_values(["omic", "contrast"])
+    borrowed = own_rows("borrowed").drop(columns="id").set_index("run").reset_index()
+    if len(scored := own_rows("scores")):
+        row = {str(key): value for key, value in scored.to_dict("records")[0].items()}
+        return Explanation(row, effects, *_split_prediction(run, molecule, drivers), statistics, borrowed)
+    row = {column: values[0] for column, values in store.read("describe", ids=[molecule]).collected().items()}
+    measured = own_rows("measured")
+    row |= {"score": np.nan, "hub": False, "predicted": bool(measured["predicted"].any())}
+    row["measured"] = not (measured.empty or row["predicted"])
+    return Explanation(
+        row, effects, *_no_parts(), statistics, borrowed, _why_outside(run, row["graph_degree"], row["kind"])
+    )
+
+
+def _find(run: RunFiles, store: Store, text: str) -> str:
+    """The network is searched first: it is quicker, and knows molecules that a rebuilt graph has lost."""
+    scores = run.table("scores")
+    for column in ("id", "symbol", "name"):
+        if len(rows := scores[scores[column].str.lower() == text.strip().lower()]) == 1:
+            return str(rows["id"].iloc[0])
+    return one_molecule(store, text)
+
+
+def _why_outside(run: RunFiles, degree: int, kind: str) -> str:
+    settings = run.record.settings.network
+    if degree > settings.max_degree:
+        cause = f"it has {degree:,} neighbours, and network.max_degree is {settings.max_degree}"
+    elif not degree and kind != "mirna":
+        cause = "the graph links it to no other molecule, miRNAs aside"
+    else:
+        cause = (
+            f"no path of up to {settings.hops} steps that the network may take (network.hops) leads to it from a seed"
+        )
+    return f"It lies outside the disease network: {cause}."
+
+
+def _no_parts() -> tuple[pd.DataFrame, pd.DataFrame]:
+    return pd.DataFrame(columns=_DRIVER_COLUMNS), pd.DataFrame(columns=["feature", "basis", "contribution", "gate"])
+
+
+def _split_prediction(run: RunFiles, molecule: str, drivers: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What the measured molecules add to a prediction, and what the parts of the context do."""
     nodes, predictions, context = run.frame("context_nodes"), run.arrays("predictions"), context_of(run)
-    row = nodes["id"].index_of(molecule["id"])
+    row = nodes["id"].index_of(molecule)
     assert row is not None
     members = member_arrays(run, "borrowing" if predictions["borrowed"][row] else "own")
     if not members:
-        parts = pd.DataFrame(columns=["feature", "basis", "contribution", "gate"])
-        return Explanation(molecule, pd.DataFrame(columns=_DRIVER_COLUMNS), parts, statistics, borrowed)
+        return _no_parts()
     context = context if predictions["borrowed"][row] else context.without_borrowing()
     regressions = list(map(Regression.from_arrays, members))
     own = context.features(context.has_values)[[row]]
@@ -93,7 +161,7 @@ def explain(run: RunFiles, molecule: dict[str, Any], drivers: int) -> Explanatio
     parts = parts[parts["contribution"] != 0].sort_values("contribution", key=abs, ascending=False, ignore_index=True)
     slopes = np.mean([each.weights @ each.slopes(own)[0] for each in regressions], axis=0)
     strongest = _drivers(run, nodes, context, row, slopes * gates[context.part_of_feature], drivers)
-    return Explanation(molecule, strongest, parts, statistics, borrowed)
+    return strongest, parts
 
 
 def _basis(part: str) -> str:

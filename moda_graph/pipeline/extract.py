@@ -7,6 +7,9 @@ import pandas as pd
 import polars as pl
 
 from moda_graph.pipeline.context import add_context, read_relationships
+from moda_graph.pipeline.stage import Job
+from moda_graph.progress import progress
+from moda_graph.results.record import NetworkSize, Reach
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import KINDS
@@ -51,8 +54,10 @@ def induced_edges(relationships: pl.DataFrame, ids: list[str]) -> pd.DataFrame:
     return edges.sort(edges.columns).to_pandas()
 
 
-def extract(run: RunFiles, store: Store, settings: NetworkSettings, random_seed: int) -> None:
+@progress("Extracting the disease network")
+def extract(run: RunFiles, job: Job) -> None:
     """Add network.tsv, edges.tsv, tensors.safetensors and the context."""
+    store, settings = job.store, run.record.settings.network
     measured = run.table("measured").set_index("id")
     really_measured = measured.index[~measured["predicted"]]
     seeds = list(measured.index[measured["seed"]])
@@ -81,7 +86,7 @@ def extract(run: RunFiles, store: Store, settings: NetworkSettings, random_seed:
         np.column_stack([molecules.index.get_indexer(pd.Index(edges[end])) for end in ("source", "target")])
     )
     weights = overlap_weights(len(ids), pairs)
-    topology = centralities(len(ids), pairs, random_seed)
+    topology = centralities(len(ids), pairs, job.random_seed)
 
     structure = [
         percentiles(values) - 0.5 for values in (*topology.values(), molecules["graph_degree"].to_numpy(float))
@@ -103,15 +108,15 @@ def extract(run: RunFiles, store: Store, settings: NetworkSettings, random_seed:
     with_values = measured.index[measured["importance"].notna()]
     described = [*ids, *with_values.difference(ids)]
     add_context(run, store, relationships, described, list(with_values))
-    run.record["network"] = {
-        "molecules": len(ids),
-        "edges": len(pairs),
-        "measured": int(molecules["measured"].sum()),
-        "context_molecules": len(described),
-    }
+    run.record.network = NetworkSize(
+        molecules=len(ids),
+        edges=len(pairs),
+        measured=int(molecules["measured"].sum()),
+        context_molecules=len(described),
+    )
     is_measured = pd.Series(distance.index.isin(really_measured), distance.index)
     within = [is_measured[distance <= hops] for hops in range(1, _HOPS_REPORTED + 1)]
-    run.record["hops"] = [
-        {"hops": hops, "molecules": len(each), "measured_share": round(float(each.mean()), 4)}
+    run.record.hops = [
+        Reach(hops=hops, molecules=len(each), measured_share=round(float(each.mean()), 4))
         for hops, each in enumerate(within, 1)
     ]

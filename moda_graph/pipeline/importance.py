@@ -18,6 +18,7 @@ from moda_graph.pipeline.prepare import UNTESTABLE, PreparedOmic, prepare, prepa
 from moda_graph.pipeline.quality import all_findings
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
+from moda_graph.results.record import ContrastDesign, QualityControl
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.annotations import LABEL, align_features
@@ -30,21 +31,23 @@ from moda_loaders.schema import family_of_id
 from moda_models.importance.components import principal_components
 from moda_models.ranks import percentiles
 
+_OWN_COLUMNS = ("omic", "contrast", "feature", "position", "importance", "differential")
+
 
 @dataclass
 class Scored:
     """What a study's data say, before seeds are chosen."""
 
     mapping: pd.DataFrame
-    features: pd.DataFrame  # importance.tsv
+    features: pd.DataFrame  # importance.tsv, and if they were tested here their `position`
     molecules: pd.DataFrame  # per omic and molecule: the STATISTICS, contrasts (differential in), evidence
-    designs: list[dict[str, Any]] = field(default_factory=list)
+    designs: list[ContrastDesign] = field(default_factory=list)
     per_sample: dict[str, NDArray[Any]] = field(default_factory=dict)  # by "POSITION IN DESIGNS.part"
     caveats: list[str] = field(default_factory=list)
     filtered: bool = False
     expression: pd.DataFrame | None = None  # each group's mean mRNA, for knockouts
     components: list[pd.DataFrame] = field(default_factory=list)  # pca.tsv
-    quality: dict[str, Any] = field(default_factory=dict)  # what was put right, for run.json
+    quality: QualityControl = field(default_factory=QualityControl)  # what was put right, for run.json
 
 
 def score_samples(
@@ -55,12 +58,12 @@ def score_samples(
         sheet, prepared = prepare(study, samples, resolver, without)
     scored, features, molecules = Scored(pd.DataFrame(), pd.DataFrame(), pd.DataFrame()), [], []
     scored.caveats = [finding.caveat for finding in all_findings(sheet, (omic.quality for omic in prepared.values()))]
-    scored.quality = {
-        "omics": {name: omic.quality.record() for name, omic in prepared.items() if omic.quality},
-        "covariates": sheet.covariate_kinds,
-        "excluded": len(sheet.excluded),
-        "without_patient": len(sheet.without_patient),
-    }
+    scored.quality = QualityControl(
+        omics={name: omic.quality.record() for name, omic in prepared.items() if omic.quality},
+        covariates=sheet.covariate_kinds,
+        excluded=len(sheet.excluded),
+        without_patient=len(sheet.without_patient),
+    )
     if (mrna := prepared.get("mrna")) and (metabolism or mrna.settings.scale in ABSOLUTE_SCALES):
         expression = linear_expression(mrna.matrix, mrna.settings.scale, mrna.mapping)
         scored.expression = group_means(expression, mrna.matrix)
@@ -106,11 +109,8 @@ def score_samples(
                     "units": design.units,
                 }
                 scored.per_sample |= {f"{len(scored.designs)}.{key}": part for key, part in parts.items()}
-                scored.designs.append(
-                    {"omic": name}
-                    | describe_design(design, contrast, sheet)
-                    | {"samples_absent": len(omic.matrix.absent)}
-                )
+                described = describe_design(design, contrast, sheet)
+                scored.designs.append(ContrastDesign(omic=name, samples_absent=len(omic.matrix.absent), **described))
             if not without:
                 scored.components.append(_components(omic).assign(omic=name))
             features.append(_named(tested, name, omic.matrix.features[LABEL].to_list()))
@@ -170,7 +170,7 @@ def score_results(study: Study, resolver: Resolver) -> Scored:
         pd.concat(molecules),
         caveats=caveats,
         filtered=filtered,
-        quality={"contrasts": contrasts},
+        quality=QualityControl(contrasts=contrasts),
     )
 
 
@@ -199,7 +199,7 @@ def _mark_tested(mapping: pd.DataFrame, tested: "pd.Series[int]") -> pd.DataFram
 
 def _named(tested: pd.DataFrame, omic: str, labels: list[str]) -> pd.DataFrame:
     named = tested.assign(omic=omic, feature=np.array(labels, object)[tested["position"]])
-    return named[["omic", "contrast", "feature", *tested.columns.drop(["position", "contrast"])]]
+    return named[["omic", "contrast", "feature", *tested.columns.drop("contrast")]]
 
 
 def _least_fold_change(study: Study, omic: str) -> float:
@@ -250,7 +250,7 @@ def score_precomputed(precomputed: Precomputed, resolver: Resolver) -> Scored:
     )
     _mark_tested(mapping, importance.dropna().index.to_series())
     molecules = mapping.join(importance, on="position").groupby("id", as_index=False).agg({"importance": "mean"})
-    given = measures.rename(columns=lambda name: f"given_{name}" if name in ("omic", "feature", "importance") else name)
+    given = measures.rename(columns=lambda name: f"given_{name}" if name in _OWN_COLUMNS else name)
     features = given.rename_axis("feature").reset_index().assign(importance=importance)
     features.insert(0, "omic", "precomputed")
     return Scored(mapping, features, molecules.reindex(columns=["id", *STATISTICS]).assign(omic="precomputed"))

@@ -56,13 +56,13 @@ def map_mixed(resolver: Resolver, features: Sequence[str], origin: str = "The li
     )
 
 
-def one_molecule(store: Store, text: str, known: Iterable[str] = ()) -> str:
-    """The id of the one molecule that any identifier or name stands for. A misspelling is compared with the `known`."""
+def one_molecule(store: Store, text: str) -> str:
+    """The id of the one molecule that any identifier or name stands for."""
     found = map_mixed(resolver_for(store), [text])
     if options := " ".join(found["id"] if len(found) > 1 else found["candidates"].dropna()):
         raise InputError(f"'{text}' names several molecules; give one of these ids: {options}.")
     if found["id"].isna().all():
-        symbols = list(known) or store.read("labels").collected()["symbol"]
+        symbols = store.read("labels").collected()["symbol"]
         remedy = suggest(text, symbols, "give its symbol, its full name or an identifier.")
         raise InputError(f"The graph has no molecule '{text}'; {remedy}")
     return str(found["id"].iloc[0])

@@ -40,7 +40,7 @@ def member_arrays(run: RunFiles, model: str) -> list[dict[str, NDArray[Any]]]:
 def context_of(run: RunFiles) -> Context:
     """The run's context, with a layer per source, sign and kind of group."""
     nodes, measured = run.frame("context_nodes"), run.table("measured").set_index("id")
-    rows = nodes.head(run.record["network"]["context_molecules"])
+    rows = nodes.head(run.record.network.context_molecules)
     ids, layers = pd.Index(rows["id"].to_list()), []
     for name, links in layer_links(run.frame("context_links")):
         starts, ends = (
@@ -50,7 +50,7 @@ def context_of(run: RunFiles) -> Context:
         matrix = csr_array((np.ones(inside.sum(), bool), (starts[inside], ends[inside])), (len(ids), nodes.height))
         layers.append(Layer(name, matrix.astype(np.float32)))
     borrowed = {}
-    for other, table in run.table("borrowed").groupby("run", sort=False) if run.record.get("borrowed") else ():
+    for other, table in run.table("borrowed").groupby("run", sort=False) if run.record.borrowed else ():
         # A molecule that the other study lacks counts as its average one, which must be zero.
         centred = table.set_index("id")[STATISTICS] - [0.5, 0, 0, 0.5]
         borrowed[f"{BORROWED}{other}"] = centred.reindex(ids).to_numpy(float)

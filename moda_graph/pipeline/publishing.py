@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace as with_fields
 
 from moda_graph.progress import progress, tell
+from moda_graph.results.catalogue import REPORT
 from moda_graph.stores.store import Store, tell_of_loss
 from moda_graph.workspace import follow_ups
 from moda_graph.workspace.follow_ups import FollowUp
-from moda_graph.workspace.run_files import REPORT, RunFiles
+from moda_graph.workspace.run_files import RunFiles
 from moda_graph.workspace.workspace import now
 
 
@@ -23,9 +24,8 @@ def publish(store: Store, run: RunFiles, *, replace: bool) -> None:
     """Make the run the active one, as a first version."""
     if REPORT not in run.contents:
         add_report(run)
-    for key in ("amended_at", "earlier_versions"):
-        run.record.pop(key, None)
-    run.record["published_at"] = now()
+    run.record.reset("amended_at", "earlier_versions")
+    run.record.published_at = now()
     lost = store.lost_in_workspace(run) if replace else []
     with progress("Writing results"):
         store.write_run(run, replace=replace)

@@ -1,5 +1,6 @@
 """Quality control of an omic's samples and values: what is put right, what stops a run, and what is only named."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from moda_graph.results.record import OmicQuality
 from moda_graph.views.methods import sample_count
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.grid import fold
@@ -62,16 +64,15 @@ class Quality:
     def add(self, text: str, remedy: str, samples: tuple[str, ...] = ()) -> None:
         self.findings.append(Finding(f"{self.omic}: {text}", remedy, samples))
 
-    def record(self) -> dict[str, Any]:
+    def record(self) -> OmicQuality:
         """For run.json, without any sample's name."""
-        causes = list(self.left_out.values())
-        return {
-            "left_out": {cause: causes.count(cause) for cause in causes},
-            "kept": self.kept,
-            "zeros_as_missing": self.zeros_as_missing,
-            "levelled": self.levelled,
-            "like_other_group": len(self.like_other_group),
-        }
+        return OmicQuality(
+            left_out=Counter(self.left_out.values()),
+            kept=self.kept,
+            zeros_as_missing=self.zeros_as_missing,
+            levelled=self.levelled,
+            like_other_group=len(self.like_other_group),
+        )
 
 
 def read_controlled(

@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from moda_graph.pipeline import stages
+from moda_graph.pipeline.provenance import new_run
 from moda_graph.pipeline.study import AnalysisSettings, Study, as_study
+from moda_graph.results.catalogue import STUDY_FILE
 from moda_graph.stores.store import Store
-from moda_graph.workspace.run_files import STUDY_FILE, RunFiles
+from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.settings import validate
 from moda_models.importance.learners import patient_folds
@@ -27,15 +28,17 @@ def study_of_run(run: RunFiles, given: Study | Path | str | None, store: Store) 
                 "(--discovery for `moda validate`)."
             )
     study = as_study(given)
-    settings = run.record["settings"]
-    own = {section: settings[section] for section in AnalysisSettings.model_fields if section in settings}
-    own |= {"name": run.name, "random_seed": run.record["random_seed"], "borrow": settings.get("borrow", ())}
+    settings = run.record.settings
+    own = {section: value for section, value in settings if section in AnalysisSettings.model_fields}
+    own |= {"name": run.name, "random_seed": run.record.random_seed, "borrow": settings.borrow or ()}
     study = validate(Study, dict(study) | own, f"The run '{run.name}'")
-    fresh = stages.new_run(study, store).record
-    now, used = ({role: each["sha256"] for role, each in record["inputs"].items()} for record in (fresh, run.record))
+    fresh = new_run(study, store).record
+    now, used = ({role: each.sha256 for role, each in record.inputs.items()} for record in (fresh, run.record))
     differing = [role for role in now | used if now.get(role) != used.get(role)]
     differing += [
-        each for each in ("samples", "omics", "results", "flux") if fresh["settings"].get(each) != settings.get(each)
+        each
+        for each in ("samples", "omics", "results", "flux")
+        if getattr(fresh.settings, each) != getattr(settings, each)
     ]
     if differing:
         raise InputError(

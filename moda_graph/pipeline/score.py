@@ -1,33 +1,38 @@
 """The score stage: importance for every measured molecule, and the seeds."""
 
-from collections.abc import Collection
-
 import pandas as pd
 
+from moda_graph.pipeline.borrow import borrow
 from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.flux.omic import FLUX
 from moda_graph.pipeline.importance import Scored, score_precomputed, score_results, score_samples
 from moda_graph.pipeline.mapping import connected_ids, map_mixed, require_mapped, resolver_for
 from moda_graph.pipeline.model_inputs import STATISTICS
+from moda_graph.pipeline.stage import Job
 from moda_graph.pipeline.study import Study
-from moda_graph.stores.store import Store
+from moda_graph.results.record import Input, Mapped
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.inputs import name_of
 from moda_loaders.omics.precomputed import read_seeds
+from moda_loaders.schema import family_of_id
 from moda_models.errors import AnalysisError
+from moda_models.importance.effects import molecule_effects
 from moda_models.importance.seeds import choose_seeds
 
 
-def score(run: RunFiles, study: Study, store: Store, without: Collection[str]) -> None:
-    """Add mapping.tsv, importance.tsv, measured.tsv and, for a study with samples, their values."""
+def score(run: RunFiles, job: Job) -> None:
+    """Add mapping.tsv, importance.tsv, effects.tsv, measured.tsv and, for a study with samples, their values."""
+    study, store = job.study, job.store
+    assert study
+    borrow(run, study, store)
     resolver = resolver_for(store)
     if study.samples:
         metabolism = Metabolism(study.flux, store, resolver) if study.flux else None
-        scored = score_samples(study, study.samples, resolver, without, metabolism)
+        scored = score_samples(study, study.samples, resolver, job.without, metabolism)
         if metabolism:
-            run.record["flux"] = metabolism.inputs
+            run.record.flux = {role: Input(**each) for role, each in metabolism.inputs.items()}
         if scored.expression is not None:
             run.put_table("expression", scored.expression.rename_axis("id").reset_index(allow_duplicates=True))
         if scored.components:
@@ -43,23 +48,37 @@ def score(run: RunFiles, study: Study, store: Store, without: Collection[str]) -
         seeds = list(given["id"].dropna().unique())
         mapping = pd.concat([mapping, given.assign(omic="seeds", tested=False)])
 
-    measured = scored.molecules.groupby("id")[STATISTICS].mean()
+    measured = _over_omics(scored.molecules)
     # A feature that was measured and could not be tested, such as a silent gene, must not pass for a hidden molecule.
     measured = measured.reindex(sorted({*seeds, *scored.mapping["id"].dropna()})).rename_axis("id").reset_index()
     columns = ["omic", "feature", "id", "name", "matched_by", "reason", "candidates", "tested", "flag"]
     run.put_table("mapping", mapping.reindex(columns=columns))
     predicted = scored.mapping.loc[scored.mapping["omic"] == FLUX, "id"]
-    run.put_table("importance", scored.features)
+    run.put_table("importance", scored.features.drop(columns="position", errors="ignore"))
+    run.put_table("effects", run.optional_table("effects") if study.precomputed else _effects(study, scored, resolver))
     run.put_table(
         "measured", measured.assign(seed=measured["id"].isin(seeds), predicted=measured["id"].isin(predicted))
     )
     reached = mapping.groupby(["omic", "position"])["id"].count().gt(0).groupby("omic")
-    run.record["mapping"] = {omic: {"features": len(each), "mapped": int(each.sum())} for omic, each in reached}
-    run.record["contrasts"] = scored.designs
-    run.record["filtered"] = scored.filtered
-    run.record["quality"] = scored.quality
-    run.record["caveats"] = scored.caveats
-    run.record["seeds"] = len(seeds)
+    run.record.mapping = {str(omic): Mapped(features=len(each), mapped=int(each.sum())) for omic, each in reached}
+    run.record.contrasts = scored.designs
+    run.record.filtered = scored.filtered
+    run.record.quality = scored.quality
+    run.record.caveats = scored.caveats
+    run.record.seeds = len(seeds)
+
+
+def _over_omics(molecules: pd.DataFrame) -> pd.DataFrame:
+    """Importance is the mean over omics. The rest is the strongest omic's, since opposite changes would cancel."""
+    strongest = molecules.sort_values("direction", key=abs, ascending=False, kind="stable").drop_duplicates("id")
+    return strongest.set_index("id")[STATISTICS].assign(importance=molecules.groupby("id")["importance"].mean())
+
+
+def _effects(study: Study, scored: Scored, resolver: Resolver) -> pd.DataFrame:
+    effects = molecule_effects(scored.features, scored.mapping.dropna(subset="id"), study.importance.fdr)
+    families = sorted({family_of_id(each) for each in effects["id"].unique()})
+    names = (resolver.molecules(family).select("id", "symbol", "name", "kind").to_pandas() for family in families)
+    return effects.merge(pd.concat(names), how="left")
 
 
 def given_seeds(study: Study, resolver: Resolver) -> pd.DataFrame | None:

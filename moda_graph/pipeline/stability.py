@@ -1,7 +1,6 @@
 """How much of a run's result survives other patients, other random seeds and other settings."""
 
 from collections.abc import Callable, Iterator
-from copy import deepcopy
 from functools import partial
 from itertools import count, islice
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ import pandas as pd
 from moda_graph.pipeline import stages
 from moda_graph.pipeline.compare import hub_ids, jaccard
 from moda_graph.pipeline.jobs import with_stores
+from moda_graph.pipeline.provenance import require_same_graph
 from moda_graph.pipeline.repeating import fifths
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
@@ -34,7 +34,7 @@ def assess(run: RunFiles, study: Study, store: Store, resamples: int, seeds: int
 
     A trial that stops, for want of seeds say, has found no hub and counts against every one.
     """
-    stages.require_same_graph(run, store)
+    require_same_graph(run, store)
     trials, hubs, rows = list(_trials(run, study, resamples, seeds)), hub_ids(run), []
     found: dict[str, list[set[str]]] = {each: [] for each in _VARIED}
     outcomes = with_stores(store, "Repeating the analysis", [partial(_outcome, trial.analyse) for trial in trials])
@@ -53,7 +53,7 @@ def _outcome(analyse: Callable[[Store], RunFiles], store: Store) -> tuple[dict[s
         run = analyse(store)
     except (AnalysisError, InputError) as error:
         return {"stopped": str(error)}, set()
-    return run.record["network"] | run.record["results"], hub_ids(run)
+    return dict(run.record.network) | dict(run.record.results), hub_ids(run)
 
 
 def _trials(run: RunFiles, study: Study, resamples: int, seeds: int) -> Iterator[_Trial]:
@@ -77,7 +77,4 @@ def _trials(run: RunFiles, study: Study, resamples: int, seeds: int) -> Iterator
 
 
 def _changed(run: RunFiles, first: str, changes: dict[str, int], store: Store) -> RunFiles:
-    run = deepcopy(run)
-    for stage in stages.LATER_STAGES[stages.LATER_STAGES.index(first) :]:
-        stages.run_stage(run, stage, store, changes if stage == first else {})
-    return run
+    return stages.advance(stages.repeat(run.copy(), first, store, changes), store)

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from moda_graph.pipeline.model_inputs import context_of, network_inputs
 from moda_graph.pipeline.self_check import SelfCheck
+from moda_graph.pipeline.stage import Job
 from moda_graph.progress import progress
+from moda_graph.results.record import Holdout, Training
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.arrays import Integers
 from moda_models.context.features import Context
@@ -24,19 +26,20 @@ _LOSS_COLUMNS = ["model", "member", "epoch", "training", "validation"]
 Arrays = dict[str, NDArray[Any]]
 
 
-def train(run: RunFiles, settings: ModelSettings, random_seed: int) -> None:
+def train(run: RunFiles, job: Job) -> None:
     """Add model.safetensors, predictions.safetensors and losses.tsv, and `holdout` to run.json.
 
     A molecule that no borrowed study measured gains nothing by borrowing, so the model without it is always trained
     and judged too, and speaks for those molecules.
     """
+    settings, random_seed = run.record.settings.model, job.random_seed
     inputs, context, molecules = network_inputs(run), context_of(run), run.table("network")
     kinds, size = molecules["kind"], len(molecules)
     # Getting predicted flux right would show nothing about real metabolites.
     eligible = inputs.has_values & ~inputs.is_seed & molecules["measured"].to_numpy()
     is_trainable = eligible.sum() >= _LEAST_TARGETS
     # A table of significant rows says nothing of the rest, so skill within it would mislead.
-    is_testable = is_trainable and not run.record["filtered"]
+    is_testable = is_trainable and not run.record.filtered
     folds = assign_folds(eligible & is_testable, context.kinds[:size], settings.ensemble, random_seed)
     covered = context.is_borrowed[:size]
     helped = covered & (pd.Series(covered & (folds >= 0)).groupby(kinds).transform("sum").to_numpy() >= LEAST_HELD_OUT)
@@ -62,12 +65,12 @@ def train(run: RunFiles, settings: ModelSettings, random_seed: int) -> None:
         # Embeddings of two models cannot be compared.
         for name in own.keys() - {"embedding"}:
             own[name][helped] = borrowing[name][helped]
-    run.record["holdout"] = check.overall(own["held_out"], own["ridge"]) | verdicts
+    run.record.holdout = Holdout.model_validate(check.overall(own["held_out"], own["ridge"]) | verdicts)
     run.put_arrays("model", weights)
     run.put_arrays("predictions", own | {"fold": folds, "borrowed": helped, "hit_rate": check.hit_rate})
     table = pd.DataFrame(losses, columns=_LOSS_COLUMNS)
     run.put_table("losses", table)
-    run.record["training"] = {"epochs": int(table["epoch"].max()) if losses else 0}
+    run.record.training = Training(epochs=int(table["epoch"].max()) if losses else 0)
 
 
 def _fit(

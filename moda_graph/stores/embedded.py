@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import ladybug
 
 import moda_cypher
+from moda_graph.results.record import RunRecord
 from moda_graph.stores.address import Address
 from moda_graph.stores.embedded_index import Index, open_database
 from moda_graph.stores.read_only import require_embedded_question
@@ -52,7 +53,7 @@ class EmbeddedStore(Store):
             raise self.no_graph()
         return manifest
 
-    def records(self) -> dict[str, dict[str, Any]]:
+    def records(self) -> dict[str, RunRecord]:
         return self.workspace.records()
 
     def active_run(self) -> str | None:

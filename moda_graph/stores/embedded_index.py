@@ -19,8 +19,8 @@ import ladybug
 
 import moda_cypher
 from moda_graph.progress import progress
+from moda_graph.results.record import RunRecord
 from moda_graph.stores.results import ENRICHMENT_PROPERTIES, GRAPH_FILES, graph_rows
-from moda_graph.stores.store import version_of
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.workspace import Workspace
 from moda_loaders.files import checksum
@@ -49,14 +49,14 @@ class Index:
         self._workspace = workspace
         self._manifest = manifest
         self._folder = folder
-        self._records = sorted(workspace.records().values(), key=lambda record: record["published_at"])
+        self._records = sorted(workspace.records().values(), key=lambda record: record.published_at)
         self._active = workspace.active_run()
         graph = [manifest["fingerprint"], ladybug.__version__, moda_cypher.load("embedded/schema")]
         self._layers = [self._path("graph", graph)]  # by how many runs they hold
         for record in self._records:
             # Of the follow-ups, only knockouts enter the graph.
-            version = version_of(record) if "knockouts.tsv" in record["files"] else record["published_at"]
-            self._layers.append(self._path("runs", [self._layers[-1].name, record["name"], version]))
+            version = record.version if "knockouts.tsv" in record.files else record.published_at
+            self._layers.append(self._path("runs", [self._layers[-1].name, record.name, version]))
         self.path = self._path("active", [self._layers[-1].name, self._active]) if self._records else self._layers[0]
 
     def is_current(self) -> bool:
@@ -80,7 +80,7 @@ class Index:
                 held = upto
             if self._active is not None:
                 with self._writing(self.path, layers[-1]) as execute:
-                    scores = self._tables([each for each in self._records if each["name"] == self._active])["scores"]
+                    scores = self._tables([each for each in self._records if each.name == self._active])["scores"]
                     execute(moda_cypher.load("embedded/activate"), scores.rename({"id": "molecule"}))
         needed = [each.stem for each in (self.path, layers[0], *layers[-2:])]
         for file in self._folder.iterdir():
@@ -127,7 +127,7 @@ class Index:
         for (relation,), rows in graph.relationships.group_by("type"):
             execute(f"COPY {relation} FROM $rows", rows.drop("type"))
 
-    def _tables(self, records: list[dict[str, Any]]) -> dict[str, "pl.DataFrame"]:
+    def _tables(self, records: list[RunRecord]) -> dict[str, "pl.DataFrame"]:
         """The runs' `graph_rows`, each with its run's name, and without the tables that have no rows."""
         import polars as pl
 
@@ -135,17 +135,17 @@ class Index:
         for record in records:
             for table, rows in graph_rows(self._workspace.load_files(record, only=GRAPH_FILES)).items():
                 if len(rows):
-                    parts[table].append(pl.from_pandas(rows).with_columns(run=pl.lit(record["name"])))
+                    parts[table].append(pl.from_pandas(rows).with_columns(run=pl.lit(record.name)))
         tables = {table: pl.concat(each, how="vertical_relaxed") for table, each in parts.items()}
         return tables | {"scores": tables["scores"].cast({"communities": pl.List(pl.Int64)})}
 
-    def _add_runs(self, execute: Execute, records: list[dict[str, Any]]) -> None:
+    def _add_runs(self, execute: Execute, records: list[RunRecord]) -> None:
         import polars as pl
 
         tables = self._tables(records)
         lost = _lost(execute, tables["molecules"], "Molecule").drop("run")
         _copy_molecules(execute, lost.with_columns(degree=pl.lit(0, pl.Int64), retired=True))
-        runs = [(record["name"], record["published_at"]) for record in records]
+        runs = [(record.name, record.published_at) for record in records]
         execute("COPY Run FROM $rows", pl.DataFrame(runs, ["name", "published_at"], orient="row"))
         execute("COPY SCORED FROM $rows", tables["scores"].select("run", pl.exclude("run", "communities")))
         key = pl.format("{}:{}", "run", "community").alias("key")

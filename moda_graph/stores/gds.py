@@ -40,7 +40,7 @@ def compute(store: Neo4jStore, algorithms: Sequence[str], files: RunFiles | None
 
     def write_back(transaction: Transaction, state: State) -> list[dict[str, Any]]:
         stored = store.records_in(transaction, files.name).get(files.name) if files else None
-        if files and (stored is None or stored["published_at"] != files.record["published_at"]):
+        if files and (stored is None or stored.published_at != files.record.published_at):
             raise StoreError(f"The run '{files.name}' was replaced or dropped meanwhile; try again.")
         if not files and manifest["fingerprint"] not in state["manifest"]:
             raise StoreError(f"The graph in {store.place} was replaced meanwhile; try again.")

@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, Any
 import neo4j
 from neo4j import graph as entities
 
+from moda_graph.results.catalogue import is_private
+from moda_graph.results.record import RunRecord
 from moda_graph.stores.address import Address
 from moda_graph.stores.neo4j_connection import Connection, Result, State, Transaction, run
 from moda_graph.stores.read_only import require_neo4j_question
 from moda_graph.stores.results import graph_rows
-from moda_graph.stores.store import Rows, Store, descends_from, listed, name_taken, version_of
+from moda_graph.stores.store import Rows, Store, listed, name_taken
 from moda_graph.workspace import follow_ups
 from moda_graph.workspace.errors import StoreError
-from moda_graph.workspace.run_files import PRIVATE, RECORD, RunFiles, parse_record
+from moda_graph.workspace.loading import is_wanted, loaded
+from moda_graph.workspace.run_files import RunFiles, parse_record
 from moda_graph.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -86,7 +89,7 @@ class Neo4jStore(Store):
     def manifest(self) -> dict[str, Any]:
         return self._read(lambda _, state: dict(json.loads(state["manifest"])))
 
-    def records(self) -> dict[str, dict[str, Any]]:
+    def records(self) -> dict[str, RunRecord]:
         return self.connection.read(lambda transaction, _: self.records_in(transaction, None))
 
     def active_run(self) -> str | None:
@@ -95,19 +98,19 @@ class Neo4jStore(Store):
     def read_run(self, name: str, only: Collection[str] = ()) -> RunFiles:
         record = self.require_run(name)
         with self.workspace.locked():
-            local = self.workspace.load_run(name, only=only) if self.workspace.has_copy(record) else RunFiles({})
-        if local.contents and version_of(local.record) == version_of(record):
+            local = self.workspace.load_run(name, only=only) if self.workspace.has_copy(record) else None
+        if local and local.record.version == record.version:
             return local
         stored = self.connection.read(lambda transaction, _: self._run_in(transaction, name, only))
         if stored is None:
             raise StoreError(f"The run '{name}' was dropped from {self.place} while it was read; see `moda runs`.")
-        if stored.record["published_at"] == local.record.get("published_at"):
+        if local and stored.record.published_at == local.record.published_at:
             # One copy or both have follow-ups that the other lacks. The samples are still only here.
-            stored.contents |= {file: content for file, content in local.contents.items() if file in PRIVATE}
-            if not (only or descends_from(stored.record, local.record)):
+            stored.contents.update({file: local.contents[file] for file in local.contents if is_private(file)})
+            if not (only or stored.record.descends_from(local.record)):
                 follow_ups.merge(stored, local)
-                versions = {*local.record["earlier_versions"], *stored.record.get("earlier_versions", ())}
-                stored.record["earlier_versions"] = sorted({*versions, version_of(local.record)})
+                versions = {*local.record.earlier_versions, *stored.record.earlier_versions}
+                stored.record.earlier_versions = sorted({*versions, local.record.version})
         return stored
 
     def write_run(self, files: RunFiles, /, *, replace: bool) -> None:
@@ -156,9 +159,12 @@ class Neo4jStore(Store):
         return work
 
     def _run_in(self, transaction: Transaction, name: str, only: Collection[str] = ()) -> RunFiles | None:
-        rows = run(transaction, "run_files", name=name, files=[RECORD, *only] if only else None)
-        files = {row["name"]: row["content"] for row in rows}
-        return RunFiles.unpack(files, f"The run '{name}' in {self.place}") if files else None
+        if (record := self.records_in(transaction, name).get(name)) is None:
+            return None
+        wanted = [file for file in record.files if is_wanted(file, record, only)]
+        return loaded(
+            record, {row["name"]: row["content"] for row in run(transaction, "run_files", name=name, files=wanted)}
+        )
 
     def update_run(self, files: RunFiles, /) -> bool:
         # An amendment must not replace another run of this name in the workspace.
@@ -173,7 +179,7 @@ class Neo4jStore(Store):
 
         def write(transaction: Transaction, _: State) -> bool:
             stored = self.records_in(transaction, files.name).get(files.name)
-            if is_earlier := stored is not None and version_of(stored) in files.record["earlier_versions"]:
+            if is_earlier := stored is not None and stored.version in files.record.earlier_versions:
                 run(transaction, "merge_run", **parameters)
             return is_earlier
 
@@ -230,11 +236,11 @@ class Neo4jStore(Store):
     def close(self) -> None:
         self.connection.close()
 
-    def records_in(self, transaction: Transaction, name: str | None) -> dict[str, dict[str, Any]]:
+    def records_in(self, transaction: Transaction, name: str | None) -> dict[str, RunRecord]:
         """As `records`, within a transaction, and of one run or all."""
         rows = run(transaction, "run_records", name=name)
         records = [parse_record(row["content"], f"A run in {self.place}") for row in rows]
-        return {record["name"]: record for record in sorted(records, key=lambda record: record["name"])}
+        return {record.name: record for record in sorted(records, key=lambda record: record.name)}
 
     def _read(self, work: Callable[[Transaction, State], Result]) -> Result:
         return self.connection.read(lambda transaction, state: work(transaction, self._whole(state)))
@@ -256,8 +262,8 @@ def _parameters(files: RunFiles) -> dict[str, Any]:
         table: rows.astype(object).where(rows.notna(), None).to_dict("records")
         for table, rows in graph_rows(files).items()
     }
-    shared = [{"name": file, "content": content} for file, content in files.pack().items() if file not in PRIVATE]
-    return {"name": files.name, "published_at": files.record["published_at"], "files": shared} | tables
+    shared = [{"name": file, "content": content} for file, content in files.pack().items() if not is_private(file)]
+    return {"name": files.name, "published_at": files.record.published_at, "files": shared} | tables
 
 
 def _rows(result: neo4j.Result) -> Rows:

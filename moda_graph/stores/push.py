@@ -2,10 +2,11 @@
 
 from moda_graph.progress import progress
 from moda_graph.stores.neo4j import Neo4jStore
-from moda_graph.stores.store import Rows, descends_from, mark_amended, name_taken, tell_of_loss
+from moda_graph.stores.store import Rows, name_taken, tell_of_loss
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.follow_ups import lost_with
 from moda_graph.workspace.run_files import RunFiles
+from moda_graph.workspace.workspace import now
 
 _THERE, _UPDATED, _ADDED, _REPLACED = "already there", "updated", "added", "replaced"
 
@@ -33,13 +34,13 @@ def push(store: Neo4jStore, runs: tuple[str, ...], *, replace: bool, replace_gra
         store.manifest()
 
     stored, steps = store.records(), {}
-    for name in sorted(runs or local, key=lambda name: (name == active, local[name]["published_at"])):
+    for name in sorted(runs or local, key=lambda name: (name == active, local[name].published_at)):
         ours, other = local[name], stored.get(name)
         if other is None:
             steps[name] = _ADDED
-        elif descends_from(other, ours):
+        elif other.descends_from(ours):
             steps[name] = _THERE
-        elif other["published_at"] == ours["published_at"]:
+        elif other.published_at == ours.published_at:
             steps[name] = _UPDATED
         elif replace:
             store.require_replaceable(workspace.load_run(name))
@@ -75,4 +76,4 @@ def _update(store: Neo4jStore, ours: RunFiles) -> None:
     while not store.send_follow_ups(ours):
         store.require_published(ours)
         ours = store.read_run(ours.name)
-        mark_amended(ours.record)
+        ours.record.mark_amended(now())

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import moda_cypher
 from moda_graph.progress import tell
+from moda_graph.results.record import RunRecord
 from moda_graph.stores.address import Address
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.follow_ups import FollowUp, lost_with
@@ -59,7 +60,7 @@ class Store(ABC):
         """The manifest of the graph, which must have been built."""
 
     @abstractmethod
-    def records(self) -> dict[str, dict[str, Any]]:
+    def records(self) -> dict[str, RunRecord]:
         """Each run's run.json, by name."""
 
     @abstractmethod
@@ -119,16 +120,16 @@ class Store(ABC):
                 self.require_published(read)
                 run = self.read_run(read.name)
                 change(run)
-                mark_amended(run.record)
+                run.record.mark_amended(now())
                 if self.update_run(run):
                     return run
 
     def require_published(self, run: RunFiles) -> None:
         """Refuse a draft, or a run that another has replaced."""
-        if self.require_run(run.name)["published_at"] != run.record.get("published_at"):
+        if self.require_run(run.name).published_at != run.record.published_at:
             raise StoreError(f"This '{run.name}' is a draft or has been replaced; start from the published run.")
 
-    def require_run(self, name: str) -> dict[str, Any]:
+    def require_run(self, name: str) -> RunRecord:
         """The record of a run that must be there."""
         if name not in (records := self.records()):
             remedy = suggest(name, records) if records else "make one with `moda run STUDY.toml`."
@@ -172,22 +173,6 @@ class Store(ABC):
         return StoreError(f"{self.place} has no knowledge graph; make one with `moda build GRAPH.toml`.")
 
 
-def version_of(record: dict[str, Any]) -> str:
-    """When a run last changed."""
-    return str(record.get("amended_at") or record["published_at"])
-
-
-def descends_from(record: dict[str, Any], other: dict[str, Any]) -> bool:
-    """Whether a copy of a run has all that another has."""
-    return version_of(other) in (version_of(record), *record.get("earlier_versions", ()))
-
-
-def mark_amended(record: dict[str, Any]) -> None:
-    """Make the record that of the run's next version."""
-    record["earlier_versions"] = [*record.get("earlier_versions", ()), version_of(record)]
-    record["amended_at"] = now()
-
-
 def listed(work: Collection[object]) -> str:
     """Follow-ups and notes, for a message."""
     return ", ".join(map(str, work))
@@ -199,10 +184,10 @@ def tell_of_loss(name: str, lost: Collection[FollowUp]) -> None:
         tell(f"The earlier run '{name}' is replaced, and with it {listed(lost)}.")
 
 
-def _analysis(record: dict[str, Any]) -> list[Any]:
+def _analysis(record: RunRecord) -> list[Any]:
     """All that decides a run's results."""
-    seeds = {record["random_seed"], *(stage["random_seed"] for stage in record["stages"].values())}
-    return [seeds, *(record[key] for key in ("settings", "inputs", "graph_fingerprint", "moda_version"))]
+    seeds = {record.random_seed, *(stage.random_seed for stage in record.stages.values())}
+    return [seeds, record.settings, record.inputs, record.graph_fingerprint, record.moda_version]
 
 
 def name_taken(name: str, place: str) -> StoreError:

@@ -60,7 +60,7 @@ _PARAMETERS = {
 
 def perspective(run: RunFiles, relationships: dict[str, int]) -> bytes:
     """The perspective for this run, which must be the active one, on a graph with these counts of `relationships`."""
-    made = int(datetime.fromisoformat(run.record["published_at"]).timestamp() * 1000)
+    made = int(datetime.fromisoformat(run.record.published_at).timestamp() * 1000)
     times, ids, scores = {"createdAt": made, "lastEditedAt": made}, count(made), run.table("scores")["score"]
     categories = [
         {"id": number, "name": label, "labels": [label], "color": colour, "size": 1, "icon": "no-icon", **times}

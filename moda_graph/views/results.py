@@ -1,7 +1,6 @@
 """A run's tables as the views need them, each read once."""
 
 from functools import cached_property
-from typing import Any
 
 import igraph
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from moda_graph.results.labels import labels_of
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.arrays import Floats
 from moda_models.communities.leading import leading
@@ -22,18 +22,18 @@ class Results:
 
     def __init__(self, files: RunFiles) -> None:
         self.files = files
-        self.record: dict[str, Any] = files.record
+        self.record = files.record
         self._tables: dict[str, pd.DataFrame] = {}
 
     def table(self, name: str) -> pd.DataFrame:
         """Without rows or columns if the run lacks it."""
         if name not in self._tables:
-            self._tables[name] = self.files.table(name) if f"{name}.tsv" in self.files.contents else pd.DataFrame()
+            self._tables[name] = self.files.table(name) if self.files.has_table(name) else pd.DataFrame()
         return self._tables[name]
 
     @property
     def is_simulated(self) -> bool:
-        return set(self.record["source_versions"].values()) == {"simulated"}
+        return set(self.record.source_versions.values()) == {"simulated"}
 
     @cached_property
     def statistics(self) -> pd.DataFrame:
@@ -52,7 +52,7 @@ class Results:
             "hidden",
         )
         return scores.assign(
-            label=scores["symbol"].mask(scores["kind"] == "metabolite", scores["name"]).fillna(scores["id"]),
+            label=labels_of(scores),
             basis=basis,
             change=np.select([scores["direction"] > 0, scores["direction"] < 0], ["up", "down"], "unknown"),
             differential=scores["id"].isin(differential),

@@ -1,6 +1,6 @@
 """The error for a workspace or database that cannot do what was asked."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class StoreError(Exception):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from moda_graph.workspace.delimited import from_text, to_text
+from moda_graph.workspace.delimited import to_text
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.names import file_name
 
@@ -63,7 +63,7 @@ class FollowUp:
         return author is not None and self.conditions.get("author") == author
 
     def is_copy_of(self, other: "FollowUp") -> bool:
-        """Those of MODA 0.3 and earlier note no time, and are known by their rows."""
+        """Those of format 1 note no time, and are known by their rows."""
         if (self.kind, self.first_subject, self.made_at) != (other.kind, other.first_subject, other.made_at):
             return False
         return bool(self.made_at) or self._rows() == other._rows()
@@ -118,9 +118,9 @@ def merge(run: RunFiles, other: RunFiles) -> None:
 
 
 def _of_kind(run: RunFiles, kind: Kind) -> list[FollowUp]:
-    subjects = dict(run.record.get(kind.key, {}))
+    subjects = dict(getattr(run.record, kind.key))
     if kind.column is None:
-        if f"{kind.tables[0]}.tsv" in run.contents:
+        if run.has_table(kind.tables[0]):
             subjects.setdefault("", {})
         return [FollowUp(kind, name, conditions, _tables(run, kind, name)) for name, conditions in subjects.items()]
     tables = _tables(run, kind, "")
@@ -137,8 +137,7 @@ def _of_kind(run: RunFiles, kind: Kind) -> list[FollowUp]:
 
 
 def _tables(run: RunFiles, kind: Kind, ending: str) -> dict[str, pd.DataFrame]:
-    contents = {name: run.contents.get(f"{name}{ending}.tsv") for name in kind.tables}
-    return {name: from_text(content) for name, content in contents.items() if content}
+    return {name: run.table(name + ending) for name in kind.tables if run.has_table(name + ending)}
 
 
 def _put(run: RunFiles, follow_up: FollowUp) -> None:
@@ -150,4 +149,4 @@ def _put(run: RunFiles, follow_up: FollowUp) -> None:
             run.put_table(name + subject, table)
     if follow_up.figure:
         run.contents[figure_name(subject)] = follow_up.figure
-    run.record[kind.key] = run.record.get(kind.key, {}) | {subject: follow_up.conditions}
+    getattr(run.record, kind.key)[subject] = follow_up.conditions

@@ -13,10 +13,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from filelock import BaseFileLock, FileLock
 
+from moda_graph.results.catalogue import RECORD, REPORT, is_private
+from moda_graph.results.record import RunRecord
 from moda_graph.workspace import atomic
 from moda_graph.workspace.errors import StoreError
+from moda_graph.workspace.loading import is_wanted, loaded
 from moda_graph.workspace.outputs import refresh_output
-from moda_graph.workspace.run_files import PRIVATE, RECORD, REPORT, RunFiles, format_record, parse_record
+from moda_graph.workspace.run_files import RunFiles, format_json, parse_json, parse_record
 from moda_loaders.files import write_whole
 from moda_loaders.names import file_name
 
@@ -103,7 +106,7 @@ class Workspace:
         """The graph's manifest, if there is a graph."""
         path = self.path / "graph" / _MANIFEST
         with self.locked():
-            return parse_record(path.read_bytes(), path) if path.exists() else None
+            return parse_json(path.read_bytes(), path) if path.exists() else None
 
     def require_own_graph_folder(self) -> None:
         """Refuse to build in a folder that MODA did not write, or that a later MODA did."""
@@ -113,7 +116,7 @@ class Workspace:
             )
 
     def save_graph(self, graph: "KnowledgeGraph") -> None:
-        files = {_MANIFEST: format_record(graph.manifest)}
+        files = {_MANIFEST: format_json(graph.manifest)}
         for name in _GRAPH_TABLES:
             getattr(graph, name).write_parquet(content := io.BytesIO())
             files[f"{name}.parquet"] = content.getvalue()
@@ -139,33 +142,33 @@ class Workspace:
         is_renamed = name == Path(name).name and (self.path / shelf / name).is_dir()
         return self.path / shelf / (name if is_renamed else file_name(name))
 
-    def records(self, shelf: Shelf = "runs") -> dict[str, dict[str, Any]]:
+    def records(self, shelf: Shelf = "runs") -> dict[str, RunRecord]:
         """Each run's run.json, by name. The folder's name holds, so a run may be copied or renamed."""
         found = {}
         with self.locked():
             for path in sorted((self.path / shelf).glob(f"[!.]*/{RECORD}")):
                 record = parse_record(path.read_bytes(), path)
-                if file_name(record["name"]) != path.parent.name:
-                    record["name"] = path.parent.name
-                found[record["name"]] = record
+                if file_name(record.name) != path.parent.name:
+                    record.name = path.parent.name
+                found[record.name] = record
         return found
 
-    def has_copy(self, record: dict[str, Any]) -> bool:
+    def has_copy(self, record: RunRecord) -> bool:
         """Whether this very run is here, and not only another of its name."""
-        own = self.records().get(record["name"])
-        return own is not None and own["published_at"] == record.get("published_at")
+        own = self.records().get(record.name)
+        return own is not None and own.published_at == record.published_at
 
     def load_run(self, name: str, shelf: Shelf = "runs", only: Collection[str] = ()) -> RunFiles:
         with self.locked():
             return self.load_files(self.records(shelf)[name], shelf, only)
 
-    def load_files(self, record: dict[str, Any], shelf: Shelf = "runs", only: Collection[str] = ()) -> RunFiles:
+    def load_files(self, record: RunRecord, shelf: Shelf = "runs", only: Collection[str] = ()) -> RunFiles:
         """The run of a record that was read under the same lock: all its files, or `only` these. Another user's
         private files are left out."""
-        folder = self.folder_of(record["name"], shelf)
-        paths = [folder / file for file in record["files"] if file in only or not only]
-        readable = [path for path in paths if (os.access(path, os.R_OK) if path.name in PRIVATE else path.exists())]
-        return RunFiles(record, {path.name: path.read_bytes() for path in readable})
+        folder = self.folder_of(record.name, shelf)
+        paths = [folder / file for file in record.files if is_wanted(file, record, only)]
+        readable = [path for path in paths if (os.access(path, os.R_OK) if is_private(path.name) else path.exists())]
+        return loaded(record, {path.name: path.read_bytes() for path in readable})
 
     def save_run(self, run: RunFiles, shelf: Shelf = "runs", once_written: Callable[[], None] = lambda: None) -> None:
         """Write a run in place of any of its name, unless `once_written` fails."""
@@ -177,20 +180,21 @@ class Workspace:
             earlier, unread = _files_of(record) if record else set(), set()
             if record and shelf == "runs" and self.has_copy(run.record):
                 # A follow-up removes nothing, not even the private files that its user could not read.
-                unread = set(record["files"]) - set(run.contents)
-            run.record["files"] = sorted({*run.contents, *unread})
+                unread = set(record.files) - set(run.contents)
+            run.record.files = sorted({*run.contents, *unread})
+            private = list(filter(is_private, run.contents))
             atomic.update_folder(
-                folder, run.pack(), earlier=earlier - unread, private=PRIVATE, once_written=once_written
+                folder, run.pack(), earlier=earlier - unread, private=private, once_written=once_written
             )
 
-    def save_report(self, record: dict[str, Any], page: bytes) -> Path:
+    def save_report(self, record: RunRecord, page: bytes) -> Path:
         """Put a report in its run's folder, or if the run is not here in `reports/`."""
         with self.locked(to_write=True):
             if self.has_copy(record):
-                path = self.folder_of(record["name"]) / REPORT
-                atomic.update_folder(path.parent, {REPORT: page}, earlier=[REPORT], private=PRIVATE)
+                path = self.folder_of(record.name) / REPORT
+                atomic.update_folder(path.parent, {REPORT: page}, earlier=[REPORT], private=[REPORT])
             else:
-                path = self.path / "reports" / f"{file_name(record['name'])}.html"
+                path = self.path / "reports" / f"{file_name(record.name)}.html"
                 refresh_output(path, page, mark=_REPORT_MARK)
         return path
 
@@ -223,12 +227,12 @@ class Workspace:
         """The run that was published or chosen last. So publishing needs no second write that could be lost."""
         with self.locked():
             chosen = self._choices()
-            times = {name: max(record["published_at"], chosen.get(name, "")) for name, record in self.records().items()}
+            times = {name: max(record.published_at, chosen.get(name, "")) for name, record in self.records().items()}
         return max(times, key=times.__getitem__, default=None)
 
     def choose_run(self, name: str) -> None:
         with self.locked(to_write=True):
-            write_whole(self.path / "chosen.json", format_record(self._choices() | {name: now()}))
+            write_whole(self.path / "chosen.json", format_json(self._choices() | {name: now()}))
 
     def _choices(self) -> dict[str, str]:
         path = self.path / "chosen.json"
@@ -263,6 +267,6 @@ class Workspace:
                 )
 
 
-def _files_of(record: dict[str, Any]) -> set[str]:
+def _files_of(record: RunRecord) -> set[str]:
     """All that MODA wrote in a run's folder. `moda report` may have added a report that the record does not list."""
-    return {RECORD, REPORT, *record["files"]}
+    return {RECORD, REPORT, *record.files}

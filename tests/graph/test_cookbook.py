@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from copy import deepcopy
 
 import networkx as nx
 import pandas as pd
@@ -14,14 +13,14 @@ from moda_graph.workspace.workspace import now
 
 
 def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
-    run, other = annotated.run, deepcopy(annotated.files)
+    run, other = annotated.run, annotated.files.copy()
     hubs, members = run.hubs, set(run.communities["members"][0])
     links = pd.read_parquet(annotated.path / "graph/relationships.parquet").query("type != 'IN_PATHWAY'")
     graph = nx.from_pandas_edgelist(links)
     first, second = hubs["id"][:2]
     far = max((steps := nx.shortest_path_length(graph, first)), key=steps.get)
     compound = next(each for each in sorted(members) if each.startswith("kegg"))
-    other.record |= {"name": "other", "published_at": now()}
+    other.record.name, other.record.published_at = "other", now()
     other.put_table("scores", run.scores.assign(hub=run.scores["id"].isin([first, second])))
     knockout = {"gene_id": first, "gene": "g", "metabolite_id": compound, "metabolite_symbol": "m", "metabolite": "m"}
     other.put_table("knockouts", pd.DataFrame([knockout | {"screen": "m", "group": "all", "loss": 0.5}]))

@@ -1,7 +1,6 @@
 """Enrichment, from the graph's pathways to the run's table and back into each store."""
 
 import json
-from copy import deepcopy
 
 import pytest
 from writing import graph_file
@@ -26,7 +25,7 @@ def test_the_planted_community_has_its_pathway_with_its_class_and_no_overview(an
 
 
 def test_enrichment_is_written_back_and_outlives_its_pathways(empty, annotated, tmp_path):
-    graph, run, files = annotated.graph, annotated.run, deepcopy(annotated.files)
+    graph, run, files = annotated.graph, annotated.run, annotated.files.copy()
     expected = run.pathways.sort_values(["community", "pathway"])[
         ["community", "pathway", "name", "overlap", "q_value"]
     ]
@@ -40,10 +39,10 @@ def test_enrichment_is_written_back_and_outlives_its_pathways(empty, annotated, 
 
 
 def test_an_amendment_reaches_colleagues_and_changes_neither_the_active_run_nor_a_replaced_one(empty, annotated, uri):
-    graph, run, files = annotated.graph, annotated.run, deepcopy(annotated.files)
+    graph, run, files = annotated.graph, annotated.run, annotated.files.copy()
     empty.build(graph)
     for name in ("second", "annotated"):
-        files.record |= {"name": name, "published_at": now()}
+        files.record.name, files.record.published_at = name, now()
         empty.store.write_run(files, replace=False)
     read = empty.store.read_run("second")
     with Project(empty.path.with_name("colleague") if uri else empty.path, neo4j=uri) as colleague:

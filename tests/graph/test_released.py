@@ -1,38 +1,30 @@
-"""What releases wrote. Each archive is what that version's `moda demo` left, less its omics and index."""
+"""What the release wrote, frozen by released/freeze.py, opens whole."""
 
 import json
 import lzma
 import tarfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from writing import snapshot
 
-from moda_graph import Project, StoreError
-from moda_graph.pipeline.context import read_relationships
+from moda_graph import Project
+from moda_graph.pipeline.repeating import study_of_run
 
-
-def unpacked(version, folder):
-    with tarfile.open(Path(__file__).parent / f"released/workspace-{version}.tar.xz") as archive:
-        archive.extractall(folder / "released", filter="data")
-    return folder / "released"
+FROZEN = Path(__file__).parent / "released"
 
 
-@pytest.mark.parametrize(("version", "hubs"), [("0.1.0", 14), ("0.2.0", 13)])
-def test_its_run_opens_whole_on_each_store(version, hubs, uri, tmp_path):
-    with Project(unpacked(version, tmp_path), neo4j=uri) as project:
-        if uri:
-            project.push()
-        run = project.get_run()
-        assert len(run.hubs) == hubs == len(project.query("MATCH (m:Molecule) WHERE m.is_hub RETURN m.id"))
-        assert len(run.leading_communities) == 10 and len(run.edges) and len(run.importance) and run.to_pyg().validate()
-        assert project.runs()["hubs"].tolist() == [hubs]
-        if not uri:
-            assert f">{run.hubs['symbol'][0]}</a>" in run.report().read_text()
-            assert len(run.export(tmp_path / "export", ["cx2", "xlsx", "methods"])) == 4
+@pytest.fixture
+def workspace(tmp_path):
+    with tarfile.open(FROZEN / "workspace-1.tar.xz") as archive:
+        archive.extractall(tmp_path / "released", filter="data")
+    return tmp_path / "released"
 
 
-def test_a_database_opens_whole_and_takes_a_new_graph(server, driver, tmp_path):
-    frozen = lzma.decompress((Path(__file__).parent / "released/database-0.2.0.json.xz").read_bytes())
+@pytest.fixture
+def database(server, driver):
+    frozen = lzma.decompress((FROZEN / "database-1.json.xz").read_bytes())
     content = json.loads(frozen, object_hook=lambda each: bytes.fromhex(each["bytes"]) if "bytes" in each else each)
     for row in content["schema"]:
         driver.execute_query(row["statement"].replace(" FOR ", " IF NOT EXISTS FOR "))
@@ -42,18 +34,58 @@ def test_a_database_opens_whole_and_takes_a_new_graph(server, driver, tmp_path):
         "CREATE (a)-[r:$(row.type)]->(b) SET r = row.properties",
         content | {"ids": dict(map(tuple, driver.execute_query(create, content).records))},
     )
-    graph_file = unpacked("0.2.0", tmp_path) / "simulated/graph.toml"
-    with Project(tmp_path / "empty", neo4j=server.uri) as project:
-        for _ in range(2):
-            assert len(project.get_run().hubs) == 13 == len(project.query("hubs"))
-            assert read_relationships(project.store).height == sum(project.manifest()["relationships"].values())
-            project.build(graph_file, replace_graph=True)
+    return server.uri
 
 
-def test_a_run_without_a_self_check_says_so_and_a_stage_brings_it_up_to_date(tmp_path):
-    with Project(unpacked("0.1.0", tmp_path)) as project:
-        assert "hidden hubs are untested" in project.get_run().summary()
-        with pytest.raises(StoreError, match="run its study again"):
-            project.get_run().explain("SIM37")
-        run = project.detect(hub_score=0.8)
-    assert run.record["holdout"]["molecules"] > 100 and len(run.hubs) and len(run.explain("SIM37").drivers)
+def written(workspace, run, table):
+    return pd.read_csv(workspace / "runs" / run / f"{table}.tsv", sep="\t")
+
+
+def assert_whole(project, workspace):
+    assert project.runs()["name"].tolist() == ["demo", "stages"]
+    for name in ("demo", "stages"):
+        run, scores = project.get_run(name), written(workspace, name, "scores")
+        assert run.hubs["id"].tolist() == scores["id"][scores["hub"]].tolist()
+        assert run.communities["q_value"].tolist() == pytest.approx(written(workspace, name, "communities")["q_value"])
+        tested = written(workspace, name, "importance").merge(run.effects, left_on=["feature", "contrast"], right_on=["symbol", "contrast"])  # fmt: skip
+        assert len(tested) == len(run.importance)
+        assert tested["log2_fold_change_y"].tolist() == pytest.approx(tested["log2_fold_change_x"])
+        assert tested["fdr_y"].tolist() == pytest.approx(tested["fdr_x"])
+    demo = project.get_run()
+    assert len(project.query("hubs")) == len(demo.hubs) == 13
+    for follow_up, table in (("validations", "validation"), ("stability", "stability"), ("knockouts", "knockouts")):
+        assert len(getattr(demo, follow_up)) == len(written(workspace, "demo", table)) > 0
+    assert len(demo.explain(demo.hubs["symbol"][0]).drivers)
+    planted = project.get_run("stages").table("community_tests").query("community == 1")
+    assert planted[["contrast", "direction"]].to_numpy().tolist() == [["disease vs healthy", "up"], ["healthy vs late", "down"]]  # fmt: skip
+
+
+def test_the_workspace_opens_whole_and_unchanged(workspace, tmp_path):
+    before = snapshot(workspace / "runs")
+    with Project(workspace, neo4j="") as project:
+        assert_whole(project, workspace)
+        run = project.get_run()
+        assert f">{run.hubs['symbol'][0]}</a>" in run.report(tmp_path).read_text()
+        assert len(run.export(tmp_path / "export", ["cx2", "xlsx", "methods"])) == 4
+    assert snapshot(workspace / "runs") == before
+
+
+def test_its_draft_goes_on_and_its_run_takes_follow_ups(workspace):
+    with Project(workspace, neo4j="") as project:
+        project.extract("unfinished")
+        project.train(ensemble=1)
+        project.detect()
+        assert project.publish().communities["direction"][0] == "up"
+        files = {"model": workspace / "simulated/toy.json", "medium": workspace / "simulated/medium.tsv"}
+        project.knockout("simulated metabolite 2", run="demo", **files)
+        assert project.get_run("demo").knockouts["screen"].nunique() == 2
+        assert study_of_run(project.store.read_run("demo"), None, project.store).name == "demo"
+    assert json.loads((workspace / "runs/demo/run.json").read_text())["format_version"] == 2
+    assert len(written(workspace, "demo", "effects")) == len(written(workspace, "demo", "importance"))
+
+
+def test_the_database_opens_whole_and_takes_a_new_graph(database, workspace, tmp_path):
+    with Project(tmp_path / "empty", neo4j=database) as project:
+        assert_whole(project, workspace)
+        project.build(workspace / "simulated/graph.toml", replace_graph=True)
+        assert_whole(project, workspace)

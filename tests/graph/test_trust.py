@@ -144,10 +144,9 @@ def test_patients_who_are_left_out_take_no_part(project, demo):
     samples, matrix = frames(demo)
     kept = samples[samples["patient"] != "P03"]
     study, smaller = study_of(samples, matrix), study_of(kept, matrix[kept["sample"]])
-    first, second = stages.new_run(study, project.store), stages.new_run(smaller, project.store)
-    stages.run_score(first, study, project.store, ["patient p03"])
-    stages.run_score(second, smaller, project.store)
-    assert first.table("importance").equals(second.table("importance")) and first.record["contrasts"][0]["pairs"] == 29
+    first = stages.analyse(study, project.store, ["patient p03"], until="score")
+    second = stages.analyse(smaller, project.store, until="score")
+    assert first.table("importance").equals(second.table("importance")) and first.record.contrasts[0].pairs == 29
 
 
 def test_a_network_grown_around_a_chance_seed_pays_for_that_choice(project, tmp_path):

@@ -10,7 +10,7 @@ from scipy import stats
 
 from moda_models.communities import percolation
 from moda_models.communities.percolation import find_communities
-from moda_models.communities.ranking import judge_communities
+from moda_models.communities.ranking import Contrast, judge_communities
 from moda_models.communities.settings import CommunitySettings
 from moda_models.communities.significance import Evidence, degree_strata, is_differential, stands_out
 from moda_models.communities.weights import overlap_weights
@@ -123,7 +123,9 @@ def test_co_expression_alone_is_not_differential(shared, batches):
         values = modules.repeat(10, axis=1) + rng.normal(0, 0.3, (30, 100))
         values[is_case, :10] += effect
         design = Design(values, is_case, patients, batch)
-        return is_differential(groups, 100, [[Evidence(design.comparison, design.units, np.arange(100))]], 200, 0)
+        return is_differential(
+            groups, 100, [Evidence(design.comparison, design.units, np.arange(100))], 200, np.random.default_rng(0)
+        )
 
     assert sum(p_values(0).min() <= 0.05 for _ in range(200)) <= 18
     assert np.median([p_values(5)[0] for _ in range(9)]) <= 0.05
@@ -154,7 +156,10 @@ def test_communities_that_were_chosen_for_their_values_pass_only_the_plain_test(
     chosen, shuffles = choose(np.arange(600))[1], [choose(rng.permutation(600)) for _ in range(20)]
 
     def findings(reselected):
-        return judge_communities(chosen, molecules, [], CommunitySettings(), 0, reselected)["disease_related"].sum()
+        unsigned = Contrast(None, molecules["importance"].to_numpy(), np.full(600, np.nan), np.zeros(600, bool))
+        return sum(
+            judge_communities(chosen, molecules, [unsigned], CommunitySettings(), 0, reselected)["q_value"] <= 0.05
+        )
 
     assert findings([]) > 5 and findings(shuffles) == 0
     assert findings([(donors, chosen) for donors, _ in shuffles]) > 5

@@ -52,7 +52,7 @@ def knockout(
         require_amendable(store, run)
     source = None if given is None else _source(given)
     metabolism = _metabolism(store, source, files)
-    if uniform or (source is None and not (run and "expression.tsv" in run.contents)):
+    if uniform or (source is None and not (run and run.has_table("expression"))):
         expression = pd.DataFrame({"uniform": np.ones(len(metabolism.model.genes))})
         basis = "The caps are uniform: every gene is taken to be equally expressed."
     else:

@@ -66,7 +66,7 @@ def validate_on(
         notes.append(f"{len(panels.get(name, ()))} of the {len(whole[name])} entries of '{name}' are detectable.")
 
     matched = match_groups(ours.own_classes, other.own_classes, request.match) if ours else None
-    trials, seed = [], run.record["random_seed"]
+    trials, seed = [], run.record.random_seed
     if ours and matched:
         trials += _frozen(ours, other, matched, panels, seed, notes)
     elif ours:

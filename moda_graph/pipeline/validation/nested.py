@@ -11,6 +11,7 @@ from moda_graph.pipeline import stages
 from moda_graph.pipeline.compare import hub_ids
 from moda_graph.pipeline.jobs import with_stores
 from moda_graph.pipeline.mapping import resolver_for
+from moda_graph.pipeline.provenance import new_run, require_same_graph
 from moda_graph.pipeline.repeating import fifths
 from moda_graph.pipeline.study import Study
 from moda_graph.pipeline.validation.cohort import Cohort
@@ -38,7 +39,7 @@ def validate_nested(run: RunFiles, study: Study, store: Store, seeds_lead: bool)
 
     A fold in which a panel has too few molecules still counts: its patients get even chances.
     """
-    stages.require_same_graph(run, store)
+    require_same_graph(run, store)
     cohort, seed = Cohort.read(study, resolver_for(store)), study.random_seed
     patients, folds = cohort.patients(cohort.own_classes), fifths(cohort.samples, seed)
     values, rng = patients.values, np.random.default_rng(seed)
@@ -79,12 +80,8 @@ def validate_nested(run: RunFiles, study: Study, store: Store, seeds_lead: bool)
 
 def _select(study: Study, without: list[str], store: Store) -> dict[str, list[str]]:
     """The seeds and the hubs of the analysis without these patients, as far as it gets."""
-    run = stages.new_run(study, store)
-    selection: dict[str, list[str]] = {SEEDS: [], MEASURED: []}
+    run = new_run(study, store)
     with suppress(AnalysisError):
-        stages.run_score(run, study, store, without)
-        selection[SEEDS] = list(run.table("measured").query("seed")["id"])
-        for stage in stages.LATER_STAGES:
-            stages.run_stage(run, stage, store)
-        selection[MEASURED] = sorted(hub_ids(run))
-    return selection
+        stages.advance(run, store, study=study, without=without)
+    seeds = run.table("measured").query("seed")["id"] if "score" in run.record.stages else ()
+    return {SEEDS: list(seeds), MEASURED: sorted(hub_ids(run)) if run.has_table("scores") else []}

@@ -27,7 +27,7 @@ def validate(
 ) -> tuple[RunFiles, Validation]:
     """The run with the validation among its files, and that validation."""
     require_amendable(store, run)
-    discovery, inputs = study_of_run(run, own, store) if run.record["contrasts"] else None, {}
+    discovery, inputs = study_of_run(run, own, store) if run.record.contrasts else None, {}
     if other is not None:
         study = as_study(other)
         inputs = {role: describe(source) for role, source in study.inputs().items()}

@@ -28,7 +28,7 @@ class Network(NamedTuple):
 
 def of(results: Results) -> list[Network]:
     """The whole network, and the drawn communities side by side. A molecule of several lies with the first."""
-    title, placed = results.record["name"], []
+    title, placed = results.record.name, []
     networks = [Network("network", title, results.molecules, results.table("edges"))]
     across = int(np.ceil(np.sqrt(len(results.layouts))))
     for number, (members, _) in enumerate(results.layouts.values()):

@@ -7,23 +7,13 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
+from moda_graph.results import catalogue
 from moda_graph.views import listings, wording
 from moda_graph.views.methods import Methods
 from moda_graph.views.results import Results
 from moda_graph.workspace.delimited import as_words
 
 _ROWS_PER_SHEET = 1_000_000
-_SHEETS = {
-    "Communities": "communities",
-    "Pathways": "enrichment",
-    "Validation": "validation",
-    "Validation molecules": "validation_molecules",
-    "Stability": "stability",
-    "Knockouts": "knockouts",
-    "Scores": "scores",
-    "Importance": "importance",
-    "Mapping": "mapping",
-}
 
 
 def workbook(results: Results) -> bytes:
@@ -31,10 +21,11 @@ def workbook(results: Results) -> bytes:
     record, scores = results.record, results.table("scores")
     lines = [*wording.summary(record).splitlines(), "", *str(Methods(results.files)).splitlines()]
     sheets = {"Summary": pd.DataFrame({"Summary": lines}), "Hubs": listings.hubs(scores)}
-    if "holdout" in record:
-        sheets["Untested candidates"] = listings.candidates(scores, results.table("communities"))
-        sheets["Self-check"] = pd.DataFrame(wording.verdicts(record))
-    sheets |= {title: table for title, name in _SHEETS.items() if (table := results.table(name)).shape[1]}
+    sheets["Untested candidates"] = listings.candidates(scores, results.table("communities"))
+    sheets["Self-check"] = wording.skill_table(record)
+    for declared in catalogue.tables():
+        if declared.sheet and results.files.has_table(name := declared.name.rstrip("*")):
+            sheets[declared.sheet] = results.table(name)
     with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
         for title, table in sheets.items():
             for number, start in enumerate(range(0, max(len(table), 1), _ROWS_PER_SHEET), 1):

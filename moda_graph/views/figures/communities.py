@@ -138,7 +138,7 @@ def _best_pathways(results: Results) -> pd.DataFrame:
     """Those of the disease-related communities, or if there is none of the leads."""
     if (table := results.table("enrichment")).empty:
         return table
-    table = table[table["disease_related"]] if results.record["results"]["disease_related"] else table
+    table = table[table["disease_related"]] if results.record.results.disease_related else table
     table = table[table["community"].isin(table["community"].unique()[:_MOST_WITH_PATHWAYS])]
     each = min(10, _PATHWAYS_DRAWN // max(1, table["community"].nunique()))
     return table.groupby("community").head(each)[_ENRICHMENT]

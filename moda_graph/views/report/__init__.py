@@ -25,9 +25,7 @@ def report(run: RunFiles) -> bytes:
     hubs = results.molecules[results.molecules["hub"]]
     if len(stability := results.table("stability")):
         hubs = hubs.merge(stability.reindex(columns=["id", "patients"]), how="left")
-    candidates = pd.DataFrame()
-    if "holdout" in record:
-        candidates = listings.candidates(results.table("scores"), results.table("communities"))
+    candidates = listings.candidates(results.table("scores"), results.table("communities"))
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, ""), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
@@ -44,7 +42,7 @@ def report(run: RunFiles) -> bytes:
         links=(lambda _: {}) if results.is_simulated else links,
         data=network_data(results),
         figures=[(figure, _address(figure)) for figure in figures_of(results)],
-        lacks_pca=bool(record["contrasts"]) and results.table("pca").empty,
+        lacks_pca=bool(record.contrasts) and results.table("pca").empty,
         methods=Methods(run),
         plotly=files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8"),
     )

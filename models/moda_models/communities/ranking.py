@@ -1,17 +1,18 @@
 """Scores for molecules and communities, and the verdict on each community."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from moda_models.arrays import Floats, Integers
+from moda_models.arrays import Flags, Floats, Integers
 from moda_models.communities.settings import CommunitySettings
 from moda_models.communities.significance import Evidence, degree_strata, is_differential, stands_out
+from moda_models.importance.effects import direction_words, strongest
 from moda_models.ranks import empirical_discovery_rates, false_discovery_rates, percentiles
 
 LEAST_MEASURED = 3
-_VALUES = ("importance", "direction")
 
 
 def score_molecules(importance: Floats, prediction: Floats, kinds: Integers) -> Floats:
@@ -32,57 +33,115 @@ def strata_of(molecules: pd.DataFrame) -> Integers:
     return degree_strata(measured["kind"].to_numpy(), measured["degree"].to_numpy())
 
 
-def standing_out(communities: Sequence[Integers], molecules: pd.DataFrame) -> Floats:
+@dataclass(frozen=True)
+class Contrast:
+    """What one comparison shows of each molecule of the network; NaN without data."""
+
+    name: str | None
+    importance: Floats
+    direction: Floats  # a signed percentile
+    is_differential: Flags
+    evidence: Sequence[Evidence] = ()  # without samples, only the first test is made
+
+    def given_by(self, donors: Integers) -> "Contrast":
+        return replace(self, importance=self.importance[donors], direction=self.direction[donors])
+
+
+def contrasts_among(effects: pd.DataFrame, ids: "pd.Index[str]", importance: Floats) -> list[Contrast]:
+    """Each contrast of the effects, for these molecules. With none, their overall `importance` stands in.
+
+    Where omics disagree, a molecule goes the way of its strongest: a mean would cancel a real change.
+    """
+    contrasts = []
+    for name, own in effects.groupby("contrast"):
+        direction = strongest(own).set_index("id").reindex(ids)
+        mean = own.groupby("id")["importance"].mean().reindex(ids).to_numpy(float)
+        is_changed = direction["differential"].eq(True).to_numpy()
+        contrasts.append(Contrast(str(name), mean, direction["signed_rank"].to_numpy(float), is_changed))
+    return contrasts or [Contrast(None, importance, np.full(len(ids), np.nan), np.zeros(len(ids), bool))]
+
+
+def standing_out(communities: Sequence[Integers], molecules: pd.DataFrame, contrast: Contrast) -> Floats:
     """Each community's p-value in the first test, or NaN if too few of its members have data."""
-    has_data = molecules["importance"].notna().to_numpy()
-    measured, among_measured = molecules[has_data], np.cumsum(has_data) - 1
+    has_data = ~np.isnan(contrast.importance)
+    among_measured, direction = np.cumsum(has_data) - 1, contrast.direction[has_data]
     groups = [among_measured[members[has_data[members]]] for members in communities]
     tested = [position for position, group in enumerate(groups) if len(group) >= LEAST_MEASURED]
     p_values = np.full(len(communities), np.nan)
     if tested:
         p_values[tested] = stands_out(
             [groups[each] for each in tested],
-            strata_of(molecules),
-            measured["importance"].to_numpy(),
-            measured["direction"].to_numpy() if measured["direction"].notna().all() else None,
+            strata_of(molecules.assign(importance=contrast.importance)),
+            contrast.importance[has_data],
+            None if np.isnan(direction).any() else direction,
         )
     return p_values
+
+
+def describe_changes(communities: Sequence[Integers], contrasts: Sequence[Contrast]) -> pd.DataFrame:
+    """Per contrast and community: its `position`, its members' mean `shift`, and how many went `up` and `down`."""
+    rows = []
+    for contrast in contrasts:
+        signed = np.nan_to_num(contrast.direction)
+        for position, members in enumerate(communities):
+            changed = signed[members[contrast.is_differential[members]]]
+            rows.append((position, contrast.name, signed[members].mean(), (changed > 0).sum(), (changed < 0).sum()))
+    changes = pd.DataFrame(rows, columns=["position", "contrast", "shift", "up", "down"])
+    return changes.assign(direction=direction_words(changes["shift"].to_numpy(float)))
 
 
 def judge_communities(
     communities: Sequence[Integers],
     molecules: pd.DataFrame,
-    contrasts: Sequence[Sequence[Evidence]],
+    contrasts: Sequence[Contrast],
     settings: CommunitySettings,
     random_seed: int,
     reselected: Iterable[tuple[Integers, Sequence[Integers]]] = (),
     searched: float = 1,
 ) -> pd.DataFrame:
-    """A row per community, best first, indexed by its position in `communities`.
+    """As `describe_changes`, with the tests. Each q-value allows for every community and every contrast.
 
-    `molecules` has `score`, `importance` and `direction` (NaN without data), `degree` and a numeric `kind`. With no
-    `contrasts`, only the first test is made. A community with too few measured members is not tested: its q is 1.
-    Communities that were chosen by their values are judged against those `reselected` from shuffled values, each
-    given with the molecule whose values each molecule got. A network that was grown around the strongest of `searched`
-    times as many molecules as it holds could have lain that many times elsewhere, which the second test pays for.
+    `molecules` has `importance` (NaN without data), `degree` and a numeric `kind`. A community with too few measured
+    members is not tested: its q is 1.
+
+    Communities that were chosen by their values are compared with those `reselected` from shuffled values, each given
+    with the molecule whose values each molecule got. The network was grown around the strongest of `searched` times
+    as many molecules as it holds, so the second test's p-values are multiplied by that number.
     """
-    scores, has_data = molecules["score"].to_numpy(), molecules["importance"].notna().to_numpy()
-    groups = [members[has_data[members]] for members in communities]
-    counts = np.array(list(map(len, groups)), int)
 
-    p_values, second = standing_out(communities, molecules), np.full(len(communities), np.nan)
+    def first_test(found: Sequence[Integers], compared: Iterable[Contrast]) -> Floats:
+        return np.concatenate([standing_out(found, molecules, contrast) for contrast in compared])
+
+    p_values = first_test(communities, contrasts)
     first = false_discovery_rates(p_values)
-    shuffled = [
-        standing_out(found, molecules.assign(**{name: molecules[name].to_numpy()[donors] for name in _VALUES}))
-        for donors, found in reselected
-    ]
-    if shuffled:
+    if shuffled := [first_test(found, (each.given_by(donors) for each in contrasts)) for donors, found in reselected]:
         first = np.maximum(first, empirical_discovery_rates(p_values, shuffled))
-    if contrasts and len(tested := np.flatnonzero(~np.isnan(p_values))):
-        chosen = [groups[each] for each in tested]
-        shuffles = is_differential(chosen, len(molecules), contrasts, settings.permutations, random_seed)
-        second[tested] = np.minimum(shuffles * searched, 1)
-    q_values = np.nan_to_num(np.fmax(first, second), nan=1.0)
+
+    is_tested = ~np.isnan(p_values).reshape(len(contrasts), -1)
+    second, has_data = np.full(is_tested.shape, np.nan), molecules["importance"].notna().to_numpy()
+    rng = np.random.default_rng(random_seed)
+    for contrast, tested, results in zip(contrasts, is_tested, second, strict=True):
+        if contrast.evidence and tested.any():
+            groups = [communities[each][has_data[communities[each]]] for each in np.flatnonzero(tested).tolist()]
+            shuffles = is_differential(groups, len(molecules), contrast.evidence, settings.permutations, rng)
+            results[tested] = np.minimum(shuffles * len(contrasts) * searched, 1)
+    return describe_changes(communities, contrasts).assign(
+        q_value=np.nan_to_num(np.fmax(first, second.ravel()), nan=1.0),
+        q_stands_out=first,
+        q_differential=second.ravel(),
+    )
+
+
+def strongest_contrasts(tests: pd.DataFrame) -> pd.DataFrame:
+    """Each community's row with the smallest q-value, and of several the largest shift; indexed by `position`."""
+    order = np.lexsort([-tests["shift"].abs().to_numpy(float), tests["q_value"].to_numpy(float)])
+    return tests.iloc[order].drop_duplicates("position").set_index("position").sort_index()
+
+
+def rank_communities(communities: Sequence[Integers], molecules: pd.DataFrame) -> pd.DataFrame:
+    """A row per community, best first, indexed by its position: `rank`, `score`, `size` and members `measured`."""
+    scores, has_data = molecules["score"].to_numpy(), molecules["importance"].notna().to_numpy()
+    counts = np.array([has_data[members].sum() for members in communities], int)
     table = pd.DataFrame(
         {
             # Standard errors above a mean of random percentiles. Hidden members count in the mean, but not as
@@ -90,11 +149,6 @@ def judge_communities(
             "score": (np.array([scores[each].mean() for each in communities], float) - 0.5) * np.sqrt(12 * counts),
             "size": np.array(list(map(len, communities)), int),
             "measured": counts,
-            "q_value": q_values,
-            "disease_related": q_values <= settings.alpha,
-            "q_stands_out": first,
-            "q_differential": second,
         }
     ).sort_values("score", ascending=False, kind="stable")
-    table.insert(0, "rank", np.arange(1, len(table) + 1))
-    return table
+    return table.assign(rank=np.arange(1, len(table) + 1))

@@ -72,28 +72,24 @@ def _tail_probabilities(groups: Sequence[Integers], strata: Integers, values: Fl
 
 
 def is_differential(
-    groups: Sequence[Integers], size: int, contrasts: Sequence[Sequence[Evidence]], permutations: int, random_seed: int
+    groups: Sequence[Integers], size: int, omics: Sequence[Evidence], permutations: int, rng: np.random.Generator
 ) -> Floats:
-    """Per group, the p-value of its members' mean |t| against shuffled sample labels, corrected over all groups.
+    """Per group, the p-value of its members' mean |t| in one contrast against shuffled sample labels.
 
-    Within a contrast the correction is the largest standardised statistic of each shuffle (Westfall and Young),
-    which allows for co-expression and overlap; between contrasts it is Bonferroni's.
+    It is corrected over all groups by the largest standardised statistic of each shuffle (Westfall and Young), which
+    allows for co-expression and overlap.
     """
-    rng = np.random.default_rng(random_seed)
     rows = np.repeat(np.arange(len(groups)), list(map(len, groups)))
     membership = csr_array((np.ones(len(rows)), (rows, np.concatenate(groups))), shape=(len(groups), size))
-    p_values = np.ones(len(groups))
-    for omics in contrasts:
-        draws = rng.random((permutations, 1 + max(int(omic.units.max()) for omic in omics)))
-        totals = np.zeros((1 + permutations, len(groups)))
-        for omic in omics:
-            # Features of one molecule share its vote.
-            votes = membership[:, omic.molecules] * (1 / np.bincount(omic.molecules)[omic.molecules])
-            labels = omic.comparison.shuffled_groups(draws[:, omic.units])
-            for first in range(0, len(labels), _SHUFFLES_AT_ONCE):
-                batch = slice(first, first + _SHUFFLES_AT_ONCE)
-                totals[batch] += (votes @ np.abs(omic.comparison.t_statistics(labels[batch])).T).T
-        standardised = (totals - totals.mean(axis=0)) / np.maximum(totals.std(axis=0), 1e-9)
-        reached = (standardised.max(axis=1)[:, None] >= standardised[0] - 1e-9).mean(axis=0)
-        p_values = np.minimum(p_values, reached * len(contrasts))
+    draws = rng.random((permutations, 1 + max(int(omic.units.max()) for omic in omics)))
+    totals = np.zeros((1 + permutations, len(groups)))
+    for omic in omics:
+        # Features of one molecule share its vote.
+        votes = membership[:, omic.molecules] * (1 / np.bincount(omic.molecules)[omic.molecules])
+        labels = omic.comparison.shuffled_groups(draws[:, omic.units])
+        for first in range(0, len(labels), _SHUFFLES_AT_ONCE):
+            batch = slice(first, first + _SHUFFLES_AT_ONCE)
+            totals[batch] += (votes @ np.abs(omic.comparison.t_statistics(labels[batch])).T).T
+    standardised = (totals - totals.mean(axis=0)) / np.maximum(totals.std(axis=0), 1e-9)
+    p_values: Floats = (standardised.max(axis=1)[:, None] >= standardised[0] - 1e-9).mean(axis=0)
     return p_values

@@ -11,6 +11,7 @@ from moda_graph import InputError, Study
 from moda_graph.pipeline import stages
 from moda_graph.pipeline.expression import linear_expression
 from moda_graph.pipeline.prepare import prepare
+from moda_graph.pipeline.provenance import new_run
 from moda_graph.pipeline.study import as_study
 from moda_graph.views.methods import Methods
 from moda_loaders.settings import validate
@@ -207,15 +208,16 @@ def test_what_was_done_is_told_everywhere_and_only_the_terminal_has_names(demo, 
     assert "values: 'P03-healthy'" in str(check)
     assert {"The covariate 'site' is a factor.", "The covariate 'rin' is a slope."} <= set(check.notes)
 
-    run = stages.new_run(study, project.store)
-    stages.run_score(run, study, project.store)
+    run = stages.analyse(study, project.store, until="score")
     assert "'P03-healthy'" in caplog.text
-    assert "P03-" not in json.dumps(run.record)
-    assert "P07-" not in json.dumps(run.record)
-    caveats = " ".join(run.record["caveats"])
+    assert "P03-" not in json.dumps(run.record.as_json())
+    assert "P07-" not in json.dumps(run.record.as_json())
+    caveats = " ".join(run.record.caveats)
     for fact in ("left out 1 sample", "unequal loading", "'site' look like codes"):
         assert fact in caveats
-    run.record = project.store.read_run("demo").record | {key: run.record[key] for key in ("quality", "contrasts")}
+    run.record = project.store.read_run("demo").record.model_copy(
+        update={key: getattr(run.record, key) for key in ("quality", "contrasts")}
+    )
     for fact in (
         "left out 1 sample with",
         "normalised by the median quotient",
@@ -225,7 +227,7 @@ def test_what_was_done_is_told_everywhere_and_only_the_terminal_has_names(demo, 
 
 
 def test_settings_that_overrule_are_recorded_only_when_used(demo, project):
-    settings = stages.new_run(study_of(*frames(demo)), project.store).record["settings"]
+    settings = new_run(study_of(*frames(demo)), project.store).record.as_json()["settings"]
     assert set(settings["samples"]) == {
         "sheet",
         "id",

@@ -1,7 +1,5 @@
 """What both stores must do alike."""
 
-import copy
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -31,8 +29,8 @@ def write(built, demo, demo_workspace):
     trained = Project(demo_workspace).store.read_run("demo")
 
     def write_run(name, keep=None, replace=False):
-        run = copy.deepcopy(trained)
-        run.record |= {"name": name, "published_at": now()}
+        run = trained.copy()
+        run.record.name, run.record.published_at = name, now()
         if keep:
             run.put_table("scores", run.table("scores").tail(keep).assign(communities=[[]] * keep))
             run.put_table("communities", run.table("communities").head(0))

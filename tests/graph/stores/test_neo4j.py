@@ -58,7 +58,7 @@ def test_two_people_write_at_once_and_a_third_never_sees_half_a_run(published, s
         with Project(tmp_path / name, neo4j=server.uri) as own:
             files = own.store.read_run("demo")
             for _ in range(3):
-                files.record |= {"name": name, "published_at": now()}
+                files.record.name, files.record.published_at = name, now()
                 own.store.write_run(files, replace=True)
 
     sizes = """

@@ -23,7 +23,7 @@ def test_anothers_graph_and_run_are_replaced_only_when_asked(published, project,
     files, theirs = project.store.read_run("demo"), published.manifest()["fingerprint"]
     project.build(graph_file(tmp_path, {}))
     for name in ("demo", "mine"):
-        files.record |= {"name": name, "published_at": now()}
+        files.record.name, files.record.published_at = name, now()
         project.store.write_run(files, replace=True)
     with pytest.raises(StoreError, match="another knowledge graph"):
         published.push(replace=True)

@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-from copy import deepcopy
 
 import networkx as nx
 import pandas as pd
@@ -42,9 +41,9 @@ def test_the_perspective_has_the_structure_of_real_exports(annotated, real_data)
 
 
 def test_each_search_phrase_returns_the_right_nodes(shown, annotated, driver):
-    run, other = annotated.run, deepcopy(annotated.files)
+    run, other = annotated.run, annotated.files.copy()
     first, second = run.hubs["id"][:2]
-    other.record |= {"name": "other", "published_at": now()}
+    other.record.name, other.record.published_at = "other", now()
     other.put_table("scores", run.scores.assign(hub=run.scores["id"].isin([first, second])))
     shown.store.write_run(other, replace=False)
     shown.use(run.name)

@@ -1,7 +1,6 @@
 """The report in a real browser, with the network off."""
 
 from contextlib import contextmanager
-from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from sklearn.decomposition import PCA
 from writing import AWKWARD
 
 from moda_graph import Project
+from moda_graph.results.record import Findings, RunRecord
 from moda_graph.views.methods import Methods
 from moda_graph.views.report import report
 from moda_graph.workspace.run_files import RunFiles
@@ -75,7 +75,7 @@ def test_it_works_offline_and_awkward_names_stay_text(chromium, annotated):
 
 
 def test_awkward_labels_stay_text_in_the_network(chromium, annotated, tmp_path):
-    files = deepcopy(annotated.files)
+    files = annotated.files.copy()
     files.put_table("scores", annotated.run.scores.replace({"symbol": annotated.renamed}))
     (tmp_path / "report.html").write_bytes(report(files))
     with opened(chromium, tmp_path / "report.html") as page:
@@ -95,11 +95,11 @@ def test_the_report_of_a_real_study(chromium, real_data, tmp_path):
 
 
 def test_a_run_without_communities_says_so(chromium, annotated, tmp_path):
-    files = deepcopy(annotated.files)
+    files = annotated.files.copy()
     for name in ("communities", "enrichment"):
         files.put_table(name, files.table(name).head(0))
     files.put_table("scores", annotated.run.scores.assign(hub=False, candidate=False))
-    files.record["results"] |= dict.fromkeys(["communities", "disease_related", "hubs", "hidden_hubs", "candidates"], 0)
+    files.record.results = Findings(tests=files.record.results.tests)
     (tmp_path / "report.html").write_bytes(report(files))
     with opened(chromium, tmp_path / "report.html") as page:
         assert "No significant finding" in page.inner_text("#found") and "no hubs" in page.inner_text("#hubs")
@@ -126,11 +126,11 @@ def test_the_pca_equals_scikit_learns(demo, project):
 
 
 def test_the_methods_follow_the_runs_settings_and_sources(demo):
-    record = deepcopy(demo.run.record)
+    record = demo.run.record
     record["settings"]["network"]["hops"] = 3
     record["settings"]["model"]["architecture"] = "sage"
     record["settings"]["importance"]["moderated"] = False
     record["source_versions"] = {"string": "12.0"}
-    methods, usual = Methods(RunFiles(record)), str(Methods(RunFiles(demo.run.record)))
+    methods, usual = Methods(RunFiles(RunRecord(**record))), str(Methods(RunFiles(RunRecord(**demo.run.record))))
     assert all(each in methods.paragraph for each in ("within 3 steps", "GraphSAGE", "STRING [2] (version 12.0)"))
     assert methods.references[1].startswith("Szklarczyk") and "Smyth" in usual and "Smyth" not in str(methods)

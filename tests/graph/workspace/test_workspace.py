@@ -12,9 +12,9 @@ import pytest
 from writing import graph_file, snapshot
 
 from moda_graph import Project, StoreError
+from moda_graph.results import catalogue
 from moda_graph.workspace import atomic
 from moda_graph.workspace.delimited import from_text, to_text
-from moda_graph.workspace.run_files import PRIVATE
 
 HUBS = "MATCH (m:Molecule) WHERE m.is_hub RETURN m.id AS id"
 
@@ -138,7 +138,7 @@ def test_a_change_that_was_committed_and_cut_short_is_finished(project, monkeypa
 def test_a_read_only_workspace_is_read_without_its_index_or_anothers_private_files(project, demo, tmp_path):
     shutil.rmtree(project.path / ".index")
     for path in [project.path, *project.path.rglob("*")]:
-        path.chmod(0o555 if path.is_dir() else 0 if path.name in PRIVATE else 0o444)
+        path.chmod(0o555 if path.is_dir() else 0 if "runs" in path.parts and catalogue.is_private(path.name) else 0o444)
     (scratch := tmp_path / "scratch").mkdir()
     script = f"""
 from moda_graph import Project
@@ -181,7 +181,7 @@ def test_a_ladybug_that_does_not_load_is_one_message(moda, monkeypatch):
 def test_a_heading_stays_text_in_a_spreadsheet_and_comes_back_unchanged():
     table = pd.DataFrame({"id": ["hgnc:1"], "=1+1": 0.5, "-/-": 1.5, "'@a": 2.5})
     assert to_text(table).splitlines()[0] == "id\t'=1+1\t'-/-\t''@a"
-    pd.testing.assert_frame_equal(from_text(to_text(table).encode()), table)
+    pd.testing.assert_frame_equal(from_text(to_text(table).encode(), catalogue.table("expression")), table)
 
 
 def test_a_folder_called_graph_that_is_not_modas_is_not_replaced(tmp_path):
@@ -194,8 +194,8 @@ def test_a_folder_called_graph_that_is_not_modas_is_not_replaced(tmp_path):
 @pytest.mark.parametrize("file", ["graph/manifest.json", "runs/demo/run.json"])
 def test_a_later_format_is_refused(project, file):
     path = project.path / file
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 2}))
-    with pytest.raises(StoreError, match="format version 2"):
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 3}))
+    with pytest.raises(StoreError, match="format version 3"):
         project.runs()
 
 
@@ -203,4 +203,4 @@ def test_text_stays_text_in_a_spreadsheet_and_comes_back_unchanged():
     names = ["=1+1", "'=x", "@a", "-b", "NA", "007", 'a\t"b"', "5'-AMP"]
     table = pd.DataFrame({"name": names, "score": -0.1, "hub": True, "communities": [[1, 2], *[[]] * 7]})
     assert to_text(table).splitlines()[1] == "'=1+1\t-0.1\ttrue\t1;2"
-    pd.testing.assert_frame_equal(from_text(to_text(table).encode()), table)
+    pd.testing.assert_frame_equal(from_text(to_text(table).encode(), catalogue.table("scores")), table)

@@ -33,7 +33,7 @@ def enrich_communities(run: RunFiles, communities: pd.DataFrame, wanted: Iterabl
         for community in chosen.to_dict("records"):
             members = np.searchsorted(pool, ids.get_indexer(pd.Index(community["members"])))
             table = enrich(members, membership, kinds)
-            is_found = (table["q_value"] <= run.record["settings"]["communities"]["alpha"]) & (
+            is_found = (table["q_value"] <= run.record.settings.communities.alpha) & (
                 table["overlap"] >= _LEAST_OVERLAP
             )
             inside = membership[members].toarray() > 0

@@ -14,7 +14,6 @@ from moda_models.communities.percolation import find_communities
 from moda_models.communities.settings import CommunitySettings
 from moda_models.communities.weights import embedding_weights
 from moda_models.errors import AnalysisError
-from moda_models.gnn.settings import ModelSettings
 
 
 def select(run: RunFiles, settings: CommunitySettings, embedding: NDArray[Any]) -> list[Integers]:
@@ -44,7 +43,7 @@ def reselect(
             f"With {settings.reselections} reselections no q-value can reach {settings.alpha:g}; set "
             f"communities.reselections to at least {int(np.ceil(1 / settings.alpha))}."
         )
-    model = ModelSettings(**run.record["settings"]["model"])
+    model = run.record.settings.model
     members = [Member.from_arrays(arrays, model) for arrays in member_arrays(run, "own")]
     inputs, context, rng = network_inputs(run), context_of(run).without_borrowing(), np.random.default_rng(random_seed)
     measured, size = np.flatnonzero(inputs.has_values), len(inputs.values)

@@ -1,0 +1,368 @@
+"""Every file that a run may have. The workbook has its sheets in this order."""
+
+from fnmatch import fnmatchcase
+
+from moda_graph.results.declaration import File, Table, flag, integer, integers, number, text, texts
+
+RECORD = "run.json"
+REPORT = "report.html"
+PER_SAMPLE = "samples.safetensors"
+STUDY_FILE = "study_file.txt"
+
+_ID = {"id": text("The molecule's id in the graph")}
+_NAMED = _ID | {"symbol": text("Its symbol"), "name": text("Its full name")}
+_MOLECULE = _NAMED | {"kind": text("gene, protein, enzyme, metabolite or mirna")}
+_OMIC = {"omic": text("The omic")}
+_CONTRAST = {"contrast": text("Case vs reference")}
+_FEATURE = {"feature": text("The row's name in your table")}
+_TEST = {
+    "log2_fold_change": number("Case over reference; empty for ratios and standardised values"),
+    "effect_size": number("The change in standard deviations"),
+    "t": number("The moderated t statistic"),
+    "p_value": number("Its two-sided p-value"),
+    "fdr": number("The false discovery rate, within the omic and contrast"),
+}
+_DIFFERENTIAL = {"differential": flag("Whether it passes the study's limits on FDR and change")}
+_STATISTICS = {
+    "importance": number("Its importance over all contrasts, as a percentile"),
+    "direction": number("The signed percentile of its strongest t, from -1 to 1"),
+    "change": number("The signed percentile of that change"),
+    "noise": number("The percentile of that change's standard error"),
+}
+_ROLES = {
+    "measured": flag("Whether the study measured it"),
+    "predicted": flag("Whether its flux was predicted from mRNA"),
+    "seed": flag("Whether the network was grown from it"),
+}
+_PLACE = {
+    "graph_degree": integer("Its neighbours in the whole graph"),
+    "hop": integer("Steps from the nearest seed"),
+    "direction": number("The signed percentile of its strongest effect, from -1 to 1"),
+    "degree": integer("Its neighbours in the disease network"),
+    "closeness": number("Its closeness centrality there"),
+    "betweenness": number("Its betweenness centrality there"),
+    "eigenvector": number("Its eigenvector centrality there"),
+}
+_SCORE = {"score": number("A percentile within the network: of its importance, or else of the prediction")}
+_COMMUNITY = {"community": integer("The community's number, which is its rank")}
+_RELATED = {"disease_related": flag("Whether the community passed its tests")}
+_Q_VALUE = {"q_value": number("The larger of its tests' q-values")}
+_Q_VALUES = {
+    "q_stands_out": number("Its members against molecules of like kind and degree"),
+    "q_differential": number("Its members against shuffled sample labels"),
+}
+_COMMUNITY_DIRECTION = {"direction": text("up or down: where its measured members moved on the whole")}
+_MEMBERS = {"members": texts("The members' ids"), "labels": texts("Their symbols or names")}
+_COHORT = {"cohort": text("The other study, or nested")}
+_PANEL = {"panel": text("The molecules that classify"), "mode": text("frozen, cross-validated or nested")}
+_HUB = _NAMED | _SCORE | {"measured": _ROLES["measured"]}
+
+FILES: list[File] = [
+    File(RECORD, "score", "Settings, checksums of the inputs, designs, sizes, the self-check and timings", shared=True),
+    Table(
+        "communities",
+        "detect",
+        "Every community, best first, with its strongest contrast",
+        _COMMUNITY
+        | {
+            "rank": integer("Its place by score"),
+            "score": number("Its members' mean score, in standard errors above chance"),
+            "size": integer("Its members"),
+            "measured": integer("Those with measured values"),
+        }
+        | _Q_VALUE
+        | _RELATED
+        | _Q_VALUES
+        | _CONTRAST
+        | _COMMUNITY_DIRECTION
+        | {"predicted": integer("Members with predicted flux")}
+        | _MEMBERS,
+        shared=True,
+        sheet="Communities",
+    ),
+    Table(
+        "community_tests",
+        "detect",
+        "Every community in every contrast; each q-value allows for all contrasts",
+        _COMMUNITY
+        | _CONTRAST
+        | _COMMUNITY_DIRECTION
+        | {"up": integer("Differential members that rose"), "down": integer("Differential members that fell")}
+        | _Q_VALUE
+        | _Q_VALUES,
+        shared=True,
+        sheet="Community tests",
+    ),
+    Table(
+        "enrichment",
+        "detect",
+        "The significant pathways of the disease-related communities and the best ten",
+        _COMMUNITY
+        | _RELATED
+        | {
+            "pathway": text("The pathway's id"),
+            "name": text("Its name"),
+            "source": text("Its database"),
+            "category": text("Its class there"),
+            "overlap": integer("Members in it"),
+            "expected": number("Members in it by chance"),
+            "pathway_size": integer("Its molecules among the members of all communities"),
+            "p_value": number("The hypergeometric p-value"),
+            "q_value": number("The false discovery rate, within the community and database"),
+        }
+        | _MEMBERS,
+        shared=True,
+        sheet="Pathways",
+    ),
+    Table(
+        "validation",
+        "detect",
+        "From `moda validate`: each panel's performance",
+        _PANEL | {"size": integer("Its molecules")} | _COHORT,
+        others=number("The AUC with its interval, DeLong's p-value, and measures of the classification"),
+        shared=True,
+        sheet="Validation",
+    ),
+    Table(
+        "validation_molecules",
+        "detect",
+        "From `moda validate`: each hub in the other cohort",
+        _HUB
+        | {
+            "detectable": flag("Whether that cohort measured it"),
+            "change": text("up or down, here"),
+            "change_there": text("up or down, there"),
+            "same_direction": flag("Whether the two agree"),
+            "p_value": number("Its p-value there"),
+            "fdr": number("Its false discovery rate there"),
+            "folds": integer("Of five nested folds, those in which it is a hub"),
+        }
+        | _COHORT,
+        shared=True,
+        sheet="Validation molecules",
+    ),
+    Table(
+        "validation_curves",
+        "detect",
+        "From `moda validate`: the points of the ROC and calibration curves",
+        _PANEL | {"curve": text("roc or calibration"), "x": number("Across"), "y": number("Up")} | _COHORT,
+        shared=True,
+    ),
+    File("validation-*.svg", "detect", "From `moda validate`: those curves, drawn", shared=True),
+    Table(
+        "stability*",
+        "detect",
+        "From `moda stability`: the share of repeats in which each hub is one again",
+        _HUB
+        | {
+            "patients": number("On 80% of the patients"),
+            "random_seeds": number("With other random seeds"),
+            "settings": number("With other settings"),
+        },
+        shared=True,
+        sheet="Stability",
+    ),
+    Table(
+        "sensitivity*",
+        "detect",
+        "From `moda stability`: each repeat",
+        {
+            "varied": text("patients, random_seeds or settings"),
+            "change": text("What was changed"),
+            "molecules": integer("The size of its network"),
+            "disease_related": integer("Its disease-related communities"),
+            "hubs": integer("Its hubs"),
+            "jaccard": number("Their overlap with the run's"),
+            "stopped": text("Why it stopped, if it did"),
+        },
+        shared=True,
+    ),
+    Table(
+        "knockouts",
+        "score",
+        "From `moda knockout`: the genes that each metabolite depends on",
+        {
+            "screen": text("What was screened, by its id in the model"),
+            "group": text("Whose expression capped the reactions"),
+            "gene_id": text("The deleted gene"),
+            "gene": text("Its symbol"),
+            "metabolite_id": text("The metabolite"),
+            "metabolite_symbol": text("Its symbol"),
+            "metabolite": text("Its name"),
+            "loss": number("The share of production capacity that is lost"),
+            "capacity": number("The capacity with every gene"),
+        },
+        shared=True,
+        sheet="Knockouts",
+    ),
+    Table(
+        "scores",
+        "detect",
+        "Every molecule of the disease network, best first",
+        _MOLECULE
+        | _ROLES
+        | _SCORE
+        | {
+            "hub": flag("Whether it is a hub"),
+            "candidate": flag("A hidden member of a disease-related community, of a kind that could not be tested"),
+            "communities": integers("Those that it is in"),
+            "importance": _STATISTICS["importance"],
+            "prediction": number("Without data: its predicted importance"),
+            "spread": number("The standard deviation of that over the ensemble"),
+            "hit_rate": number("How often held-out molecules predicted as high were in the top quarter"),
+            "skill": text("The self-check's verdict on its kind"),
+            "borrowed": flag("Whether borrowed runs enter its prediction"),
+        }
+        | _PLACE
+        | {"contrast": text("The contrast of that strongest effect")},
+        shared=True,
+        sheet="Scores",
+    ),
+    Table(
+        "effects",
+        "score",
+        "Every measured molecule's change, per omic and contrast",
+        _MOLECULE
+        | _OMIC
+        | _CONTRAST
+        | {"direction": text("up or down; empty if it could not be tested")}
+        | _TEST
+        | _DIFFERENTIAL
+        | {
+            "feature": text("Of its features, the one with the smallest p-value, whose statistics these are"),
+            "features": integer("Its tested features; the p-value and FDR are multiplied by this"),
+            "importance": number("Its features' mean importance in this contrast, as a percentile"),
+            "signed_rank": number("Their mean signed percentile of evidence, from -1 to 1"),
+        },
+        shared=True,
+        sheet="Effects",
+    ),
+    Table(
+        "importance",
+        "score",
+        "Every tested feature's statistics, per omic and contrast",
+        _OMIC
+        | _CONTRAST
+        | _FEATURE
+        | _TEST
+        | {
+            "forest": number("Its weight in the random forest"),
+            "lasso": number("Its weight in the LASSO"),
+            "vip": number("Its weight in PLS-DA"),
+            "importance": number("The mean percentile of its measures"),
+        }
+        | _DIFFERENTIAL,
+        others=number("The measures of a precomputed study"),
+        shared=True,
+        sheet="Importance",
+    ),
+    Table(
+        "mapping",
+        "score",
+        "Every input feature's molecule, or why it has none",
+        _OMIC
+        | _FEATURE
+        | _ID
+        | {
+            "name": text("What that molecule is called"),
+            "matched_by": text("The columns that named it"),
+            "reason": text("Why there is none"),
+            "candidates": text("The molecules that it might be"),
+            "tested": flag("Whether it could be tested"),
+            "flag": text("What is unusual about its values"),
+        },
+        shared=True,
+        sheet="Mapping",
+    ),
+    Table(
+        "edges",
+        "extract",
+        "The relationships of the disease network",
+        {
+            "source": text("From this molecule"),
+            "target": text("To this one"),
+            "type": text("The relationship's type"),
+            "sources": texts("The databases that state it"),
+            "weight": number("The overlap of its ends' neighbours"),
+        },
+        shared=True,
+    ),
+    Table(
+        "measured",
+        "score",
+        "What the model learns from",
+        _ID | _STATISTICS | {"seed": _ROLES["seed"], "predicted": _ROLES["predicted"]},
+        shared=True,
+    ),
+    Table(
+        "borrowed",
+        "score",
+        "The same, from the runs that the study borrows from",
+        _ID | _STATISTICS | {"run": text("That run")},
+        shared=True,
+    ),
+    Table(
+        "network",
+        "extract",
+        "The disease network, in the order of the tensors",
+        _MOLECULE | _ROLES | {"importance": _STATISTICS["importance"]} | _PLACE,
+        shared=True,
+    ),
+    Table(
+        "losses",
+        "train",
+        "Each model's training curve",
+        {
+            "model": text("own or borrowing"),
+            "member": integer("The member of the ensemble"),
+            "epoch": integer("The epoch"),
+            "training": number("The error on masked molecules, in standard deviations"),
+            "validation": number("The error on held-out ones"),
+        },
+        shared=True,
+    ),
+    Table(
+        "expression",
+        "score",
+        "Each group's mean mRNA, for knockouts",
+        _ID,
+        others=number("A column per group"),
+        shared=True,
+    ),
+    File("context_nodes.parquet", "extract", "The part of the graph that touches the study", shared=True),
+    File("context_links.parquet", "extract", "Its links, which name nodes by row", shared=True),
+    File("tensors.safetensors", "extract", "The graph network's inputs", shared=True),
+    File("model.safetensors", "train", "Its weights", shared=True),
+    File("predictions.safetensors", "train", "Its output", shared=True),
+    Table(
+        "pca",
+        "score",
+        "Each sample's first principal components, without its name",
+        {"group": text("The sample's group")} | _OMIC,
+        others=number("The components, and their shares of the variance"),
+    ),
+    File(REPORT, "detect", "The report, which draws those components"),
+    File(PER_SAMPLE, "score", "**Per-sample values**, without names, for the label shuffles"),
+    File(STUDY_FILE, "score", "The path from the workspace to the study file, for validation"),
+]
+
+
+def declaration(file: str) -> File | None:
+    """The declaration of the file with this name."""
+    return next((each for each in FILES if fnmatchcase(file, each.pattern)), None)
+
+
+def table(name: str) -> Table:
+    """The declaration of a table, which must have one."""
+    if not isinstance(declared := declaration(f"{name}.tsv"), Table):
+        raise KeyError(f"No table '{name}' is declared in {__name__}.")
+    return declared
+
+
+def tables() -> list[Table]:
+    return [each for each in FILES if isinstance(each, Table)]
+
+
+def is_private(file: str) -> bool:
+    """Everyone on a server can read all of it, so a file goes there only if it is declared to."""
+    return not ((declared := declaration(file)) and declared.shared)
