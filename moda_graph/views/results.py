@@ -46,14 +46,9 @@ class Results:
         """scores.tsv with a `label` for people, the `basis` of each score, and the `change` that was seen."""
         scores, statistics = self.table("scores"), self.statistics
         differential = statistics["id"][statistics["differential"]] if "differential" in statistics else ()
-        basis = np.select(
-            [scores["predicted"], scores["importance"].notna(), scores["measured"]],
-            ["predicted flux", "measured", "no usable values"],
-            "hidden",
-        )
         return scores.assign(
             label=labels_of(scores),
-            basis=basis,
+            basis=basis_of(scores),
             change=np.select([scores["direction"] > 0, scores["direction"] < 0], ["up", "down"], "unknown"),
             differential=scores["id"].isin(differential),
         )
@@ -85,6 +80,15 @@ class Results:
         """The relationships among these molecules."""
         edges = self.table("edges")
         return edges[edges["source"].isin(ids) & edges["target"].isin(ids)]
+
+
+def basis_of(molecules: pd.DataFrame) -> np.ndarray:
+    """What the score of each row of network.tsv or scores.tsv rests on."""
+    return np.select(
+        [molecules["predicted"], molecules["importance"].notna(), molecules["measured"]],
+        ["predicted flux", "measured", "no usable values"],
+        "hidden",
+    )
 
 
 def _places(count: int, edges: list[list[int]]) -> Floats:

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from moda_graph.views import palette
 from moda_graph.views.figures.drawing import Canvas, Figure, panels
-from moda_graph.views.results import Results
+from moda_graph.views.results import Results, basis_of
 from moda_graph.views.wording import in_print
 
 _BASES = {
@@ -36,7 +36,8 @@ def composition(results: Results) -> Iterator[Figure]:
             if what == "molecules":
                 axes.legend(loc="lower right")
 
-    molecules = results.molecules.groupby(["kind", "basis"]).size().reset_index(name="count")
+    network = results.table("network")
+    molecules = network.assign(basis=basis_of(network)).groupby(["kind", "basis"]).size().reset_index(name="count")
     edges = results.table("edges").groupby("type").size().rename_axis("kind").reset_index(name="count")
     table = pd.concat([molecules.assign(what="molecules"), edges.assign(what="relationships", basis="knowledge graph")])
     caption = "Molecules by kind and by what their score rests on, and relationships by type."

@@ -1,6 +1,7 @@
 """report.html: one page that needs no network and no server."""
 
 from base64 import b64encode
+from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
@@ -8,7 +9,7 @@ import jinja2
 import pandas as pd
 
 from moda_graph.views import listings, wording
-from moda_graph.views.figures import figures_of
+from moda_graph.views.figures import early_figures, late_figures
 from moda_graph.views.figures.drawing import Figure
 from moda_graph.views.links import links
 from moda_graph.views.methods import Methods
@@ -19,18 +20,37 @@ from moda_graph.workspace.run_files import RunFiles
 _MOST_ROWS = 1000
 
 
-def report(run: RunFiles) -> bytes:
-    """The page. It holds no time and no path, so the same files give the same bytes."""
+@dataclass(frozen=True)
+class Ahead:
+    """The parts of a report that training and detection do not change."""
+
+    template: jinja2.Template
+    plotly: str
+    figures: list[tuple[Figure, str]]  # each with its image as an address
+
+
+def draw_ahead(run: RunFiles) -> Ahead:
+    """Start the report of a run that has been through score and extract, for `report` to finish."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, ""), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return Ahead(
+        template=environment.get_template("page.html"),
+        plotly=files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8"),
+        figures=[(figure, _address(figure)) for figure in early_figures(Results(run))],
+    )
+
+
+def report(run: RunFiles, ahead: Ahead | None = None) -> bytes:
+    """The page. It holds no time and no path, so the same files give the same bytes, with or without `ahead`."""
+    ahead = ahead or draw_ahead(run)
     results, record = Results(run), run.record
     hubs = results.molecules[results.molecules["hub"]]
     if len(stability := results.table("stability")):
         hubs = hubs.merge(stability.reindex(columns=["id", "patients"]), how="left")
     candidates = listings.candidates(results.table("scores"), results.table("communities"))
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__, ""), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    page = environment.get_template("page.html").render(
+    page = ahead.template.render(
         record=record,
         simulated=results.is_simulated,
         caveats=wording.caveats(record),
@@ -41,10 +61,10 @@ def report(run: RunFiles) -> bytes:
         most_rows=_MOST_ROWS,
         links=(lambda _: {}) if results.is_simulated else links,
         data=network_data(results),
-        figures=[(figure, _address(figure)) for figure in figures_of(results)],
+        figures=[*ahead.figures, *((figure, _address(figure)) for figure in late_figures(results))],
         lacks_pca=bool(record.contrasts) and results.table("pca").empty,
         methods=Methods(run),
-        plotly=files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8"),
+        plotly=ahead.plotly,
     )
     return page.encode()
 

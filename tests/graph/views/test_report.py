@@ -9,9 +9,10 @@ from sklearn.decomposition import PCA
 from writing import AWKWARD
 
 from moda_graph import Project
+from moda_graph.results.catalogue import declaration
 from moda_graph.results.record import Findings, RunRecord
 from moda_graph.views.methods import Methods
-from moda_graph.views.report import report
+from moda_graph.views.report import draw_ahead, report
 from moda_graph.workspace.run_files import RunFiles
 
 
@@ -112,6 +113,14 @@ def test_the_command_draws_the_same_page_and_overwrites_nothing_unasked(moda, pr
     assert b"P01-" not in page and str(tmp_path.parent).encode() not in page
     (mine := tmp_path / "mine.html").write_text("mine")
     assert "--replace" in moda("report", "-o", mine, status=1).stderr and mine.read_text() == "mine"
+
+
+def test_a_page_begun_before_training_is_the_same(project):
+    files = project.store.read_run("demo")
+    early = {name: each for name, each in files.contents.items() if declaration(name).stage in ("score", "extract")}
+    ahead = draw_ahead(RunFiles(files.record, early))
+    assert [figure.name for figure, _ in ahead.figures] == ["pca", "volcano", "composition"]
+    assert report(files, ahead) == (project.path / "runs/demo/report.html").read_bytes()
 
 
 def test_the_pca_equals_scikit_learns(demo, project):
