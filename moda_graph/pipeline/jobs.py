@@ -1,6 +1,5 @@
 """Independent jobs through joblib: on all cores, or on a Dask cluster."""
 
-import io
 import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -8,12 +7,10 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
-import numpy as np
 import psutil
 
 from moda_graph.progress import progress, silenced
@@ -67,19 +64,21 @@ def with_stores(store: Store, description: str, jobs: Sequence[Callable[[Store],
 def resumable(
     workspace: Workspace, description: str, function: Callable[..., Floats], parts: Sequence[tuple[Any, ...]]
 ) -> list[Floats]:
-    """`function(*part)` for each part. Each result is kept under the hash of all that it depends on, so that an
-    interruption loses little."""
-    names = [f"{joblib.hash((version('moda-graph'), function.__name__, part))}.npy" for part in parts]
-    results = {name: np.load(io.BytesIO(kept)) for name in names if (kept := workspace.cached(name))}
-    pending = {name: partial(function, *part) for name, part in zip(names, parts, strict=True) if name not in results}
-    with progress(description, len(set(names))) as advance:
+    """`function(*part)` for each part. Each result is cached as it arrives, so that an interruption loses little."""
+    cached = workspace.memory.cache(_result_of, ignore=["result"])
+    results = {n: cached(function, part) for n, part in enumerate(parts) if cached.check_call_in_cache(function, part)}
+    pending = {n: partial(function, *part) for n, part in enumerate(parts) if n not in results}
+    with progress(description, len(parts)) as advance:
         advance(steps=len(results))
-        for result, name in zip(_results(list(pending.values()), len(pending)), pending, strict=True):
-            np.save(content := io.BytesIO(), result)
-            workspace.cache(name, content.getvalue())
-            results[name] = result
+        for result, n in zip(_results(list(pending.values()), len(pending)), pending, strict=True):
+            results[n] = cached(function, parts[n], result)
             advance()
-    return [results[name] for name in names]
+    return [results[n] for n in range(len(parts))]
+
+
+def _result_of(function: Callable[..., Floats], part: tuple[Any, ...], result: Floats | None = None) -> Floats:
+    """A worker's `result` is cached by the process that asked for it, since a cluster may run as another user."""
+    return function(*part) if result is None else result
 
 
 def _results(jobs: Sequence[Callable[[], Result]], most: int) -> Iterator[Result]:

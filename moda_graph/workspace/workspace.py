@@ -24,11 +24,12 @@ from moda_loaders.files import write_whole
 from moda_loaders.names import file_name
 
 if TYPE_CHECKING:
+    import joblib
+
     from moda_loaders.schema import KnowledgeGraph
 
 # A draft is a run that has not been through every stage.
 Shelf = Literal["runs", "drafts"]
-_DIGEST = 32  # bytes of SHA-256
 _GRAPH_TABLES = ("molecules", "pathways", "relationships")
 _MANIFEST = "manifest.json"
 _SHELVES: tuple[Shelf, ...] = ("runs", "drafts")
@@ -209,19 +210,17 @@ class Workspace:
             else:
                 atomic.update_folder(folder, {}, earlier=_files_of(record))
 
-    def cached(self, name: str) -> bytes | None:
-        """What `cache` kept under this name, if it is still there, readable and intact."""
-        path = self.path / ".cache" / name
-        with self.locked():
-            kept = path.read_bytes() if os.access(path, os.R_OK) else b""
-        return kept[_DIGEST:] if hashlib.sha256(kept[_DIGEST:]).digest() == kept[:_DIGEST] else None
+    @property
+    def memory(self) -> "joblib.Memory":
+        """joblib's cache, for what can be computed again. It keeps nothing where the workspace cannot be written."""
+        import joblib
 
-    def cache(self, name: str, content: bytes) -> None:
-        """Keep something that can be computed again, if the workspace allows. It may hold per-sample values."""
-        if self.is_writable(".cache"):
-            with self.locked(to_write=True):
-                (self.path / ".cache").mkdir(exist_ok=True)
-                write_whole(self.path / ".cache" / name, hashlib.sha256(content).digest() + content, private=True)
+        from moda_graph.workspace.cache import open_cache
+
+        if not self.is_writable(".cache"):
+            return joblib.Memory(None)
+        with self.locked(to_write=True):
+            return open_cache(self.path / ".cache")
 
     def active_run(self) -> str | None:
         """The run that was published or chosen last. So publishing needs no second write that could be lost."""

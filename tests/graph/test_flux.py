@@ -110,7 +110,7 @@ def test_logarithms_are_converted_or_refused_and_counts_are_scaled(lab, expressi
 def test_an_interrupted_job_goes_on_from_where_it_was_and_all_cores_give_the_same(lab, monkeypatch):
     monkeypatch.setattr(prediction, "_TARGETS_PER_PART", 8)
     expected = lab.flux("tpm.csv", scale="linear", **FILES).values
-    lost, damaged, *kept = sorted((lab.path / ".cache").glob("*.npy"))
+    lost, damaged, *kept = sorted((lab.path / ".cache").glob("**/_result_of/*/output.pkl"))
     times = [each.stat().st_mtime_ns for each in kept]
     lost.unlink()
     damaged.write_bytes(damaged.read_bytes()[:-8] + b"12345678")

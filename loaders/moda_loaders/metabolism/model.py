@@ -21,7 +21,6 @@ from moda_loaders.text import read_bytes
 # A gene's position in `genes`, or ["and" or "or", rule, rule, ...]; None if the reaction has no gene.
 Rule = int | list[Any] | None
 
-CACHE_VERSION = 1  # of `to_json`, and of how a file is read into it
 _ANNOTATIONS = ("kegg.compound", "hmdb", "chebi")
 _TRANSCRIPT = re.compile(r"(?<=\d)(_AT|\.|__46__)\d+$")
 _PLACEHOLDER = "0"  # Recon3D's stand-in for an unknown gene

@@ -17,7 +17,7 @@ from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import gene_curie, metabolite_curie
 from moda_loaders.metabolism.companions import with_companions
 from moda_loaders.metabolism.conditions import read_medium, read_weights
-from moda_loaders.metabolism.model import CACHE_VERSION, Entity, MetabolicModel, read_model
+from moda_loaders.metabolism.model import Entity, MetabolicModel, read_model
 from moda_loaders.omics.inputs import describe
 from moda_loaders.omics.study_file import Flux
 from moda_loaders.schema import MOLECULES, Family, conform
@@ -117,11 +117,14 @@ class Metabolism:
         return np.where(rows[:, None] >= 0, expression.to_numpy(float)[rows], np.nan), f"{coverage}."
 
     def _read(self, path: Path) -> MetabolicModel:
-        name = f"model-{CACHE_VERSION}-{self.inputs['model']['sha256']}.json"
-        if (content := self.store.workspace.cached(name)) is None:
-            with progress(f"Reading {path.name}"):
-                self.store.workspace.cache(name, content := read_model(path).to_json())
-        return MetabolicModel.from_json(content)
+        read = self.store.workspace.memory.cache(_model_as_json, ignore=["path"])
+        return MetabolicModel.from_json(read(path, self.inputs["model"]["sha256"]))
+
+
+def _model_as_json(path: Path, checksum: str) -> bytes:
+    """Cached by the file's `checksum`, wherever it lies."""
+    with progress(f"Reading {path.name}"):
+        return read_model(path).to_json()
 
 
 def _network(model: MetabolicModel, medium: list[int], weights: Floats) -> FluxNetwork:

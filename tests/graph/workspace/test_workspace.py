@@ -15,6 +15,7 @@ from moda_graph import Project, StoreError
 from moda_graph.results import catalogue
 from moda_graph.workspace import atomic
 from moda_graph.workspace.delimited import from_text, to_text
+from moda_graph.workspace.workspace import Workspace
 
 HUBS = "MATCH (m:Molecule) WHERE m.is_hub RETURN m.id AS id"
 
@@ -76,8 +77,24 @@ def test_per_sample_files_are_private_from_the_start_and_once_rewritten(project)
         path.chmod(0o644)
     project.publish("demo", replace=True)
     assert list(map(mode, private)) == [0o600] * 3
-    project.store.workspace.cache("flux.npy", b"values")
-    assert mode(project.path / ".cache/flux.npy") == 0o600
+
+
+def test_the_cache_is_private_and_forgets_what_is_damaged_or_long_unused(tmp_path):
+    workspace = Workspace(tmp_path)
+    first = workspace.memory.cache(random_bytes)(100_000)
+    assert workspace.memory.cache(random_bytes)(100_000) == first
+    assert [mode(folder) for folder in (tmp_path / ".cache").iterdir()] == [0o700]
+    (entry,) = tmp_path.glob(".cache/**/output.pkl")
+    content = bytearray(entry.read_bytes())
+    content[50_000] ^= 1
+    entry.write_bytes(content)
+    assert workspace.memory.cache(random_bytes)(100_000)[:100] != first[:100]
+    os.utime(entry, (0, 0))
+    assert not workspace.memory.cache(random_bytes).check_call_in_cache(100_000)
+
+
+def random_bytes(count):
+    return os.urandom(count)
 
 
 def test_dropping_a_link_to_a_run_leaves_that_run(project):
