@@ -9,7 +9,7 @@ from harness import neo4j_server, real_project, report, scratch, timed
 
 import moda_cypher
 from moda_graph import Project
-from moda_graph.pipeline.context import read_relationships
+from moda_graph.pipeline.snapshot import read_relationships
 from moda_loaders.schema import IN_PATHWAY, LABELS_OF_KIND, RELATIONS
 
 BATCH = 10_000

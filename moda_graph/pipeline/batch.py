@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from moda_graph.pipeline import stages
 from moda_graph.pipeline.jobs import with_stores
@@ -10,6 +11,9 @@ from moda_graph.pipeline.publishing import add_report
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
+
+if TYPE_CHECKING:
+    from moda_graph.views.report import Ahead
 
 
 def analyse_many(studies: Sequence[Study], store: Store, replace: bool) -> Iterator[tuple[int, RunFiles | Exception]]:
@@ -32,10 +36,18 @@ def analyse_many(studies: Sequence[Study], store: Store, replace: bool) -> Itera
 
 def _attempt(study: Study, replace: bool, store: Store) -> RunFiles | Exception:
     check = store.require_replaceable if replace else store.require_free_name
+    begun: list[Ahead] = []
+
+    def get_ahead(run: RunFiles) -> None:
+        from moda_graph.views.report import draw_ahead
+
+        begun.append(draw_ahead(run))
+        run.pack()  # its tables need turning into text only once
+
     try:
         store.workspace.require_writable()
         check(run := new_run(study, store))
-        add_report(stages.advance(run, store, study=study))
+        add_report(stages.advance(run, store, study=study, meanwhile=get_ahead), *begun)
         return run
     except Exception as error:  # even a fault of MODA's own must not cost the other studies
         return error

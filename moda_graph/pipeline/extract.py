@@ -1,18 +1,20 @@
 """The extract stage: the disease network by Cypher, its topology, and the tensors for the model."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
-from moda_graph.pipeline.context import add_context, read_relationships
+from moda_graph.pipeline.context import add_context
+from moda_graph.pipeline.snapshot import Snapshot, Tables, snapshot_of
 from moda_graph.pipeline.stage import Job
 from moda_graph.progress import progress
 from moda_graph.results.record import NetworkSize, Reach
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
-from moda_loaders.schema import KINDS
+from moda_loaders.schema import KINDS, family_of_id
+from moda_models.arrays import Integers
 from moda_models.communities.weights import overlap_weights
 from moda_models.errors import AnalysisError
 from moda_models.network.adjacency import distinct_edges
@@ -23,11 +25,11 @@ from moda_models.ranks import percentiles
 _HOPS_REPORTED = 5
 
 
-def reach(store: Store, seeds: Collection[str], settings: NetworkSettings, hops: int) -> dict[str, int]:
-    """Each molecule within `hops` of a seed, with its distance."""
+def reach(store: Store, seeds: Collection[str], settings: NetworkSettings) -> dict[str, int]:
+    """Each molecule within reach of a seed, with its distance."""
     distance = dict.fromkeys(seeds, 0)
     frontier = sorted(seeds)
-    for hop in range(1, hops + 1):
+    for hop in range(1, settings.hops + 1):
         found = set(store.read("frontier", ids=frontier, max_degree=settings.max_degree).collected()["id"])
         if hop == 1:
             found |= _best_targets(store, frontier, settings)
@@ -40,44 +42,67 @@ def reach(store: Store, seeds: Collection[str], settings: NetworkSettings, hops:
 
 def _best_targets(store: Store, seeds: list[str], settings: NetworkSettings) -> set[str]:
     """A miRNA has hundreds of weakly supported targets, so only a seed's best few are followed."""
-    rows = store.read("mirna_targets", ids=seeds, max_degree=settings.max_degree)
+    if not (mirnas := [seed for seed in seeds if family_of_id(seed) == "mirna"]):
+        return set()
+    rows = store.read("mirna_targets", ids=mirnas, max_degree=settings.max_degree)
     targets = pd.DataFrame(rows.values, columns=rows.columns).sort_values(
         ["sources", "papers", "confidence", "mirnas", "id"], ascending=[False, False, False, True, True]
     )
     return set(targets.groupby("mirna").head(settings.targets_per_mirna)["id"])
 
 
-def induced_edges(relationships: pl.DataFrame, ids: list[str]) -> pd.DataFrame:
-    """Every relationship among the molecules reached: `source`, `target`, `type` and `sources`, as text."""
-    inside = pl.col("source", "target").is_in(pl.Series(ids, dtype=pl.String).implode())
-    edges = relationships.filter(pl.all_horizontal(inside)).select("source", "target", "type", "sources")
-    return edges.sort(edges.columns).to_pandas()
+def induced_edges(graph: Tables, rows: Integers) -> pd.DataFrame:
+    """Every relationship among these rows of the graph's nodes: `source`, `target`, `type` and `sources`, as text."""
+    inside = pl.col("source", "target").is_in(pl.Series(rows, dtype=pl.Int32).implode())
+    edges = graph.links.filter(pl.all_horizontal(inside)).select("source", "target", "type", "sources")
+    edges = edges.cast({"type": pl.String, "sources": pl.String}).sort(edges.columns)
+    return edges.with_columns(
+        graph.nodes["id"].gather(edges[end]).alias(end) for end in ("source", "target")
+    ).to_pandas()
+
+
+def sizes_by_hops(
+    snapshot: Snapshot, distance: Mapping[str, int], settings: NetworkSettings, measured: Integers
+) -> list[Reach]:
+    """The network's size at each number of hops. Beyond those that the database walked, the snapshot goes on."""
+    nodes = snapshot.tables.nodes
+    may_enter = ((nodes["degree"] <= settings.max_degree) & ~nodes["currency"]).fill_null(False).to_numpy()
+    steps = np.full(nodes.height, np.inf)
+    steps[snapshot.rows_of(list(distance))] = list(distance.values())
+    for hop in range(settings.hops + 1, _HOPS_REPORTED + 1):
+        steps[(snapshot.neighbours @ (steps == hop - 1)) & may_enter & np.isinf(steps)] = hop
+    sizes = {hops: int(np.sum(steps <= hops)) for hops in range(1, _HOPS_REPORTED + 1)}
+    return [
+        Reach(hops=hops, molecules=size, measured_share=round(np.sum(steps[measured] <= hops) / size, 4))
+        for hops, size in sizes.items()
+    ]
 
 
 @progress("Extracting the disease network")
 def extract(run: RunFiles, job: Job) -> None:
     """Add network.tsv, edges.tsv, tensors.safetensors and the context."""
     store, settings = job.store, run.record.settings.network
+    assert store
     measured = run.table("measured").set_index("id")
     really_measured = measured.index[~measured["predicted"]]
     seeds = list(measured.index[measured["seed"]])
-    distance = pd.Series(reach(store, seeds, settings, max(settings.hops, _HOPS_REPORTED)))
-    ids = sorted(distance.index[distance <= settings.hops])
-    relationships = read_relationships(store)
-    edges = induced_edges(relationships, ids)
+    distance, snapshot = reach(store, seeds, settings), snapshot_of(store)
+    ids = sorted(distance)
+    rows = snapshot.rows_of(ids)
+    edges = induced_edges(snapshot.tables, rows)
     if edges.empty:
         raise AnalysisError(
             f"The seeds have no neighbour of degree up to {settings.max_degree}, so there is no disease network. "
             "Raise network.max_degree, or choose other seeds."
         )
 
-    molecules = pd.DataFrame(store.read("describe", ids=ids).collected()).set_index("id").loc[ids]
+    molecules = snapshot.describe(rows).set_index("id")
     # A seed is the study's own premise, so even one without values must never pass for a hidden discovery.
     molecules = molecules.assign(
         measured=molecules.index.isin(really_measured),
         predicted=molecules.index.isin(measured.index[measured["predicted"]]),
         seed=molecules.index.isin(seeds),
-        hop=distance,
+        hop=pd.Series(distance),
     )
     molecules = molecules.join(measured[["importance", "direction"]])
     if molecules["importance"].isna().all():
@@ -107,16 +132,11 @@ def extract(run: RunFiles, job: Job) -> None:
     )
     with_values = measured.index[measured["importance"].notna()]
     described = [*ids, *with_values.difference(ids)]
-    add_context(run, store, relationships, described, list(with_values))
+    add_context(run, snapshot.tables, snapshot.rows_of(described), snapshot.rows_of(list(with_values)))
     run.record.network = NetworkSize(
         molecules=len(ids),
         edges=len(pairs),
         measured=int(molecules["measured"].sum()),
         context_molecules=len(described),
     )
-    is_measured = pd.Series(distance.index.isin(really_measured), distance.index)
-    within = [is_measured[distance <= hops] for hops in range(1, _HOPS_REPORTED + 1)]
-    run.record.hops = [
-        Reach(hops=hops, molecules=len(each), measured_share=round(float(each.mean()), 4))
-        for hops, each in enumerate(within, 1)
-    ]
+    run.record.hops = sizes_by_hops(snapshot, distance, settings, snapshot.rows_of(list(really_measured)))

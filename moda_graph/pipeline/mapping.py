@@ -4,26 +4,18 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 import polars as pl
-import pyarrow as pa
 
+from moda_graph.pipeline.snapshot import snapshot_of
 from moda_graph.stores.store import Store
 from moda_loaders.errors import InputError, some_of, suggest
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.species import refuse_rodent_symbols
-from moda_loaders.schema import FAMILY_OF_KIND, MOLECULES, Family, conform, family_of_id
+from moda_loaders.schema import family_of_id
 
 
 def resolver_for(store: Store) -> Resolver:
-    """A resolver that reads the store's molecules as it needs them."""
-
-    def molecules(family: Family) -> pl.DataFrame:
-        columns = store.read(
-            "molecules", kinds=[kind for kind, each in FAMILY_OF_KIND.items() if each == family]
-        ).collected()
-        # pyarrow reads nested lists many times faster than polars does.
-        return conform(pl.DataFrame({name: pa.array(values) for name, values in columns.items()}), MOLECULES)
-
-    return Resolver(molecules)
+    """The resolver of the store's graph."""
+    return snapshot_of(store).resolver
 
 
 def connected_ids(resolver: Resolver, ids: Iterable[str]) -> set[str]:

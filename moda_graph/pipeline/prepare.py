@@ -1,7 +1,9 @@
 """A study's omics as a run uses them: read, mapped, normalised, and with a design for each contrast."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,6 +26,10 @@ from moda_models.importance.scaling import missing_mostly_in, to_log_scale
 
 UNTESTABLE = "constant, or too few values"
 
+_Reading = tuple[SampleSheet, dict[str, Matrix], dict[str, Quality], dict[str, pd.DataFrame]]
+_OCCASION = ContextVar("occasion", default="")
+_LAST_READING: dict[str, _Reading] = {}
+
 
 @dataclass(frozen=True)
 class PreparedOmic:
@@ -45,18 +51,39 @@ def prepare(
 
     The samples that quality control picks out are named on stderr, since a run's record must not name them.
     """
-    sheet, matrices, reports = read_controlled(samples, study.omics)
+    sheet, matrices, reports, mappings = _read(study, samples, resolver)
     if not (quietly or without):
         for finding in all_findings(sheet, reports.values()):
             if finding.samples:
                 logging.getLogger(__name__).warning("[%s] %s", study.name, finding.note)
     prepared = {}
     for name, matrix in matrices.items():
-        mapping = map_features(name, omic := study.omics[name], matrix, resolver)
         prepared[name] = replace(
-            prepare_omic(name, omic, matrix, mapping, samples, sheet, without), quality=reports[name]
+            prepare_omic(name, study.omics[name], matrix, mappings[name], samples, sheet, without),
+            quality=reports[name],
         )
     return sheet, prepared
+
+
+@contextmanager
+def reading_once(occasion: str) -> Iterator[None]:
+    """Within blocks of one occasion, whose studies must have the same data, a process reads that data once."""
+    token = _OCCASION.set(occasion)
+    try:
+        yield
+    finally:
+        _OCCASION.reset(token)
+
+
+def _read(study: Study, samples: Samples, resolver: Resolver | None) -> _Reading:
+    if (occasion := _OCCASION.get()) in _LAST_READING:
+        return _LAST_READING[occasion]
+    _LAST_READING.clear()
+    sheet, matrices, reports = read_controlled(samples, study.omics)
+    mappings = {name: map_features(name, study.omics[name], matrix, resolver) for name, matrix in matrices.items()}
+    if occasion:
+        _LAST_READING[occasion] = sheet, matrices, reports, mappings
+    return sheet, matrices, reports, mappings
 
 
 def map_features(name: str, omic: Omic, matrix: Matrix, resolver: Resolver | None) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace as with_fields
+from typing import TYPE_CHECKING
 
 from moda_graph.progress import progress, tell
 from moda_graph.results.catalogue import REPORT
@@ -12,12 +13,15 @@ from moda_graph.workspace.follow_ups import FollowUp
 from moda_graph.workspace.run_files import RunFiles
 from moda_graph.workspace.workspace import now
 
+if TYPE_CHECKING:
+    from moda_graph.views.report import Ahead
 
-def add_report(run: RunFiles) -> None:
+
+def add_report(run: RunFiles, ahead: "Ahead | None" = None) -> None:
     from moda_graph.views.report import report
 
     with progress("Drawing the report"):
-        run.contents[REPORT] = report(run)
+        run.contents[REPORT] = report(run, ahead)
 
 
 def publish(store: Store, run: RunFiles, *, replace: bool) -> None:

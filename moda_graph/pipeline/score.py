@@ -25,7 +25,7 @@ from moda_models.importance.seeds import choose_seeds
 def score(run: RunFiles, job: Job) -> None:
     """Add mapping.tsv, importance.tsv, effects.tsv, measured.tsv and, for a study with samples, their values."""
     study, store = job.study, job.store
-    assert study
+    assert study and store
     borrow(run, study, store)
     resolver = resolver_for(store)
     if study.samples:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, islice
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pandas as pd
 from moda_graph.pipeline import stages
 from moda_graph.pipeline.compare import hub_ids, jaccard
 from moda_graph.pipeline.jobs import with_stores
+from moda_graph.pipeline.prepare import reading_once
 from moda_graph.pipeline.provenance import require_same_graph
 from moda_graph.pipeline.repeating import fifths
 from moda_graph.pipeline.study import Study
@@ -37,7 +39,9 @@ def assess(run: RunFiles, study: Study, store: Store, resamples: int, seeds: int
     require_same_graph(run, store)
     trials, hubs, rows = list(_trials(run, study, resamples, seeds)), hub_ids(run), []
     found: dict[str, list[set[str]]] = {each: [] for each in _VARIED}
-    outcomes = with_stores(store, "Repeating the analysis", [partial(_outcome, trial.analyse) for trial in trials])
+    occasion = uuid4().hex
+    jobs = [partial(_outcome, trial.analyse, occasion) for trial in trials]
+    outcomes = with_stores(store, "Repeating the analysis", jobs)
     for (facts, theirs), trial in zip(outcomes, trials, strict=True):
         rows.append(facts | trial._asdict() | {"hubs": len(theirs), "jaccard": jaccard(hubs, theirs)})
         found[trial.varied].append(theirs)
@@ -48,9 +52,10 @@ def assess(run: RunFiles, study: Study, store: Store, resamples: int, seeds: int
     return {"stability": stability, "sensitivity": pd.DataFrame(rows, columns=columns)}
 
 
-def _outcome(analyse: Callable[[Store], RunFiles], store: Store) -> tuple[dict[str, Any], set[str]]:
+def _outcome(analyse: Callable[[Store], RunFiles], occasion: str, store: Store) -> tuple[dict[str, Any], set[str]]:
     try:
-        run = analyse(store)
+        with reading_once(occasion):
+            run = analyse(store)
     except (AnalysisError, InputError) as error:
         return {"stopped": str(error)}, set()
     return dict(run.record.network) | dict(run.record.results), hub_ids(run)

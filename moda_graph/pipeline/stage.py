@@ -16,13 +16,16 @@ class Stage:
     settings: str | None = None  # the section of the study file that its command may change
     record: tuple[str, ...] = ()  # the fields of run.json that it fills, or that rest on it
     reads_graph: bool = False
+    torch_inputs: tuple[
+        str, ...
+    ] = ()  # for a stage that needs PyTorch: the files with which it can run in another process
 
 
 @dataclass(frozen=True)
 class Job:
-    """What a stage has besides the run. Later stages have no `study`, so that they can start from a run alone."""
+    """What a stage has besides the run. A later stage may start from a draft, and so cannot count on a `study`."""
 
-    store: Store
     random_seed: int
+    store: Store | None = None  # for a stage that `reads_graph`
     study: Study | None = None
     without: Collection[str] = ()  # patients to leave out

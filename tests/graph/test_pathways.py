@@ -46,7 +46,7 @@ def test_an_amendment_reaches_colleagues_and_changes_neither_the_active_run_nor_
         empty.store.write_run(files, replace=False)
     read = empty.store.read_run("second")
     with Project(empty.path.with_name("colleague") if uri else empty.path, neo4j=uri) as colleague:
-        colleague.store.amend_run(read, lambda current: current.put_table("stability", run.hubs))
+        colleague.store.amend_run(read, lambda current: current.put_table("stability", run.hubs[["id", "symbol"]]))
     assert empty.get_run().name == "annotated" and len(empty.get_run("second").stability) == len(run.hubs)
     assert "samples.safetensors" in empty.store.read_run("second").contents
     empty.publish("second", replace=True)

@@ -107,7 +107,7 @@ def test_explain_prints_its_tables_or_says_why_it_cannot(moda, demo):
     assert "proved to be in the top quarter" in moda("explain", hub["id"].upper()).stdout
     assert "gate" in json.loads(moda("explain", hub["symbol"], "--table", "features", "--format", "json").stdout)[0]
     outside = next(f"SIM{n}" for n in range(1, 900) if f"SIM{n}" not in set(demo.run.scores["symbol"]))
-    assert "outside the disease network" in moda("explain", outside, status=1).stderr
+    assert "outside the disease network" in moda("explain", outside).stdout
     assert "has no molecule 'nothing'" in moda("explain", "nothing", status=1).stderr
 
 

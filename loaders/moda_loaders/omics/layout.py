@@ -117,7 +117,12 @@ def locate_names(
         )
 
     lines = edge_lines(grid)
-    counts = [matches(cells) for _, _, cells in lines]
+    counts = [0 if is_column else matches(cells) for is_column, _, cells in lines]
+    # A column of 20,000 features is slow to search, and cannot beat a row that has all the names or nothing else.
+    if may_be_numbers or not any(
+        count >= min(len(gist), 0.9 * len(line[2])) for count, line in zip(counts, lines, strict=True)
+    ):
+        counts = [matches(cells) for _, _, cells in lines]
     # On a tie, a row wins over a column and an earlier line over a later one.
     is_column, position, cells = lines[counts.index(most := max(counts))]
     if heading is not None and most and sum(each.isdigit() for each in gist) > len(gist) / 2:

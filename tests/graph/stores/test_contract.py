@@ -9,8 +9,8 @@ from source_files import CODING, MIRBASE, tsv
 from writing import EDGE_HEADER, graph_file, snapshot
 
 from moda_graph import Project, StoreError
-from moda_graph.pipeline.context import read_relationships
-from moda_graph.pipeline.extract import induced_edges, reach
+from moda_graph.pipeline.extract import induced_edges, reach, sizes_by_hops
+from moda_graph.pipeline.snapshot import snapshot_of
 from moda_graph.workspace.workspace import now
 from moda_models.network.settings import NetworkSettings
 
@@ -84,7 +84,7 @@ def test_the_disease_network_equals_networkxs(empty, tmp_path, seed):
     empty.build(graph_file(tmp_path, {"hgnc/genes.txt": genes, "edges/list": tsv(EDGE_HEADER, *edges, *to_water)}))
     graph.add_edges_from((gene, "water") for gene, *_ in to_water)
 
-    relationships, hub = read_relationships(empty.store), max(graph, key=graph.degree)
+    snapshot, hub = snapshot_of(empty.store), max(graph, key=graph.degree)
 
     @given(st.sets(st.sampled_from(sorted(set(graph) - {"water"})), min_size=1), st.integers(1, 6), st.integers(1, 60))
     @example({hub, "hgnc:250", "hgnc:299"}, 3, 9)
@@ -92,8 +92,11 @@ def test_the_disease_network_equals_networkxs(empty, tmp_path, seed):
     def agrees(seeds, hops, most):
         allowed = graph.subgraph(n for n in graph if n in seeds or (graph.degree[n] <= most and n != "water"))
         expected = nx.multi_source_dijkstra_path_length(allowed, seeds, cutoff=hops)
-        assert reach(empty.store, seeds, NetworkSettings(max_degree=most), hops) == expected
-        found = induced_edges(relationships, sorted(expected))[["source", "target"]].to_numpy()
+        limits = NetworkSettings(hops=hops, max_degree=most)
+        assert reach(empty.store, seeds, limits) == expected
+        sizes = [len(nx.multi_source_dijkstra_path_length(allowed, seeds, cutoff=each)) for each in range(1, 6)]
+        assert [each.molecules for each in sizes_by_hops(snapshot, expected, limits, [])] == sizes
+        found = induced_edges(snapshot.tables, snapshot.rows_of(sorted(expected)))[["source", "target"]].to_numpy()
         assert sorted(map(sorted, found)) == sorted(map(sorted, graph.subgraph(expected).edges))
 
     agrees()
@@ -103,7 +106,7 @@ def test_only_a_seed_mirnas_best_targets_are_followed(empty, tmp_path):
     pairs = [("5p", "AAA", 0.2), ("5p", "BBB", 0.9), ("5p", "CCC", 0.2), ("3p", "AAA", 1), ("3p", "BBB", 1)]
     rows = [(f"hsa-miR-21-{arm}", gene, "mirna", "gene", "targets", confidence) for arm, gene, confidence in pairs]
     empty.build(graph_file(tmp_path, {"mirbase/gff": MIRBASE, "edges/list": tsv((*EDGE_HEADER, "confidence"), *rows)}))
-    found = reach(empty.store, ["mirbase:MIMAT0000076"], NetworkSettings(targets_per_mirna=2), 3)
+    found = reach(empty.store, ["mirbase:MIMAT0000076"], NetworkSettings(hops=3, targets_per_mirna=2))
     assert found == {"mirbase:MIMAT0000076": 0, "hgnc:2": 1, "hgnc:3": 1, "ec:2.3.1.21": 2}
 
 

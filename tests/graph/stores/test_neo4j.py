@@ -13,7 +13,7 @@ import pytest
 from writing import AWKWARD, graph_file, snapshot
 
 from moda_graph import Project, StoreError, Study
-from moda_graph.pipeline.context import read_relationships
+from moda_graph.pipeline.snapshot import read_relationships
 from moda_graph.stores import neo4j_load
 from moda_graph.stores.local_server import LocalServer
 from moda_graph.stores.neo4j_connection import Connection

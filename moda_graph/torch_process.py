@@ -1,0 +1,57 @@
+"""A second process that imports PyTorch, which takes seconds, while this one gets on with the first stages."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib import import_module
+from typing import Any
+
+_PROCESS: ContextVar[Executor | None] = ContextVar("torch_process", default=None)
+_was_used = False
+
+
+@contextmanager
+def started() -> Iterator[None]:
+    """Have one ready during the block, where that saves time.
+
+    A program that runs study after study does better to import PyTorch itself, once, so only its first run gets one.
+    """
+    global _was_used
+    import joblib
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    if _was_used or "torch" in sys.modules or joblib.cpu_count() < 2:
+        yield
+        return
+    _was_used, executor = True, ProcessPoolExecutor(1)
+    executor.submit(_import_torch)
+    token = _PROCESS.set(executor)
+    try:
+        yield
+    finally:
+        _PROCESS.reset(token)
+        stop(executor)
+
+
+def take() -> Executor | None:
+    """The process, if there is one that nobody has taken."""
+    process = _PROCESS.get()
+    _PROCESS.set(None)
+    return process
+
+
+def stop(process: Any) -> None:
+    """End it at once: it holds much memory, and unloading PyTorch in order would take most of a second."""
+    process.shutdown(wait=False, kill_workers=True)
+
+
+def _import_torch() -> None:
+    # The import makes millions of lasting objects, which the collector would scan again and again.
+    gc.disable()
+    for module in ("moda_models.gnn.ensemble", "moda_graph.pipeline.stages", "moda_graph.pipeline.train"):
+        import_module(module)
+    gc.freeze()
+    gc.enable()
