@@ -1,11 +1,15 @@
 """Result tables as delimited text that spreadsheets open safely, and back."""
 
-import io
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
 
 from moda_graph.results.declaration import Table, Type
 
@@ -14,59 +18,50 @@ LIST_SEPARATOR = ";"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _GUARDED = re.compile(rb"'[=+\-@\t\r]")
 _LISTS: dict[str, type] = {"texts": str, "integers": int}
+# Integers with gaps are written as `1.0`.
+_READ_AS = {"number": pa.float64(), "integer": pa.float64(), "flag": pa.bool_()}
 
 
 def to_text(table: pd.DataFrame, separator: str = "\t") -> str:
     """Booleans are `true` and `false`, lists are joined by semicolons, and a missing value is an empty cell."""
-    cells = table.copy()
-    for position, dtype in enumerate(table.dtypes):
-        column = table.iloc[:, position]
-        if isinstance(dtype, pd.StringDtype):
-            cells.isetitem(position, column.str.replace(f"^({_FORMULA.pattern})", r"'\1", regex=True).array)
-        elif dtype.kind not in "iuf":
-            cells.isetitem(position, [_cell(value) for value in column.tolist()])
-    return cells.to_csv(sep=separator, index=False, header=list(map(_cell, table.columns)), lineterminator="\n")
+    if table.columns.empty:
+        return "\n"
+    headings = _cells(pd.Series(table.columns, dtype=object), separator).fill_null("")
+    columns = [_cells(column, separator) for _, column in table.items()]
+    # Readers skip an empty line, so a lone empty cell is quoted.
+    empty = '""' if len(columns) == 1 else ""
+    lines = pc.binary_join_element_wise(*(cells.fill_null(empty) for cells in columns), separator)
+    return "\n".join([separator.join(headings.to_pylist()), *lines.to_numpy(zero_copy_only=False), ""])
 
 
 def from_text(content: bytes, table: Table) -> pd.DataFrame:
     """A declared table that `to_text` wrote with tabs."""
-    words = [name for name, column in table.columns.items() if column.type in ("text", *_LISTS)]
-    frame = pd.read_csv(
-        io.BytesIO(content),
-        sep="\t",
-        dtype=dict.fromkeys(words, "str"),
-        keep_default_na=False,
-        na_values=[""],
-        float_precision="round_trip",
+    return conform(parse(content, table).to_pandas(use_threads=False), table)
+
+
+def parse(content: bytes, table: Table) -> pa.Table:
+    """The same for Arrow, and quicker: lists stay joined, and integers are floats."""
+    parsed = pyarrow.csv.read_csv(
+        pa.BufferReader(content),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=len(content) + 1),
+        pyarrow.csv.ParseOptions(delimiter="\t", newlines_in_values=True),
+        pyarrow.csv.ConvertOptions(
+            column_types={name: _READ_AS.get(column.type, pa.string()) for name, column in table.columns.items()},
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
     )
-    if _GUARDED.search(content):
-        guarded = f"^'({_FORMULA.pattern})"
-        frame.columns = frame.columns.str.replace(guarded, r"\1", regex=True)
-        for column in frame.columns.intersection(words):
-            frame[column] = frame[column].str.replace(guarded, r"\1", regex=True)
-    return conform(frame, table)
+    if not _GUARDED.search(content):
+        return parsed
+    columns = [_unguarded(each) if each.type == pa.string() else each for each in parsed.columns]
+    return pa.table(columns, names=_unguarded(pa.array(parsed.column_names)).to_pylist())
 
 
 def conform(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
     """The frame with the declared types and order, so that it is the same before it is written and after it is read."""
-    typed = frame.reset_index(drop=True)
-    for position, (name, column) in enumerate(list(typed.items())):
-        typed.isetitem(position, _as_type(column, table.type_of(str(name))).array)
-    return typed if table.others else typed[[name for name in table.columns if name in typed]]
-
-
-def _as_type(column: "pd.Series[Any]", kind: Type) -> "pd.Series[Any]":
-    if kind in _LISTS:
-        cells = (cell.split(LIST_SEPARATOR) if isinstance(cell, str) else cell for cell in column.tolist())
-        return pd.Series(
-            [list(map(_LISTS[kind], cell)) if isinstance(cell, list) else [] for cell in cells], dtype=object
-        )
-    is_missing = column.isna()
-    if kind == "text":
-        return column.astype(object).mask(is_missing | (column == ""), np.nan)
-    if kind == "flag":
-        return column.astype(object).mask(is_missing, np.nan) if is_missing.any() else column.astype(bool)
-    return column.astype(float if kind == "number" or is_missing.any() else "int64")
+    typed = {name: _as_type(column, table.type_of(str(name))) for name, column in frame.items()}
+    order = list(typed) if table.others else [name for name in table.columns if name in typed]
+    return pd.DataFrame({name: pd.Series(typed[name], dtype=typed[name].dtype) for name in order})
 
 
 def as_words(value: Any) -> str:
@@ -78,6 +73,60 @@ def as_words(value: Any) -> str:
     if isinstance(value, list):
         return LIST_SEPARATOR.join(map(as_words, value))
     return "" if value is None or value is pd.NA or value != value else str(value)
+
+
+def _as_type(column: "pd.Series[Any]", kind: Type) -> NDArray[Any]:
+    if kind in _LISTS:
+        cells = (cell.split(LIST_SEPARATOR) if isinstance(cell, str) else cell for cell in column.tolist())
+        lists = (list(map(_LISTS[kind], cell)) if isinstance(cell, list) else [] for cell in cells)
+        return np.fromiter(lists, object, len(column))
+    is_missing = column.isna().to_numpy()
+    if kind == "text" or (kind == "flag" and is_missing.any()):
+        values = column.to_numpy(object, copy=True)
+        values[is_missing] = np.nan
+        values[values == ""] = np.nan
+        return values
+    if kind == "flag":
+        return column.to_numpy(bool)
+    return column.astype(float if kind == "number" or is_missing.any() else "int64").to_numpy()
+
+
+def _cells(column: "pd.Series[Any]", separator: str) -> pa.StringArray:
+    """Null where the cell is empty. A number has the fewest digits that read back as the same number."""
+    if column.dtype.kind in "biuf":
+        cells = pa.array(column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array, from_pandas=True)
+        cells = cells.cast(pa.string())
+        return _where(cells, r"^-?\d+$", _with_decimal) if column.dtype.kind == "f" else cells
+    values = column.to_numpy(object)
+    if pd.api.types.infer_dtype(values) == "string":
+        cells = pa.array(values, pa.string(), from_pandas=True)
+        cells = _where(cells, f"^{_FORMULA.pattern}", _guarded)
+    else:
+        cells = pa.array(map(_cell, column.tolist()), pa.string())
+    cells = _where(cells, f'[{separator}"\\r\\n]', _quoted)
+    return pc.if_else(pc.equal(cells, ""), None, cells)
+
+
+def _where(cells: pa.StringArray, pattern: str, change: Callable[[pa.StringArray], pa.StringArray]) -> pa.StringArray:
+    """The cells, of which those that match are changed."""
+    matches = pc.match_substring_regex(cells, pattern)
+    return pc.if_else(matches, change(cells), cells) if matches.true_count else cells
+
+
+def _quoted(cells: pa.StringArray) -> pa.StringArray:
+    return pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+
+
+def _with_decimal(cells: pa.StringArray) -> pa.StringArray:
+    return pc.binary_join_element_wise(cells, ".0", "")
+
+
+def _guarded(cells: pa.StringArray) -> pa.StringArray:
+    return pc.binary_join_element_wise("'", cells, "")
+
+
+def _unguarded(cells: pa.StringArray) -> pa.StringArray:
+    return pc.replace_substring_regex(cells, f"^'({_FORMULA.pattern})", r"\1")
 
 
 def _cell(value: Any) -> str:
