@@ -65,13 +65,13 @@ def main(folder):
         closing(Project(folder / "moda", neo4j=uri).store) as store,
         connect(project, uri) as driver,
     ):
-        our_loads = twice(driver, store.load_graph, graph)
+        our_loads = twice(driver, store.graph.load, graph)
         assert driver.execute_query(SIZES).records == sizes
         # In turns, and the second of each counts, so that neither side pays for warming the server.
         for _ in range(2):
             (ours, our_read), (theirs, their_read) = timed(read_relationships, store), timed(plain_read, driver)
         assert set(ours.select("source", "target", "type").rows()) == {tuple(row[:3]) for row in theirs}
-        _, reload = timed(store.load_graph, graph)
+        _, reload = timed(store.graph.load, graph)
     times = dict(zip(("load, new server", "load"), zip(our_loads, their_loads, strict=True), strict=True))
     times["read"] = our_read, their_read
     report({"job": job, "moda_s": a, "plain_s": b, "ratio": b / a} for job, (a, b) in times.items())

@@ -114,12 +114,12 @@ if __name__ == "__main__":
         report(with_means(pd.DataFrame(rows)))
         for each in runs[len(BROAD) :]:
             each.record.published_at = now()
-            project.store.write_run(each, replace=False)
+            project.store.runs.write(each, replace=False)
         borrowed = pd.DataFrame(in_parallel(borrowing, workspace, cohorts[len(BROAD) :])).assign(study=PAN_CANCER)
         report(with_means(borrowed))
         real = project.store.workspace.load_graph()
     with scratch() as workspace, Project(workspace, neo4j="") as project:
         rewired = pl.concat(rewire(real.relationships)).unique(["source", "target", "type"], maintain_order=True)
-        project.store.replace_graph(replace(real, relationships=rewired))
+        project.store.graph.replace(replace(real, relationships=rewired))
         print(f"Rewired: {rewired.height:,} of {real.relationships.height:,} relationships")
         report(with_means(pd.DataFrame(in_parallel(on_rewired_graph, workspace, cohorts))))

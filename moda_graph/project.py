@@ -16,9 +16,8 @@ from moda_graph.pipeline.drafts import open_draft
 from moda_graph.pipeline.publishing import publish
 from moda_graph.progress import progress
 from moda_graph.run import Run
-from moda_graph.stores.address import Address
 from moda_graph.stores.local_server import LocalServer
-from moda_graph.stores.store import Store
+from moda_graph.stores.store import Address, Store
 from moda_graph.stores.tables import as_plain, as_table
 from moda_graph.workspace.errors import FORMAT_VERSION, StoreError
 from moda_graph.workspace.outputs import refresh_output, write_outputs
@@ -34,7 +33,7 @@ if TYPE_CHECKING:
     from moda_graph.pipeline.flux.prediction import PredictedFlux
     from moda_graph.pipeline.flux.requests import Expression
     from moda_graph.pipeline.study import Study
-    from moda_graph.stores.neo4j import Neo4jStore
+    from moda_graph.stores.neo4j_runs import Neo4jRuns
 
 _RUN_COLUMNS = ["name", "active", "published_at", "molecules", "seeds", "disease_related", "hubs", "current_graph"]
 
@@ -118,11 +117,11 @@ class Project:
         from moda_loaders.knowledge.registry import read_graph_file
 
         sources = read_graph_file(Path(graph_file))
-        self.store.check_can_build()
+        self.store.graph.check_can_build()
         with progress("Reading sources", 2 * len(sources) + 1) as advance:
             graph = build_graph(sources, advance)
         graph = with_fields(graph, manifest={"format_version": FORMAT_VERSION} | graph.manifest)
-        self.store.replace_graph(graph, even_if_shared=replace_graph)
+        self.store.graph.replace(graph, even_if_shared=replace_graph)
         return self.info()
 
     def manifest(self) -> dict[str, Any]:
@@ -243,7 +242,7 @@ class Project:
 
     def runs(self) -> pd.DataFrame:
         """A row per run, oldest first. `current_graph` is false for a run made on an earlier graph."""
-        fingerprint, active = self.manifest()["fingerprint"], self.store.active_run()
+        fingerprint, active = self.manifest()["fingerprint"], self.store.runs.active()
         rows = [
             dict(record)
             | dict(record.network)
@@ -255,18 +254,18 @@ class Project:
 
     def get_run(self, name: str | None = None) -> Run:
         """A published run; by default the active one."""
-        return Run(self.store.read_run(name or self.store.require_active_run()), self.store)
+        return Run(self.store.read_run(name or self.store.runs.require_active()), self.store)
 
     def use(self, name: str) -> None:
         """Make a run active, so that the molecules' properties are its results."""
-        self.store.use_run(name)
+        self.store.runs.use(name)
 
     def drop(self, name: str, *, force: bool = False) -> None:
         """Delete a run from the store and the workspace. Files of your own in its folder stay.
 
         On Neo4j, one that holds notes or others' follow-ups is deleted only with `force`.
         """
-        self.store.drop_run(name, force=force)
+        self.store.runs.drop(name, force=force)
 
     def flux(
         self, expression: "Expression", *, scale: str | None = None, **files: Path | str | None
@@ -296,7 +295,7 @@ class Project:
         """
         from moda_graph.pipeline.flux import requests
 
-        name = run or (self.store.active_run() if expression is None else None)
+        name = run or (self.store.runs.active() if expression is None else None)
         return requests.knockout(
             self.store,
             metabolites,
@@ -313,11 +312,11 @@ class Project:
         """Run read-only Cypher, or a query of the `cookbook` by its name. Write `$name` for each of the parameters."""
         if re.fullmatch(r"[\w-]+", cypher):
             return as_table(cookbook.ask(self.store, cypher, as_plain(parameters)))
-        return as_table(self.store.ask(cypher, as_plain(parameters)))
+        return as_table(self.store.graph.ask(cypher, as_plain(parameters)))
 
     def write(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         """Run Cypher that changes Neo4j. Gives its rows, or if it returns none, what it changed."""
-        return as_table(self.store.write(cypher, as_plain(parameters)))
+        return as_table(self.store.graph.write(cypher, as_plain(parameters)))
 
     def cookbook(self) -> pd.DataFrame:
         """The queries that run by name."""
@@ -338,14 +337,14 @@ class Project:
         from moda_graph.stores.gds import compute
 
         with self._neo4j() as store:
-            return compute(store, algorithms, store.read_run(run) if run else None)
+            return compute(store, algorithms, store.read(run) if run else None)
 
     def bloom(self, folder: Path | str | None = None, *, replace: bool = False) -> list[Path]:
         """Make Neo4j ready for Bloom's search, and write a perspective for the active run and a style for Browser."""
         from moda_graph.views import bloom
 
         with self._neo4j() as store:
-            run, counts = store.read_run(store.require_active_run()), store.manifest()["relationships"]
+            run, counts = store.read(store.require_active()), store.graph.manifest()["relationships"]
             store.prepare_for_bloom()
         files = {"perspective.json": bloom.perspective(run, counts), "moda.grass": bloom.browser_style()}
         if folder or replace:
@@ -372,14 +371,15 @@ class Project:
         return f"Project({str(self.path)!r}, {'Neo4j' if self._uri else 'embedded'})"
 
     @contextmanager
-    def _neo4j(self) -> Iterator["Neo4jStore"]:
+    def _neo4j(self) -> Iterator["Neo4jRuns"]:
         """The project's server, or else the workspace's own."""
         own = self.server.status()
         if not (self._uri or own.running):
             raise StoreError(
                 "This needs Neo4j; give --neo4j URI or set NEO4J_URI, or start a server with `moda neo4j start`."
             )
-        with closing(Address(self.path, self._uri or own.uri, self._password).open_neo4j()) as store:
+        store = Address(self.path, self._uri or own.uri, self._password).open_neo4j()
+        with closing(store.graph):
             yield store
 
     def _stage(self, stage: str, name: str | None, settings: dict[str, Any]) -> RunFiles:

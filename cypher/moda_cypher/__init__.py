@@ -1,7 +1,7 @@
 """Every query that MODA runs, as a named file that can be pasted into Neo4j.
 
 `read/` runs on both stores, and so does the cookbook in `explore/` unless a query says otherwise. `neo4j/` and
-`embedded/` hold each store's schema and writes, `gds/` the projections, and `bloom/` the search phrases.
+`embedded/` hold each store's schema, writes and own reads, `gds/` the projections, and `bloom/` the search phrases.
 """
 
 import json

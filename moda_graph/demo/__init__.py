@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from moda_graph.demo.simulation import Simulation, simulate
 from moda_graph.project import Project
 from moda_graph.run import Run
-from moda_graph.stores.store import tell_of_loss
+from moda_graph.stores.runs import tell_of_loss
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.follow_ups import follow_ups
 from moda_models.errors import AnalysisError
@@ -48,7 +48,7 @@ def run_demo(project: Project, *, random_seed: int = 0, signal: bool = True) -> 
     workspace = project.store.workspace
     manifests = {
         f"The workspace {project.path}": workspace.manifest(),
-        project.store.place: project.manifest() if project.store.has_graph() else None,
+        project.store.graph.place: project.manifest() if project.store.has_graph() else None,
     }
     for place, manifest in manifests.items():
         if manifest and any(source["version"] != "simulated" for source in manifest["sources"].values()):

@@ -35,7 +35,7 @@ def analyse_many(studies: Sequence[Study], store: Store, replace: bool) -> Itera
 
 
 def _attempt(study: Study, replace: bool, store: Store) -> RunFiles | Exception:
-    check = store.require_replaceable if replace else store.require_free_name
+    check = store.runs.require_replaceable if replace else store.runs.require_free_name
     begun: list[Ahead] = []
 
     def get_ahead(run: RunFiles) -> None:

@@ -3,7 +3,8 @@
 from typing import Any
 
 import moda_cypher
-from moda_graph.stores.store import Rows, Store
+from moda_graph.stores.graph import Rows
+from moda_graph.stores.store import Store
 from moda_graph.workspace.errors import StoreError
 from moda_loaders.errors import InputError, suggest
 
@@ -35,16 +36,16 @@ def ask(store: Store, name: str, given: dict[str, Any]) -> Rows:
         remedy = suggest(unknown[0], query.parameters) if query.parameters else "it takes none."
         raise InputError(f"The query '{name}' has no parameter '{unknown[0]}'; {remedy}")
     values = {key: _value(store, name, key, given.get(key), default) for key, default in query.parameters.items()}
-    return store.query(query.text, values)
+    return store.graph.query(query.text, values)
 
 
 def _value(store: Store, query: str, key: str, value: Any, default: Any) -> Any:
     if value is None:
         if key != "run" and default is None:
             raise InputError(f"The query '{query}' needs a value for '{key}'; give -p {key}=VALUE.")
-        return store.require_active_run() if key == "run" else default
+        return store.runs.require_active() if key == "run" else default
     if key.endswith("run"):
-        return store.require_run(str(value)).name
+        return store.runs.require(str(value)).name
     if key.endswith("molecule"):
         if len(ids := store.read("find", text=str(value).strip().lower()).collected()["id"]) == 1:
             return ids[0]

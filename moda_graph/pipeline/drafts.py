@@ -13,7 +13,7 @@ def open_draft(store: Store, name: str | None) -> RunFiles:
         changed = max(stage.finished_at for stage in record.stages.values())
         if each not in published or changed > published[each].published_at:
             drafts[each] = changed
-    name = name or max(drafts, key=drafts.__getitem__, default=None) or store.require_active_run()
+    name = name or max(drafts, key=drafts.__getitem__, default=None) or store.runs.require_active()
     if name in drafts:
         return workspace.load_run(name, "drafts")
     only_local = name in workspace.records() and name not in published

@@ -14,8 +14,7 @@ import joblib
 import psutil
 
 from moda_graph.progress import progress, silenced
-from moda_graph.stores.address import Address
-from moda_graph.stores.store import Store
+from moda_graph.stores.store import Address, Store
 from moda_graph.workspace.workspace import Workspace
 from moda_loaders.errors import InputError, require_extra
 from moda_models.arrays import Floats

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from moda_graph.progress import progress, tell
 from moda_graph.results.catalogue import REPORT
-from moda_graph.stores.store import Store, tell_of_loss
+from moda_graph.stores.runs import tell_of_loss
+from moda_graph.stores.store import Store
 from moda_graph.workspace import follow_ups
 from moda_graph.workspace.follow_ups import FollowUp
 from moda_graph.workspace.run_files import RunFiles
@@ -30,16 +31,16 @@ def publish(store: Store, run: RunFiles, *, replace: bool) -> None:
         add_report(run)
     run.record.reset("amended_at", "earlier_versions")
     run.record.published_at = now()
-    lost = store.lost_in_workspace(run) if replace else []
+    lost = store.runs.lost_in_workspace(run) if replace else []
     with progress("Writing results"):
-        store.write_run(run, replace=replace)
+        store.runs.write(run, replace=replace)
     tell_of_loss(run.name, lost)
 
 
 def require_amendable(store: Store, run: RunFiles) -> None:
     """Raise before the work whatever would stop `amend`."""
     store.workspace.require_writable()
-    store.require_published(run)
+    store.runs.require_published(run)
 
 
 def amend(store: Store, run: RunFiles, results: Sequence[FollowUp]) -> RunFiles:
@@ -57,7 +58,7 @@ def amend(store: Store, run: RunFiles, results: Sequence[FollowUp]) -> RunFiles:
         if store.workspace.has_copy(current.record):
             add_report(current)
 
-    amended = store.amend_run(run, add_and_redraw)
+    amended = store.runs.amend(run, add_and_redraw)
     for note in filter(None, notes):
         tell(note)
     return amended

@@ -10,7 +10,8 @@ import polars as pl
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from moda_graph.stores.store import Rows, Store
+from moda_graph.stores.graph import Rows
+from moda_graph.stores.store import Store
 from moda_graph.workspace.delimited import LIST_SEPARATOR
 from moda_graph.workspace.errors import StoreError
 from moda_loaders.identifiers.resolver import Resolver
@@ -56,7 +57,8 @@ class Snapshot:
         rows = wanted.join(self.tables.nodes.select("id").with_row_index(), on="id", how="left", maintain_order="left")
         if lacking := rows.filter(pl.col("index").is_null())["id"].to_list():
             raise StoreError(
-                f"The molecule {lacking[0]} in {self.store.place} is not one that MODA built; run `moda build` again."
+                f"The molecule {lacking[0]} in {self.store.graph.place} is not one that MODA built; "
+                "run `moda build` again."
             )
         return rows["index"].to_numpy().astype(np.int64)
 
@@ -92,7 +94,7 @@ def snapshot_of(store: Store) -> Snapshot:
 def _checked(store: Store, fingerprint: str, read: Callable[..., Any], *arguments: str) -> Any:
     part = read(store, *arguments)
     if store.manifest()["fingerprint"] != fingerprint:
-        raise StoreError(f"The graph in {store.place} was replaced while it was read; give the command again.")
+        raise StoreError(f"The graph in {store.graph.place} was replaced while it was read; give the command again.")
     return part
 
 

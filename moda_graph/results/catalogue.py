@@ -2,7 +2,8 @@
 
 from fnmatch import fnmatchcase
 
-from moda_graph.results.declaration import File, Table, flag, integer, integers, number, text, texts
+from moda_graph.results.declaration import File, Relationship, Table, flag, integer, integers, number, text, texts
+from moda_models.importance.effects import strongest
 
 RECORD = "run.json"
 REPORT = "report.html"
@@ -217,6 +218,7 @@ FILES: list[File] = [
         | {"contrast": text("The contrast of that strongest effect")},
         shared=True,
         sheet="Scores",
+        graph=Relationship("SCORED", ["score", "measured", "predicted", "seed", "hub"]),
     ),
     Table(
         "effects",
@@ -236,6 +238,9 @@ FILES: list[File] = [
         },
         shared=True,
         sheet="Effects",
+        graph=Relationship(
+            "EFFECT", ["omic", "contrast", "direction", *_TEST, "differential"], marks={"strongest": strongest}
+        ),
     ),
     Table(
         "importance",

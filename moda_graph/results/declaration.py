@@ -1,8 +1,11 @@
-"""How a run's file is declared. Its place on disk, on a server and in the workbook follows from that."""
+"""How a run's file is declared. Its place on disk, on a server, in the graph and in the workbook follows from that."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Type = Literal["text", "integer", "number", "flag", "texts", "integers"]
 
@@ -10,6 +13,18 @@ Type = Literal["text", "integer", "number", "flag", "texts", "integers"]
 class Column(NamedTuple):
     type: Type
     meaning: str
+
+
+@dataclass(frozen=True)
+class Relationship:
+    """A table's form in the graph: `(:Run)-[:TYPE {columns}]->(:Molecule)` for each row, to the molecule in its `id`.
+
+    Each of the `marks` is one more property, which is true for the rows that its function picks from the table.
+    """
+
+    type: str
+    columns: Sequence[str]
+    marks: Mapping[str, Callable[["pd.DataFrame"], "pd.DataFrame"]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -34,6 +49,11 @@ class Table(File):
     sheet: str | None = field(default=None, kw_only=True)  # its title in the workbook
     others: Column | None = field(default=None, kw_only=True)  # columns that the study names
     made_by: str | None = field(default=None, kw_only=True)  # `module:function`, from the run; else its stage makes it
+    graph: Relationship | None = field(default=None, kw_only=True)  # written as the run is published
+
+    def __post_init__(self) -> None:
+        if self.graph and not (self.shared and {"id", *self.graph.columns} <= self.columns.keys()):
+            raise ValueError(f"To be in the graph, '{self.name}' must be shared, and declare `id` and those columns.")
 
     @property
     def pattern(self) -> str:

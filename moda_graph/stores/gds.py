@@ -10,8 +10,8 @@ from neo4j import Bookmarks
 
 import moda_cypher
 from moda_graph.progress import progress
-from moda_graph.stores.neo4j import Neo4jStore
 from moda_graph.stores.neo4j_connection import State, Transaction, run
+from moda_graph.stores.neo4j_runs import Neo4jRuns
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError, require_extra, suggest
@@ -30,12 +30,12 @@ _WHOLE = ("degree", "leiden", "louvain")
 _PREFIX = "gds_"
 
 
-def compute(store: Neo4jStore, algorithms: Sequence[str], files: RunFiles | None) -> pd.DataFrame:
+def compute(store: Neo4jRuns, algorithms: Sequence[str], files: RunFiles | None) -> pd.DataFrame:
     """Project the knowledge graph or a run's network, and write the results back in one transaction."""
     algorithms = list(dict.fromkeys(each.lower() for each in algorithms or _USUAL))
     if unknown := [each for each in algorithms if each not in ALGORITHMS]:
         raise InputError(f"MODA runs no algorithm '{unknown[0]}'; {suggest(unknown[0], ALGORITHMS)}")
-    manifest = store.manifest()
+    manifest = store.graph.manifest()
     projection = {"graph": f"moda-{uuid.uuid4().hex}", "properties": [_PREFIX + each for each in algorithms]}
 
     def write_back(transaction: Transaction, state: State) -> list[dict[str, Any]]:
@@ -46,7 +46,7 @@ def compute(store: Neo4jStore, algorithms: Sequence[str], files: RunFiles | None
             raise StoreError(f"The graph in {store.place} was replaced meanwhile; try again.")
         run(transaction, "gds/write_run" if files else "gds/write_graph", name=files and files.name, **projection)
         if files:
-            run(transaction, "activate", name=None)
+            store.activate(transaction, None)
         return run(transaction, "gds/results", **projection)
 
     with _client(store) as gds, progress("Projecting the graph", len(algorithms)) as advance:
@@ -57,10 +57,12 @@ def compute(store: Neo4jStore, algorithms: Sequence[str], files: RunFiles | None
                 advance(f"Computing {name}")
                 method, settings = ALGORITHMS[name]
                 getattr(gds, method).mutate(graph, mutate_property=_PREFIX + name, **settings)
-            rows = store.transact(write_back)
+            rows = store.graph.transact(write_back)
     table = pd.DataFrame({row["property"].removeprefix(_PREFIX): pd.Series(row["value"], row["id"]) for row in rows})
     table = table[algorithms].astype({name: int for name in algorithms if name in _WHOLE})
-    named = pd.DataFrame(store.read("describe", ids=list(table.index)).collected())[["id", "symbol", "name", "kind"]]
+    named = pd.DataFrame(store.graph.read("describe", ids=list(table.index)).collected())[
+        ["id", "symbol", "name", "kind"]
+    ]
     first = algorithms[0]
     return named.join(table, on="id").sort_values(
         [first, "id"], ascending=[first in ("leiden", "louvain"), True], ignore_index=True
@@ -73,7 +75,7 @@ def _network(files: RunFiles) -> tuple[str, dict[str, Any]]:
 
 
 @contextmanager
-def _client(store: Neo4jStore) -> Iterator[Any]:
+def _client(store: Neo4jRuns) -> Iterator[Any]:
     if not store.connection.read(lambda transaction, _: run(transaction, "gds/installed"))[0]["installed"]:
         raise StoreError(
             f"{store.place} lacks the Graph Data Science plugin; install it there, or use the server of "

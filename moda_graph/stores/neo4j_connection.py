@@ -2,7 +2,7 @@
 
 import logging
 import re
-import traceback
+import ssl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ import neo4j
 from neo4j import exceptions
 
 import moda_cypher
-from moda_graph.stores.store import READ_ONLY
+from moda_graph.stores.graph import READ_ONLY
 from moda_graph.workspace.errors import FORMAT_VERSION, StoreError, require_known_format
 
 Result = TypeVar("Result")
@@ -178,6 +178,8 @@ class Connection:
         return f"The query failed on {self.place}: {error.message}"
 
 
-def _is_untrusted(error: BaseException) -> bool:
-    """The driver buries the reason under groups of other errors."""
-    return "SSLCertVerificationError" in "".join(traceback.format_exception(error))
+def _is_untrusted(error: BaseException | None) -> bool:
+    """The driver gives the reason as the cause of a cause, or in a group with one error per address tried."""
+    if isinstance(error, BaseExceptionGroup):
+        return any(map(_is_untrusted, error.exceptions))
+    return isinstance(error, ssl.SSLCertVerificationError) or (error is not None and _is_untrusted(error.__cause__))

@@ -1,194 +1,98 @@
-"""What the rest of MODA may ask of a graph database."""
+"""A database with its two jobs, and the address from which another process can open it."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Any, NamedTuple
+import os
+import sys
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
-import moda_cypher
-from moda_graph.progress import tell
 from moda_graph.results.record import RunRecord
-from moda_graph.stores.address import Address
+from moda_graph.stores.graph import GraphStore, Rows
+from moda_graph.stores.runs import RunStore
 from moda_graph.workspace.errors import StoreError
-from moda_graph.workspace.follow_ups import FollowUp, lost_with
 from moda_graph.workspace.run_files import RunFiles
-from moda_graph.workspace.workspace import Workspace, now
-from moda_loaders.errors import suggest
+from moda_graph.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from moda_loaders.schema import KnowledgeGraph
-
-READ_ONLY = "Queries are read-only, and this one writes; on Neo4j, give --write to allow that."
+    from moda_graph.stores.neo4j_runs import Neo4jRuns
 
 
-class Rows(NamedTuple):
-    """A query's result, in plain Python values. Nodes and relationships are dictionaries of their properties."""
+@dataclass(frozen=True)
+class Store:
+    """The knowledge `graph` and the `runs`. Its own methods are the reads that an analysis needs."""
 
-    columns: list[str]
-    values: list[list[Any]]
+    address: "Address"
+    graph: GraphStore
+    runs: RunStore
 
-    def collected(self) -> dict[str, list[Any]]:
-        """The columns of a query that returns one row of collected lists."""
-        columns = {name: values or [] for name, values in zip(self.columns, self.values[0], strict=True)}
-        # collect() drops nulls, which would shift one column against the others.
-        if len(set(map(len, columns.values()))) > 1:
-            raise StoreError("Some molecules in the database have lost properties; run `moda build` again.")
-        return columns
+    @property
+    def workspace(self) -> Workspace:
+        return self.graph.workspace
 
-
-class Store(ABC):
-    """A graph database. Whatever is written to it is also written to the workspace."""
-
-    def __init__(self, workspace: Workspace, address: Address, place: str) -> None:
-        self.address = address
-        self.workspace = workspace
-        self.place = place
-
-    @abstractmethod
-    def check_can_build(self) -> None:
-        """Raise now whatever would stop `replace_graph`."""
-
-    @abstractmethod
-    def replace_graph(self, graph: "KnowledgeGraph", *, even_if_shared: bool = False) -> None:
-        """Put this graph in place of any other, and keep every run. A server's graph is shared with its other users."""
-
-    @abstractmethod
     def has_graph(self) -> bool:
-        """Whether a graph has been built, or begun."""
+        return self.graph.exists()
 
-    @abstractmethod
     def manifest(self) -> dict[str, Any]:
-        """The manifest of the graph, which must have been built."""
-
-    @abstractmethod
-    def records(self) -> dict[str, RunRecord]:
-        """Each run's run.json, by name."""
-
-    @abstractmethod
-    def active_run(self) -> str | None:
-        """The run whose results are on the molecules."""
-
-    @abstractmethod
-    def read_run(self, name: str, only: Collection[str] = ()) -> RunFiles:
-        """A run's files: all, or to read from but never to write back, `only` these."""
-
-    @abstractmethod
-    def write_run(self, run: RunFiles, /, *, replace: bool) -> None:
-        """Add a run, whole or not at all, and make it active."""
-
-    @abstractmethod
-    def update_run(self, run: RunFiles, /) -> bool:
-        """Keep a run's follow-ups, unless it was replaced or amended by someone else since it was read."""
-
-    @abstractmethod
-    def use_run(self, name: str) -> None:
-        """Make a run active."""
-
-    @abstractmethod
-    def drop_run(self, name: str, *, force: bool) -> None:
-        """Delete a run; only by `force` one to which others have added. The one that was active before it is again."""
-
-    @abstractmethod
-    def query(self, cypher: str, parameters: dict[str, Any]) -> Rows:
-        """Run Cypher that only reads."""
-
-    def ask(self, cypher: str, parameters: dict[str, Any]) -> Rows:
-        """Run a user's Cypher, and refuse it if it would change anything."""
-        return self.query(cypher, parameters)
-
-    @abstractmethod
-    def write(self, cypher: str, parameters: dict[str, Any]) -> Rows:
-        """Run a user's Cypher that may write."""
-
-    @abstractmethod
-    def close(self) -> None:
-        """Let go of files and connections. The store opens them again when it is next used."""
+        return self.graph.manifest()
 
     def read(self, name: str, **parameters: Any) -> Rows:
-        """Run one of the queries that both stores understand. `$sources` tells MODA's relationships from users'."""
-        if "$sources" in (cypher := self.in_dialect(moda_cypher.load(f"read/{name}"))):
-            parameters["sources"] = list(self.manifest()["sources"])
-        return self.query(cypher, parameters)
+        return self.graph.read(name, **parameters)
 
-    def in_dialect(self, cypher: str) -> str:
-        """One of MODA's own queries, as this database spells it."""
-        return cypher
+    def records(self) -> dict[str, RunRecord]:
+        return self.runs.records()
 
-    def amend_run(self, read: RunFiles, change: Callable[[RunFiles], None]) -> RunFiles:
-        """Add a follow-up's results to the run as it now stands, unless it has been replaced since it was `read`."""
-        with self.workspace.locked(to_write=True):
-            while True:
-                self.require_published(read)
-                run = self.read_run(read.name)
-                change(run)
-                run.record.mark_amended(now())
-                if self.update_run(run):
-                    return run
+    def read_run(self, name: str, only: Collection[str] = ()) -> RunFiles:
+        return self.runs.read(name, only)
 
-    def require_published(self, run: RunFiles) -> None:
-        """Refuse a draft, or a run that another has replaced."""
-        if self.require_run(run.name).published_at != run.record.published_at:
-            raise StoreError(f"This '{run.name}' is a draft or has been replaced; start from the published run.")
-
-    def require_run(self, name: str) -> RunRecord:
-        """The record of a run that must be there."""
-        if name not in (records := self.records()):
-            remedy = suggest(name, records) if records else "make one with `moda run STUDY.toml`."
-            raise StoreError(f"{self.place} has no run named '{name}'; {remedy}")
-        return records[name]
-
-    def require_free_name(self, run: RunFiles) -> None:
-        """Refuse a name in use. The workspace's own copy of the very same analysis is no obstacle, unless it has
-        follow-ups that would be lost."""
-        name = run.name
-        if name in self.records():
-            raise name_taken(name, self.place)
-        if local := self.workspace.records().get(name):
-            if _analysis(local) != _analysis(run.record):
-                raise name_taken(name, f"The workspace {self.workspace.path}")
-            if lost := self.lost_in_workspace(run):
-                raise StoreError(
-                    f"The workspace {self.workspace.path} already has a run named '{name}', with {listed(lost)}; send "
-                    "it with `moda neo4j push`, use another name, or give --replace to replace it."
-                )
-        # Some file systems take these for one folder.
-        if twin := next(
-            (each for each in self.workspace.records() if each != name and each.lower() == name.lower()), None
-        ):
-            raise name_taken(twin, f"The workspace {self.workspace.path}")
-
-    def require_replaceable(self, run: RunFiles, /) -> None:  # noqa: B027
-        """Refuse to replace a run to which others have added. Only a server has others."""
-
-    def lost_in_workspace(self, run: RunFiles) -> list[FollowUp]:
-        """The follow-ups that would go if this run replaced the workspace's of its name."""
-        with self.workspace.locked():
-            return lost_with(self.workspace.load_run(run.name), run) if run.name in self.workspace.records() else []
-
-    def require_active_run(self) -> str:
-        if (name := self.active_run()) is None:
-            raise StoreError(f"{self.place} has no run yet; make one with `moda run STUDY.toml`.")
-        return name
-
-    def no_graph(self) -> StoreError:
-        return StoreError(f"{self.place} has no knowledge graph; make one with `moda build GRAPH.toml`.")
+    def close(self) -> None:
+        self.graph.close()
 
 
-def listed(work: Collection[object]) -> str:
-    """Follow-ups and notes, for a message."""
-    return ", ".join(map(str, work))
+@dataclass(frozen=True)
+class Address:
+    """A workspace with its embedded database, or with the Neo4j server at `uri`."""
+
+    workspace: Path
+    uri: str | None = None
+    password: str | None = field(default=None, repr=False)
+
+    def without_password(self) -> Self:
+        return replace(self, password=None)
+
+    def open(self) -> Store:
+        """Each driver is imported only if it is the one in use."""
+        if self.uri:
+            runs = self.open_neo4j()
+            return Store(self, runs.graph, runs)
+        _load_ladybug()
+        from moda_graph.stores.embedded_graph import EmbeddedGraph
+        from moda_graph.stores.embedded_runs import EmbeddedRuns
+
+        graph = EmbeddedGraph(Workspace(self.workspace))
+        return Store(self, graph, EmbeddedRuns(graph))
+
+    def open_neo4j(self) -> "Neo4jRuns":
+        """The server's runs, and through them its `graph`, for what only Neo4j can do."""
+        from moda_graph.stores.local_server import LocalServer
+        from moda_graph.stores.neo4j_connection import Connection
+        from moda_graph.stores.neo4j_graph import Neo4jGraph
+        from moda_graph.stores.neo4j_runs import Neo4jRuns
+
+        workspace, uri = Workspace(self.workspace), str(self.uri)
+        username, database = os.environ.get("NEO4J_USERNAME") or "neo4j", os.environ.get("NEO4J_DATABASE") or None
+        password = self.password or os.environ.get("NEO4J_PASSWORD")
+        password = password or LocalServer(workspace.server_home).password_for(uri)
+        return Neo4jRuns(Neo4jGraph(workspace, Connection(uri, username, password, database)))
 
 
-def tell_of_loss(name: str, lost: Collection[FollowUp]) -> None:
-    """Say which follow-ups went with a run that its user replaced."""
-    if lost:
-        tell(f"The earlier run '{name}' is replaced, and with it {listed(lost)}.")
-
-
-def _analysis(record: RunRecord) -> list[Any]:
-    """All that decides a run's results."""
-    seeds = {record.random_seed, *(stage.random_seed for stage in record.stages.values())}
-    return [seeds, record.settings, record.inputs, record.graph_fingerprint, record.moda_version]
-
-
-def name_taken(name: str, place: str) -> StoreError:
-    return StoreError(f"{place} already has a run named '{name}'; give --replace to replace it, or use another name.")
+def _load_ladybug() -> None:
+    """Left to itself, LadybugDB hides why its library did not load, and fails later for another reason."""
+    try:
+        import_module("ladybug._lbug")
+    except (ImportError, OSError) as error:
+        raise StoreError(
+            f"The embedded database, LadybugDB, cannot be loaded ({error}); run `{sys.executable} -m pip install "
+            '--force-reinstall "ladybug>=0.18.3,<0.19"`, or use a Neo4j server with --neo4j URI.'
+        ) from error

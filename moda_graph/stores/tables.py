@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from moda_graph.stores.store import Rows
+from moda_graph.stores.graph import Rows
 
 
 def as_plain(value: Any) -> Any:

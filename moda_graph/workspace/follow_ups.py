@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from moda_graph.results.catalogue import RECORD
+from moda_graph.results.record import RunRecord
 from moda_graph.workspace.delimited import to_text
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.names import file_name
@@ -83,6 +85,12 @@ class FollowUp:
 def figure_name(cohort: str) -> str:
     """The file of a validation's ROC and calibration plots."""
     return f"validation-{file_name(cohort)}.svg"
+
+
+def follow_up_files(record: RunRecord) -> list[str]:
+    """The only files that must be read to know a run's follow-ups."""
+    beginnings = tuple(table for kind in _KINDS for table in kind.tables)
+    return [RECORD, *(file for file in record.files if file.startswith(beginnings))]
 
 
 def follow_ups(run: RunFiles) -> list[FollowUp]:

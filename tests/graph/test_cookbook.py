@@ -27,7 +27,7 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
     pathway = run.pathways.query("disease_related")["pathway"].tolist()
     folder = shutil.copytree(annotated.path, tmp_path / "workspace")
     with Project(folder, neo4j="") as local:
-        local.store.write_run(other, replace=False)
+        local.store.runs.write(other, replace=False)
         local.use(run.name)
     inside = links[links["source"].isin(members) & links["target"].isin(members)]
     cases = {

@@ -60,7 +60,7 @@ def test_flux_is_an_omic_that_is_marked_as_predicted_and_yields_to_measurements(
 def test_a_runs_groups_give_the_caps_and_the_graph_keeps_the_result(empty, demo, demo_workspace, toy, tmp_path):
     (files, pairs), (samples, matrix) = toy, frames(demo)
     empty.build(demo.simulation.graph_file)
-    empty.store.write_run(Project(demo_workspace).store.read_run("demo"), replace=False)
+    empty.store.runs.write(Project(demo_workspace).store.read_run("demo"), replace=False)
     means = np.exp2(matrix.loc[list(pairs[0])]).T.groupby(samples["group"].to_numpy()).mean()
     expected = means.div(means.sum(axis=1), axis=0).unstack().sort_index()
 
@@ -94,7 +94,7 @@ def test_a_genes_loss_names_the_pathway_whose_metabolites_it_makes(project, toy,
     )
     relationships = pl.concat([graph.relationships, conform(members, RELATIONSHIPS)])
     manifest = graph.manifest | {"fingerprint": "with pathways", "sources": graph.manifest["sources"] | {"kegg": {}}}
-    project.store.replace_graph(KnowledgeGraph(graph.molecules, conform(pathways, PATHWAYS), relationships, manifest))
+    project.store.graph.replace(KnowledgeGraph(graph.molecules, conform(pathways, PATHWAYS), relationships, manifest))
     result = project.knockout(gene=pairs[30][0], uniform=True, model=tmp_path / "shared.json", medium=files["medium"])
     assert result.table["symbol"].tolist() == [f"C{90000 + number}" for number in range(31, 41)]
     found = result.pathways.iloc[0]

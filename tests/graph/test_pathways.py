@@ -30,7 +30,7 @@ def test_enrichment_is_written_back_and_outlives_its_pathways(empty, annotated, 
         ["community", "pathway", "name", "overlap", "q_value"]
     ]
     empty.build(graph)
-    empty.store.write_run(files, replace=False)
+    empty.store.runs.write(files, replace=False)
     assert empty.query(ENRICHED).to_dict("records") == expected.to_dict("records")
     shared = empty.query(moda_cypher.load("explore/shared_pathways"))
     assert shared[["name", "runs"]].to_numpy().tolist() == [["Planted", [run.name]]]
@@ -43,15 +43,15 @@ def test_an_amendment_reaches_colleagues_and_changes_neither_the_active_run_nor_
     empty.build(graph)
     for name in ("second", "annotated"):
         files.record.name, files.record.published_at = name, now()
-        empty.store.write_run(files, replace=False)
+        empty.store.runs.write(files, replace=False)
     read = empty.store.read_run("second")
     with Project(empty.path.with_name("colleague") if uri else empty.path, neo4j=uri) as colleague:
-        colleague.store.amend_run(read, lambda current: current.put_table("stability", run.hubs[["id", "symbol"]]))
+        colleague.store.runs.amend(read, lambda current: current.put_table("stability", run.hubs[["id", "symbol"]]))
     assert empty.get_run().name == "annotated" and len(empty.get_run("second").stability) == len(run.hubs)
     assert "samples.safetensors" in empty.store.read_run("second").contents
     empty.publish("second", replace=True)
     with pytest.raises(StoreError, match="has been replaced"):
-        empty.store.amend_run(read, print)
+        empty.store.runs.amend(read, print)
 
 
 def test_a_graph_without_pathways_gives_an_empty_table(moda):

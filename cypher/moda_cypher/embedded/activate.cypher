@@ -1,4 +1,9 @@
-// Copy the active run's results, the table $rows, onto its molecules.
-LOAD FROM $rows
-MATCH (m:Molecule {id: molecule})
-SET m.score = score, m.measured = measured, m.predicted = predicted, m.is_hub = hub, m.communities = communities
+// Copy the results of the run $name onto its molecules, which hold none yet.
+MATCH (:Run {name: $name})-[s:SCORED]->(m:Molecule)
+SET m.score = s.score, m.measured = s.measured, m.predicted = coalesce(s.predicted, false), m.is_hub = s.hub, m.communities = [];
+MATCH (:Run {name: $name})<-[:FOUND_IN]-(c:Community)<-[:MEMBER_OF]-(member:Molecule)
+WITH member.id AS id, list_sort(collect(c.id)) AS communities
+MATCH (m:Molecule {id: id})
+SET m.communities = communities;
+MATCH (:Run {name: $name})-[e:EFFECT]->(m:Molecule) WHERE e.strongest
+SET m.direction = e.direction, m.log2_fold_change = e.log2_fold_change, m.fdr = e.fdr, m.contrast = e.contrast, m.omic = e.omic;

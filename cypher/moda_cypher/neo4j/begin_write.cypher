@@ -1,5 +1,7 @@
 // Every write starts here. The node's lock puts writers in line, and the counter tells readers to read again.
+// The format is raised, since an earlier release would leave this one's properties stale.
 MERGE (state:Moda {id: 'moda'})
-ON CREATE SET state.counter = 0, state.format_version = $format_version
+ON CREATE SET state.counter = 0
 SET state.counter = state.counter + 1
+SET state.format_version = CASE WHEN state.format_version > $format_version THEN state.format_version ELSE $format_version END
 RETURN properties(state) AS state

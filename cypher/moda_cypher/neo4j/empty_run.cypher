@@ -1,7 +1,7 @@
-// Delete the results of the run $name, and keep its node.
+// Delete the results of the run $name, and keep its node. $declared are the relationship types of declared tables.
 MATCH (:Run {name: $name})<-[:FOUND_IN|FILE_OF]-(part:Community|RunFile)
 DETACH DELETE part;
-MATCH (:Run {name: $name})-[result:SCORED|INVOLVES]->(:Molecule|Pathway)
+MATCH (:Run {name: $name})-[result]->(:Molecule|Pathway) WHERE type(result) IN $declared + ['INVOLVES']
 DELETE result;
 MATCH (:Molecule)-[controls:CONTROLS {run: $name}]->(:Molecule)
 DELETE controls;

@@ -1,5 +1,4 @@
 // The run $name with all that a follow-up may change: its files and its knockouts. Users' notes on either stay.
-// A molecule that the graph has lost since is brought back as retired.
 MERGE (run:Run {name: $name})
 SET run.published_at = $published_at
 FOREACH (file IN $files | MERGE (stored:RunFile {name: file.name})-[:FILE_OF]->(run) SET stored.content = file.content);
@@ -8,9 +7,6 @@ SET controls.moda_retired = true
 REMOVE controls.loss
 WITH controls WHERE all(key IN keys(controls) WHERE key IN ['run', 'screen', 'sample_group', 'moda_retired'])
 DELETE controls;
-UNWIND $molecules AS row
-MERGE (m:Molecule {id: row.id})
-ON CREATE SET m.symbol = row.symbol, m.name = row.name, m.kind = row.kind, m.degree = 0, m.retired = true;
 UNWIND $knockouts AS row
 MATCH (gene:Molecule {id: row.gene_id}), (metabolite:Molecule {id: row.metabolite_id})
 CREATE (gene)-[:CONTROLS {run: $name, screen: row.screen, sample_group: row.group, loss: row.loss}]->(metabolite);

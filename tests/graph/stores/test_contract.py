@@ -34,7 +34,7 @@ def write(built, demo, demo_workspace):
         if keep:
             run.put_table("scores", run.table("scores").tail(keep).assign(communities=[[]] * keep))
             run.put_table("communities", run.table("communities").head(0))
-        built.store.write_run(run, replace=replace)
+        built.store.runs.write(run, replace=replace)
         return run.table("scores")
 
     return write_run

@@ -59,7 +59,7 @@ def test_two_people_write_at_once_and_a_third_never_sees_half_a_run(published, s
             files = own.store.read_run("demo")
             for _ in range(3):
                 files.record.name, files.record.published_at = name, now()
-                own.store.write_run(files, replace=True)
+                own.store.runs.write(files, replace=True)
 
     sizes = """
     MATCH (r:Run) RETURN COUNT { (r)-[:SCORED]->() } AS scored, COUNT { (r)<-[:FOUND_IN]-() } AS communities,
@@ -82,10 +82,10 @@ def test_two_follow_ups_at_once_are_both_kept_and_so_are_notes_on_the_run(publis
     def slow(current):
         if not overtaken:
             with Project(tmp_path / "colleague", neo4j=server.uri) as other:
-                overtaken.append(other.store.amend_run(read, lambda run: run.put_table("stability", demo.run.hubs)))
+                overtaken.append(other.store.runs.amend(read, lambda run: run.put_table("stability", demo.run.hubs)))
         current.put_table("sensitivity", demo.run.hubs)
 
-    published.store.amend_run(read, slow)
+    published.store.runs.amend(read, slow)
     assert len(published.get_run().stability) == len(published.get_run().sensitivity) == len(demo.run.hubs)
     assert ask(driver, "MATCH (c:Community {rank: 1}) RETURN c.note") == "mine"
 
@@ -238,8 +238,8 @@ def test_a_database_whose_labels_are_taken_is_left_alone(server, driver, tmp_pat
 
 
 def test_a_later_format_is_refused(published, driver):
-    driver.execute_query("MATCH (state:Moda) SET state.format_version = 2")
-    with pytest.raises(StoreError, match="format version 2"):
+    driver.execute_query("MATCH (state:Moda) SET state.format_version = 99")
+    with pytest.raises(StoreError, match="format version 99"):
         published.runs()
 
 

@@ -13,7 +13,7 @@ def test_pushing_again_sends_only_follow_ups(published, project, server, demo, t
     assert statuses(published.push()) == ["already there"] * 2
     for name in ("stability", "sensitivity"):
         read = project.store.read_run("demo")
-        project.store.amend_run(read, lambda run, name=name: run.put_table(name, demo.run.hubs))
+        project.store.runs.amend(read, lambda run, name=name: run.put_table(name, demo.run.hubs))
         assert statuses(published.push()) == ["already there", "updated"]
     with Project(tmp_path / "colleague", neo4j=server.uri) as colleague:
         assert len(colleague.get_run().sensitivity) == len(demo.run.hubs)
@@ -24,7 +24,7 @@ def test_anothers_graph_and_run_are_replaced_only_when_asked(published, project,
     project.build(graph_file(tmp_path, {}))
     for name in ("demo", "mine"):
         files.record.name, files.record.published_at = name, now()
-        project.store.write_run(files, replace=True)
+        project.store.runs.write(files, replace=True)
     with pytest.raises(StoreError, match="another knowledge graph"):
         published.push(replace=True)
     with pytest.raises(StoreError, match="already has a run named 'demo'"):

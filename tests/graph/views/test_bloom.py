@@ -45,7 +45,7 @@ def test_each_search_phrase_returns_the_right_nodes(shown, annotated, driver):
     first, second = run.hubs["id"][:2]
     other.record.name, other.record.published_at = "other", now()
     other.put_table("scores", run.scores.assign(hub=run.scores["id"].isin([first, second])))
-    shown.store.write_run(other, replace=False)
+    shown.store.runs.write(other, replace=False)
     shown.use(run.name)
     content = json.loads(shown.bloom()[0].read_text())
     graph = nx.from_pandas_edgelist(

@@ -1,7 +1,6 @@
-"""The default store: LadybugDB, in the workspace, with no server."""
+"""The default database: LadybugDB, in the workspace, with no server."""
 
 import re
-from collections.abc import Collection
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,12 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import ladybug
 
-import moda_cypher
-from moda_graph.results.record import RunRecord
-from moda_graph.stores.address import Address
 from moda_graph.stores.embedded_index import Index, open_database
+from moda_graph.stores.graph import READ_ONLY, GraphStore, Rows
 from moda_graph.stores.read_only import require_embedded_question
-from moda_graph.stores.store import READ_ONLY, Rows, Store
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.run_files import RunFiles
 from moda_graph.workspace.workspace import Workspace
@@ -25,14 +21,16 @@ if TYPE_CHECKING:
 _INDEX = ".index"
 
 
-class EmbeddedStore(Store):
+class EmbeddedGraph(GraphStore):
     """Answers from an index that is rebuilt whenever it is missing, stale or damaged.
 
     For a read-only workspace it is then rebuilt in the temporary folder, and lasts until the store is closed.
     """
 
-    def __init__(self, workspace: Workspace, address: Address) -> None:
-        super().__init__(workspace, address, f"The workspace {workspace.path}")
+    cypher_folder = "embedded"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, f"The workspace {workspace.path}")
         self._open: tuple[Path, ladybug.Database, ladybug.Connection] | None = None
         self._scratch: TemporaryDirectory[str] | None = None
 
@@ -40,51 +38,18 @@ class EmbeddedStore(Store):
         self.workspace.require_writable()
         self.workspace.require_own_graph_folder()
 
-    def replace_graph(self, graph: "KnowledgeGraph", *, even_if_shared: bool = False) -> None:
+    def replace(self, graph: "KnowledgeGraph", *, even_if_shared: bool = False) -> None:
         with self.workspace.locked(to_write=True):
             self.workspace.save_graph(graph)
-            self._connection()
+            self.update_index()
 
-    def has_graph(self) -> bool:
+    def exists(self) -> bool:
         return self.workspace.manifest() is not None
 
     def manifest(self) -> dict[str, Any]:
         if (manifest := self.workspace.manifest()) is None:
             raise self.no_graph()
         return manifest
-
-    def records(self) -> dict[str, RunRecord]:
-        return self.workspace.records()
-
-    def active_run(self) -> str | None:
-        return self.workspace.active_run()
-
-    def read_run(self, name: str, only: Collection[str] = ()) -> RunFiles:
-        with self.workspace.locked():
-            return self.workspace.load_files(self.require_run(name), only=only)
-
-    def write_run(self, run: RunFiles, *, replace: bool) -> None:
-        with self.workspace.locked():
-            self.manifest()
-            if not replace:
-                self.require_free_name(run)
-            self.workspace.save_run(run)
-            self._connection()
-
-    def update_run(self, run: RunFiles) -> bool:
-        # The workspace's lock has been held since the run was read.
-        self.write_run(run, replace=True)
-        return True
-
-    def use_run(self, name: str) -> None:
-        with self.workspace.locked():
-            self.require_run(name)
-            self.workspace.choose_run(name)
-
-    def drop_run(self, name: str, *, force: bool) -> None:
-        with self.workspace.locked():
-            self.require_run(name)
-            self.workspace.remove_run(name)
 
     def query(self, cypher: str, parameters: dict[str, Any]) -> Rows:
         require_embedded_question(cypher)
@@ -102,20 +67,25 @@ class EmbeddedStore(Store):
                 )
         return self._execute(cypher, parameters)
 
-    def read(self, name: str, **parameters: Any) -> Rows:
-        if name == "relationships":
-            return self.query(moda_cypher.load("embedded/relationships"), parameters)
-        return super().read(name, **parameters)
-
-    def in_dialect(self, cypher: str) -> str:
-        # Here a node's own id is a table and a position, and no macro may take a function's name.
-        return re.sub(r"\bid\(\w+\)", r"offset(\g<0>)", cypher)
-
     def write(self, cypher: str, parameters: dict[str, Any]) -> Rows:
         raise StoreError(
             "The embedded database is rebuilt from the workspace, so a write to it would be lost; use Neo4j "
             "(`moda neo4j start`, `moda neo4j push`), or add an edge list to graph.toml."
         )
+
+    def update_index(self, in_memory: RunFiles | None = None) -> Path:
+        """Make the index whole and current, and give its file. A run that is `in_memory` need not be read again."""
+        self._close_database()
+        with self.workspace.locked():
+            index = Index(self.workspace, self.manifest(), self.workspace.path / _INDEX, in_memory)
+            if not self.workspace.is_writable(_INDEX):
+                if index.is_current():
+                    return index.path
+                self._scratch = self._scratch or TemporaryDirectory(prefix="moda-index-")
+                index = Index(self.workspace, self.manifest(), Path(self._scratch.name), in_memory)
+            if not index.is_current():
+                index.build()
+            return index.path
 
     def close(self) -> None:
         self._close_database()
@@ -146,16 +116,11 @@ class EmbeddedStore(Store):
 
     def _connection(self) -> ladybug.Connection:
         with self.workspace.locked():
-            manifest = self.manifest()
-            index = Index(self.workspace, manifest, self.workspace.path / _INDEX)
+            index = Index(self.workspace, self.manifest(), self.workspace.path / _INDEX)
             if self._open is None or self._open[0].name != index.path.name:
-                self._close_database()
-                if not (self.workspace.is_writable(_INDEX) or index.is_current()):
-                    self._scratch = self._scratch or TemporaryDirectory(prefix="moda-index-")
-                    index = Index(self.workspace, manifest, Path(self._scratch.name))
-                index.ensure()
-                database = open_database(index.path, manifest, read_only=True)
-                self._open = index.path, database, ladybug.Connection(database)
+                path = self.update_index()
+                database = open_database(path, self.manifest(), read_only=True)
+                self._open = path, database, ladybug.Connection(database)
             return self._open[2]
 
 

@@ -1,0 +1,4 @@
+// The database's own number for each molecule, which is far cheaper to read than its id, and holds until the next load.
+// Here id() is a table and a position in it.
+MATCH (m:Molecule) WHERE m.id IS NOT NULL
+RETURN collect(offset(id(m))) AS number, collect(m.id) AS id

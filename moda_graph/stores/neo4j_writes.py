@@ -1,0 +1,61 @@
+"""Writing a run's nodes and relationships to Neo4j, within the caller's transaction."""
+
+from collections.abc import Sequence
+
+from moda_graph.results.catalogue import is_private
+from moda_graph.stores import run_rows
+from moda_graph.stores.graph_form import GraphForm, graph_forms
+from moda_graph.stores.neo4j_connection import Transaction, run
+from moda_graph.workspace.run_files import RunFiles
+
+
+def add_run(transaction: Transaction, files: RunFiles) -> None:
+    """Write a run that has no results in the graph."""
+    merge_run(transaction, files)
+    _add_tables(transaction, files, graph_forms())
+    pathways = run_rows.enrichment(files).partition_by("community", as_dict=True)
+    communities = run_rows.communities(files).to_dicts()
+    for community in communities:
+        enriched = pathways.get((community["community"],))
+        community["pathways"] = [] if enriched is None else enriched.to_dicts()
+    involved = run_rows.involved(files).to_dicts()
+    run(transaction, "create_communities", name=files.name, communities=communities, involved=involved)
+
+
+def merge_run(transaction: Transaction, files: RunFiles) -> None:
+    """Write all that a follow-up may change."""
+    _restore_molecules(transaction, files)
+    run(
+        transaction,
+        "merge_run",
+        name=files.name,
+        published_at=files.record.published_at,
+        files=[{"name": file, "content": content} for file, content in files.pack().items() if not is_private(file)],
+        knockouts=run_rows.knockouts(files).to_dicts(),
+    )
+
+
+def complete_run(transaction: Transaction, files: RunFiles, missing: Sequence[GraphForm]) -> None:
+    """Add what an earlier release did not write. What it did write stays, with users' notes."""
+    _restore_molecules(transaction, files)
+    _add_tables(transaction, files, missing)
+    communities = run_rows.communities(files).select("community", "contrast", "direction").to_dicts()
+    by_id = {str(each["community"]): each for each in communities}
+    run(transaction, "direct_communities", name=files.name, communities=by_id)
+
+
+def remove_results(transaction: Transaction, name: str) -> None:
+    """Only the run's own node stays."""
+    run(transaction, "empty_run", name=name, declared=[form.type for form in graph_forms()])
+
+
+def _restore_molecules(transaction: Transaction, files: RunFiles) -> None:
+    if lost := run(transaction, "lost_molecules", ids=run_rows.molecule_ids(files).to_list())[0]["ids"]:
+        run(transaction, "create_retired", molecules=run_rows.molecules(files, lost).to_dicts())
+
+
+def _add_tables(transaction: Transaction, files: RunFiles, forms: Sequence[GraphForm]) -> None:
+    for form in forms:
+        columns = run_rows.relationships(files, form).to_dict(as_series=False)
+        transaction.run(form.neo4j_write(), name=files.name, columns=columns).consume()
+    run(transaction, "set_run_tables", name=files.name, tables=[form.table for form in graph_forms()])
