@@ -57,8 +57,7 @@ class Methods:
         unknown = "not stated" in record.source_versions.values()
         yield (
             f"The knowledge graph (fingerprint {record.graph_fingerprint[:12]}) was built from {_listed(sources)}"
-            + "; where no version is given, the files stated none" * unknown
-            + "."
+            + ("; where no version is given, the files stated none." if unknown else ".")
         )
         if changed := [name for name, each in record.stages.items() if each.random_seed != record.random_seed]:
             seeds = (f"{record.stages[name].random_seed} for the {name} stage" for name in changed)
@@ -96,7 +95,8 @@ class Methods:
             test = f"a moderated t-test {self._cite('limma')}" if settings.moderated else "a t-test"
             kinds = [f"{name} (as a {kind})" for name, kind in quality.covariates.items()]
             adjusted = kinds or record.contrasts[0].adjusted_for
-            test += f" adjusted for {_listed(adjusted)}" * bool(adjusted)
+            if adjusted:
+                test += f" adjusted for {_listed(adjusted)}"
             yield f"Features were compared by {test}: {_listed(designs)}."
             yield (
                 "Importance was the mean percentile of the p-value, the size of the change, and the weights in a "
@@ -112,21 +112,23 @@ class Methods:
                 yield "The results had been filtered, so no prediction was made a hub."
         omics = self._settings.omics or self._settings.results or {}
         is_scaled = any(each.get("scale") in ("log_ratio", "standardised") for each in omics.values())
-        exceptions = [f"{settings.metabolite_log2_fold_change:g} for metabolites"] * (
-            "metabolite" in omics or bool(record.flux)
-        ) + [f"{settings.effect_size:g} standard deviations for ratios and standardised values"] * is_scaled
+        exceptions = []
+        if "metabolite" in omics or record.flux:
+            exceptions.append(f"{settings.metabolite_log2_fold_change:g} for metabolites")
+        if is_scaled:
+            exceptions.append(f"{settings.effect_size:g} standard deviations for ratios and standardised values")
         yield (
             f"A feature was differential at a false discovery rate {self._cite('fdr')} below {settings.fdr:g} and "
             f"an absolute log2 fold change above {settings.log2_fold_change:g}"
-            + f" ({'; '.join(exceptions)})" * bool(exceptions)
-            + "."
+            + (f" ({'; '.join(exceptions)})." if exceptions else ".")
         )
 
     def _network(self) -> Iterable[str]:
         record, settings, network = self._record, self._settings.network, self._record.network
         origin = "given" if "seeds" in record.mapping else "top differential"
+        steps = "steps" if settings.hops > 1 else "step"
         yield (
-            f"The disease network held the molecules within {settings.hops} step{'s' * (settings.hops > 1)} of "
+            f"The disease network held the molecules within {settings.hops} {steps} of "
             f"{record.seeds} {origin} molecules (seeds), without currency metabolites or molecules of degree above "
             f"{settings.max_degree}, and with at most {settings.targets_per_mirna} targets of a seed miRNA: "
             f"{network.molecules:,} molecules, {network.measured:,} of them measured, and "
@@ -138,16 +140,18 @@ class Methods:
         if not record.training.epochs:
             yield "Too few molecules were measured to train a model, so the others were ranked by a random walk."
             return
-        borrowed = [f"'{each.run}'" for each in record.borrowed] * (bool(record.holdout.borrowing))
+        runs = [f"'{each.run}'" for each in record.borrowed]
+        borrowed = f", and their values in {_listed(runs)}" if runs and record.holdout.borrowing else ""
+        networks = "networks" if settings.ensemble > 1 else "network"
         yield (
             "The importance of unmeasured (hidden) molecules was predicted by ridge regression on their neighbours, "
-            f"pathways, chromosome positions and names{f', and their values in {_listed(borrowed)}' * bool(borrowed)}, "
+            f"pathways, chromosome positions and names{borrowed}, "
             f"refined by {settings.ensemble} two-layer {_LAYERS[settings.architecture]} "
-            f"network{'s' * (settings.ensemble > 1)} {self._cite(settings.architecture, 'pyg')} (at most "
+            f"{networks} {self._cite(settings.architecture, 'pyg')} (at most "
             f"{settings.epochs} epochs, learning rate {settings.learning_rate:g})."
         )
         checks = [
-            f"{each.model:.2f} for the kind {each.kind}{' with borrowed values' * each.borrowed} (95% "
+            f"{each.model:.2f} for the kind {each.kind}{' with borrowed values' if each.borrowed else ''} (95% "
             f"interval {each.low:.2f} to {each.high:.2f}, n = {each.molecules:,}; random walk "
             f"{each.random_walk:.2f})"
             for each in wording.verdicts(record)

@@ -5,7 +5,7 @@ ORANGE, SKY, PURPLE, YELLOW = "#E69F00", "#56B4E9", "#CC79A7", "#F0E442"
 GREY, LIGHT_GREY = "#8A8A8A", "#CFCFCF"
 
 SERIES = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK)
-OF_CHANGE = {"up": VERMILION, "down": BLUE, "unknown": GREY}
+OF_CHANGE = {"up": VERMILION, "down": BLUE, "mixed": PURPLE, "unknown": GREY}
 OF_KIND = {"protein": SKY, "gene": BLUE, "enzyme": YELLOW, "metabolite": GREEN, "mirna": ORANGE}
 _PALE = {"up": "#F4D2B8", "down": "#BBDAEB", "unknown": GREY}
 

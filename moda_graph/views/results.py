@@ -2,19 +2,16 @@
 
 from functools import cached_property
 
-import igraph
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
 
 from moda_graph.results.labels import labels_of
+from moda_graph.views.changes import changes_of, with_changes
+from moda_graph.views.layout import places
 from moda_graph.workspace.run_files import RunFiles
-from moda_models.arrays import Floats
 from moda_models.communities.leading import leading
 
 _MOST_DRAWN = 1200  # members, which keeps the report small
-_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 class Results:
@@ -36,22 +33,30 @@ class Results:
         return set(self.record.source_versions.values()) == {"simulated"}
 
     @cached_property
-    def statistics(self) -> pd.DataFrame:
-        """importance.tsv, with a row for each molecule of a feature."""
-        mapping = self.table("mapping").dropna(subset="id")[["omic", "feature", "id"]].drop_duplicates()
-        return self.table("importance").merge(mapping)
+    def effects(self) -> pd.DataFrame:
+        """Those of the disease network's molecules."""
+        effects = self.files.optional_table("effects")
+        return effects[effects["id"].isin(self.table("scores")["id"])]
+
+    @cached_property
+    def contrasts(self) -> list[str]:
+        """In the study's order. A study of precomputed importance has none."""
+        designed = [each.contrast for each in self.record.contrasts]
+        return list(dict.fromkeys([*designed, *sorted(self.effects["contrast"].unique())]))
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """What `changes_of` makes of the effects."""
+        return changes_of(self.effects)
+
+    def changes_in(self, contrast: object) -> pd.DataFrame:
+        return self.changes[self.changes["change_contrast"] == contrast]
 
     @cached_property
     def molecules(self) -> pd.DataFrame:
-        """scores.tsv with a `label` for people, the `basis` of each score, and the `change` that was seen."""
-        scores, statistics = self.table("scores"), self.statistics
-        differential = statistics["id"][statistics["differential"]] if "differential" in statistics else ()
-        return scores.assign(
-            label=labels_of(scores),
-            basis=basis_of(scores),
-            change=np.select([scores["direction"] > 0, scores["direction"] < 0], ["up", "down"], "unknown"),
-            differential=scores["id"].isin(differential),
-        )
+        """scores.tsv with a `label` for people and the `basis` of each score."""
+        scores = self.table("scores")
+        return scores.assign(label=labels_of(scores), basis=basis_of(scores))
 
     @cached_property
     def leading(self) -> pd.DataFrame:
@@ -62,18 +67,30 @@ class Results:
     def drawn(self) -> pd.DataFrame:
         """As many of those as can be drawn, the disease-related first."""
         ordered = self.leading.sort_values(["disease_related", "rank"], ascending=[False, True])
-        return ordered[ordered["size"].cumsum().shift(fill_value=0) < _MOST_DRAWN]
+        drawn = ordered[ordered["size"].cumsum().shift(fill_value=0) < _MOST_DRAWN]
+        # Without a contrast there is no direction either.
+        return drawn.assign(**{name: drawn[name].where(drawn[name].notna(), "") for name in ("contrast", "direction")})
 
     @cached_property
     def layouts(self) -> dict[int, tuple[pd.DataFrame, pd.DataFrame]]:
-        """For each drawn community, its molecules with `x` and `y` from -1 to 1, and its relationships."""
-        molecules, edges = self.molecules.set_index("id", drop=False), self.among(self.drawn["members"].explode())
+        """For each drawn community its molecules and its relationships.
+
+        The molecules have `x` and `y` from -1 to 1, and their changes in the community's strongest contrast.
+        """
+        ids = self.drawn["members"].explode()
+        molecules, edges = self.molecules[self.molecules["id"].isin(ids)], self.among(ids)
+        in_contrast = {
+            contrast: with_changes(molecules, self.changes_in(contrast)).set_index("id", drop=False)
+            for contrast in self.drawn["contrast"].unique()
+        }
         found = {}
-        for community, members in zip(self.drawn["community"], self.drawn["members"], strict=True):
-            links = edges[edges["source"].isin(members) & edges["target"].isin(members)]
-            ends = [pd.Index(members).get_indexer(pd.Index(links[end])) for end in ("source", "target")]
-            x, y = _places(len(members), np.column_stack(ends).tolist()).T
-            found[community] = molecules.loc[members].reset_index(drop=True).assign(x=x, y=y), links
+        for row in self.drawn.to_dict("records"):
+            members = pd.Index(row["members"])
+            ends = np.column_stack([members.get_indexer(pd.Index(edges[end])) for end in ("source", "target")])
+            is_inside = (ends >= 0).all(axis=1)
+            x, y = places(len(members), ends[is_inside].tolist()).T
+            placed = in_contrast[row["contrast"]].loc[members].reset_index(drop=True).assign(x=x, y=y)
+            found[row["community"]] = placed, edges.iloc[np.flatnonzero(is_inside)]
         return found
 
     def among(self, ids: "pd.Series[str]") -> pd.DataFrame:
@@ -89,14 +106,3 @@ def basis_of(molecules: pd.DataFrame) -> np.ndarray:
         ["predicted flux", "measured", "no usable values"],
         "hidden",
     )
-
-
-def _places(count: int, edges: list[list[int]]) -> Floats:
-    """Kamada and Kawai's layout, moved to the nearest of evenly spread points so that labels have room."""
-    layout = np.array(igraph.Graph(count, edges).simplify().layout_kamada_kawai().coords)
-    turns = np.arange(count)
-    spread = np.sqrt((turns + 0.5) / count) * np.exp(1j * _GOLDEN_ANGLE * turns)
-    points = np.column_stack([spread.real, spread.imag])
-    chosen = points[linear_sum_assignment(cdist(layout - layout.mean(axis=0), points, "sqeuclidean"))[1]]
-    chosen -= (chosen.max(axis=0) + chosen.min(axis=0)) / 2
-    return np.asarray((chosen / np.abs(chosen).max(axis=0).clip(1e-9)).round(3))

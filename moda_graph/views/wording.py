@@ -27,7 +27,7 @@ def caveats(record: RunRecord) -> list[str]:
     if not record.training.epochs:
         notes.append("Too few molecules were measured to train the model, so no hidden hub is named.")
     if failed := [kind for kind, each in record.holdout.kinds.items() if each.state == NO_SKILL]:
-        unless = ", unless its borrowed values show some" * (bool(record.holdout.borrowing))
+        unless = ", unless its borrowed values show some" if record.holdout.borrowing else ""
         notes.append(f"The self-check found no skill for: {', '.join(failed)}. No hidden one is a hub{unless}.")
     if results.hidden_hubs:
         notes.append(
@@ -50,7 +50,7 @@ def summary(record: RunRecord) -> str:
         for omic, each in record.mapping.items()
     ]
     for each in record.contrasts:
-        absent = f"; {each.samples_absent} of the study's samples are not in the file" * bool(each.samples_absent)
+        absent = f"; {each.samples_absent} of the study's samples are not in the file" if each.samples_absent else ""
         lines.append(
             f"{each.omic}, {each.case} against {each.reference}: {each.design}, {each.cases} and "
             f"{each.references} patients{absent}"
@@ -90,11 +90,13 @@ def skill_table(record: RunRecord) -> pd.DataFrame:
 
 def _self_check(record: RunRecord) -> list[str]:
     lines = [
-        f"self-check, {each.kind}{' with borrowed values' * each.borrowed}: {each.state}; Spearman "
+        f"self-check, {each.kind}{' with borrowed values' if each.borrowed else ''}: {each.state}; Spearman "
         f"{each.model:.2f} ({each.low:.2f} to {each.high:.2f}) on {each.molecules:,} held out, "
         f"random walk {each.random_walk:.2f}"
         for each in verdicts(record)
         if each.state != UNTESTABLE
     ]
     untestable = ", ".join(each.kind for each in verdicts(record) if each.state == UNTESTABLE)
-    return lines + [f"self-check, {untestable}: untestable, too few measured"] * bool(untestable)
+    if untestable:
+        lines.append(f"self-check, {untestable}: untestable, too few measured")
+    return lines

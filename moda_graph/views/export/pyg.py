@@ -1,6 +1,8 @@
 """A run's network for PyTorch Geometric."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from moda_graph.workspace.run_files import RunFiles
 
@@ -8,21 +10,27 @@ if TYPE_CHECKING:
     from moda_models.gnn.model import Data
 
 
-def to_pyg(run: RunFiles) -> "Data":
+def attributes(run: RunFiles) -> dict[str, Any]:
     """`x` is kind and topology, and `y` importance, NaN where unknown. Each edge is there in both directions."""
+    arrays = run.arrays("tensors")
+    scores = run.table("scores").set_index("id").loc[run.table("network")["id"]]
+    return {
+        "x": arrays["structure"].astype(np.float32),
+        "edge_index": np.ascontiguousarray(np.concatenate([arrays["edges"], arrays["edges"][:, ::-1]]).T),
+        "y": arrays["values"][:, 0].astype(np.float32),
+        "edge_weight": np.tile(arrays["weights"], 2).astype(np.float32),
+        "seed": arrays["is_seed"],
+        "id": list(scores.index),
+        "symbol": list(scores["symbol"]),
+        **{name: scores[name].to_numpy() for name in ("score", "measured", "hub")},
+    }
+
+
+def to_pyg(run: RunFiles) -> "Data":
+    """Those attributes, with tensors for arrays."""
     import torch
 
     from moda_models.gnn.model import Data
 
-    tensors = {name: torch.tensor(array) for name, array in run.arrays("tensors").items()}
-    scores = run.table("scores").set_index("id").loc[run.table("network")["id"]]
-    return Data(
-        x=tensors["structure"].float(),
-        y=tensors["values"][:, 0].float(),
-        edge_index=torch.cat([tensors["edges"], tensors["edges"].flip(1)]).T.contiguous(),
-        edge_weight=tensors["weights"].repeat(2).float(),
-        seed=tensors["is_seed"],
-        id=list(scores.index),
-        symbol=list(scores["symbol"]),
-        **{name: torch.tensor(scores[name].to_numpy()) for name in ("score", "measured", "hub")},
-    )
+    values = attributes(run)
+    return Data(**{name: torch.tensor(each) if isinstance(each, np.ndarray) else each for name, each in values.items()})

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.collections import LineCollection
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from moda_graph.views import palette
@@ -18,27 +16,23 @@ _MOST_WITH_PATHWAYS = 7
 _PATHWAYS_DRAWN = 24
 _ENRICHMENT = ["community", "disease_related", "pathway", "name", "source", "overlap", "expected", "q_value"]
 _NO_EVIDENCE = "Communities are built from the same databases, so enrichment names one and does not confirm it."
-_MARKERS = {"measured": "o", "predicted flux": "s", "hidden": "D", "no usable values": "D"}
 
 
 def ranking(results: Results) -> Iterator[Figure]:
     def draw(canvas: Canvas, table: pd.DataFrame) -> None:
         axes, places = canvas.add_subplot(), np.arange(len(table))
         axes.barh(places, table["score"], 0.7, color=np.where(table["disease_related"], *colours.values()))
-        labels = [
-            f"{size} molecules, " + ("not tested" if np.isnan(q) else f"q = {q:.2g}")
-            for size, q in zip(table["size"], table["q_value"], strict=True)
-        ]
+        labels = map(_in_brief, table.to_dict("records"))
         for place, (end, label) in enumerate(zip(table["score"].clip(lower=0), labels, strict=True)):
             axes.annotate(label, (end, place), (4, 0), textcoords="offset points", va="center", fontsize=8)
         axes.set_yticks(places, [f"Community {each}" for each in table["community"]])
         axes.set(xlabel="Community score", ylim=(len(table) - 0.4, -0.6))
-        axes.set_xlim(right=1.5 * max(table["score"].max(), 1))
+        axes.set_xlim(right=(2 if any(table["direction"]) else 1.5) * max(table["score"].max(), 1))
         handles = [Patch(color=colour, label=label) for label, colour in colours.items()]
         canvas.legend(handles=handles, loc="outside upper right", ncols=2)
 
     colours = {"disease-related": palette.VERMILION, "not significant": palette.LIGHT_GREY}
-    columns = ["community", "score", "size", "measured", "q_value", "disease_related"]
+    columns = ["community", "score", "size", "measured", "q_value", "disease_related", "contrast", "direction"]
     if len(table := results.drawn.head(_MOST_RANKED).sort_values("rank")[columns]):
         caption = (
             f"The leading {len(table)} of {len(results.table('communities')):,}. Some community is always best, so "
@@ -93,45 +87,12 @@ def bubbles(results: Results) -> Iterator[Figure]:
         yield Figure("enrichment", "Pathway enrichment", caption, table, (10, 1.6 + 0.24 * len(table)), draw)
 
 
-def networks(results: Results) -> Iterator[Figure]:
-    """A figure for each disease-related community that is drawn, or else for the best lead."""
-
-    def draw(canvas: Canvas, table: pd.DataFrame) -> None:
-        axes, places = canvas.add_subplot(), table.set_index("id")[["x", "y"]].T.to_dict("list")
-        pairs = table[["id", "linked_to"]].explode("linked_to").dropna().to_numpy()
-        lines: Any = [[places[end] for end in pair] for pair in pairs]
-        axes.add_collection(LineCollection(lines, colors=palette.LIGHT_GREY, linewidths=0.5, zorder=0))
-        for row in table.to_dict("records"):
-            fill, size = palette.fill_of(row["change"], row["differential"], row["basis"]), 5 + 12 * row["score"] ** 2
-            axes.plot(row["x"], row["y"], _MARKERS[row["basis"]], ms=size, mfc=fill, mec="black", mew=0.5 + row["hub"])
-            text: dict[str, Any] = {
-                "ha": "center",
-                "va": "top",
-                "fontsize": 8,
-                "weight": "bold" if row["hub"] else "normal",
-            }
-            axes.annotate(
-                short(row["label"], 22), (row["x"], row["y"]), (0, -size * 0.7 - 1), "data", "offset points", **text
-            )
-        key = {"higher": ("o", palette.VERMILION), "lower": ("o", palette.BLUE), "hidden": ("D", "white")}
-        handles = [
-            Line2D([], [], ls="", marker=m, mfc=fill, mec="black", label=name) for name, (m, fill) in key.items()
-        ]
-        canvas.legend(handles=handles, loc="outside lower center", ncols=3)
-        axes.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.1))
-        axes.set_axis_off()
-
-    related = results.drawn[results.drawn["disease_related"]]
-    for row in (related if len(related) else results.drawn.head(1)).to_dict("records"):
-        members, links = results.layouts[row["community"]]
-        columns = ["id", "label", "kind", "score", "basis", "change", "differential", "hub", "x", "y"]
-        linked = pd.Series([sorted(set(links["target"][links["source"] == each])) for each in members["id"]])
-        caption = (
-            "Size is the score, and hubs are in bold. A pale colour is a change that is not differential; a square "
-            "is a predicted flux."
-        )
-        title, table = community_name(row["community"], row["disease_related"]), members[columns]
-        yield Figure(f"community-{row['community']}", title, caption, table.assign(linked_to=linked), (8, 6), draw)
+def _in_brief(community: dict[Any, Any]) -> str:
+    parts = [f"{community['size']} molecules"]
+    if community["direction"]:
+        parts.append(f"{community['direction']} in {short(community['contrast'], 30)}")
+    parts.append("not tested" if np.isnan(community["q_value"]) else f"q = {community['q_value']:.2g}")
+    return ", ".join(parts)
 
 
 def _best_pathways(results: Results) -> pd.DataFrame:

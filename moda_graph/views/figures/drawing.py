@@ -1,18 +1,24 @@
 """A figure with its source table, and how it becomes a file."""
 
 import io
+import logging
 import textwrap
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import matplotlib.figure
 import matplotlib.style
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
+
+from moda_models.arrays import Floats
 
 Canvas = matplotlib.figure.Figure
 # A name is never read as a formula, text stays editable, and the same result gives the same file.
@@ -20,6 +26,11 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial", "Helvetica"],
+    "axes.unicode_minus": False,  # which the standard fonts of PDF lack
+    "axes.titley": 1.0,  # saves measuring the axes again for each title
+    "path.simplify": False,  # would drop `dots`
+    "text.hinting": "none",
     "svg.hashsalt": "moda",
     "font.size": 9,
     "axes.titlesize": 9.5,
@@ -41,6 +52,7 @@ class Figure:
     size: tuple[float, float]  # inches
     draw: Callable[[Canvas, pd.DataFrame], None]
     is_dense: bool = False  # has too many points to be a vector image in a web page
+    places_axes: bool = False  # sets its own margins, which is much quicker than measuring its text
 
     def render(self, form: str = "svg") -> bytes:
         """As `svg`, `pdf` or `png`."""
@@ -52,12 +64,43 @@ class Figure:
         with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             self.draw(canvas := Canvas(self.size, layout=(layout := ConstrainedLayoutEngine())), self.table)
-            FigureCanvasAgg(canvas)
-            layout.execute(canvas)
+            if not self.places_axes:
+                FigureCanvasAgg(canvas)
+                layout.execute(canvas)
             canvas.set_layout_engine(None)
             for form, content in contents.items():
-                canvas.savefig(content, format=form, dpi=150, metadata=_UNDATED[form])
+                with _standard_fonts() if form == "pdf" and _is_western(canvas) else nullcontext():
+                    canvas.savefig(content, format=form, dpi=150, metadata=_UNDATED[form])
         return {form: content.getvalue() for form, content in contents.items()}
+
+
+@contextmanager
+def _standard_fonts() -> Iterator[None]:
+    """Embedding a font takes longer than all the drawing, and every reader of PDF has Helvetica."""
+
+    def is_news(record: logging.LogRecord) -> bool:
+        # Matplotlib complains that Helvetica calls its usual weight medium.
+        return "font weight" not in record.getMessage()
+
+    (logger := logging.getLogger("matplotlib.font_manager")).addFilter(is_news)
+    try:
+        with matplotlib.rc_context({"pdf.use14corefonts": True}):
+            yield
+    finally:
+        logger.removeFilter(is_news)
+
+
+def _is_western(canvas: Canvas) -> bool:
+    """Whether the standard fonts of PDF have every letter. They lack Greek, for example."""
+    text = "".join(each.get_text() for each in canvas.findobj(Text))
+    return text.encode("cp1252", "replace").decode("cp1252") == text
+
+
+def dots(axes: Axes, x: Floats, y: Floats, colour: str, size: float) -> None:
+    """Many points as one path of very short strokes with round ends, which is far lighter than a marker each."""
+    gaps = np.full(len(x), np.nan)
+    strokes = np.column_stack([x, x + 1e-4, gaps]).ravel(), np.column_stack([y, y, gaps]).ravel()
+    axes.plot(*strokes, color=colour, linewidth=size, solid_capstyle="round", snap=False)
 
 
 def panels(canvas: Canvas, count: int, across: int = 3) -> list[Axes]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import gaussian_filter1d
 
 from moda_graph.views import palette
 from moda_graph.views.figures.drawing import Canvas, Figure, panels
 from moda_graph.views.results import Results, basis_of
 from moda_graph.views.wording import in_print
+from moda_models.arrays import Floats
 
 _BASES = {
     "measured": palette.BLUE,
@@ -67,7 +67,7 @@ def densities(results: Results) -> Iterator[Figure]:
         axes = canvas.add_subplot()
         edges = np.linspace(min(0, table["value"].min()), max(1, table["value"].max()), _BINS + 1)
         for basis, rows in table.groupby("basis"):
-            density = gaussian_filter1d(np.histogram(rows["value"], edges, density=True)[0], 2)
+            density = _smoothed(np.histogram(rows["value"], edges, density=True)[0])
             middles, colour = (edges[1:] + edges[:-1]) / 2, _BASES[str(basis)]
             axes.fill_between(middles, density, color=colour, alpha=0.2, linewidth=0)
             axes.plot(middles, density, color=colour, label=f"{basis} ({len(rows):,})")
@@ -84,3 +84,9 @@ def densities(results: Results) -> Iterator[Figure]:
     )
     if len(table):
         yield Figure("densities", "Measured and hidden molecules", caption, table, (5, 3.2), draw)
+
+
+def _smoothed(heights: Floats) -> Floats:
+    """By a Gaussian kernel with a standard deviation of two bins, mirrored at the ends."""
+    kernel = np.exp(-0.5 * (np.arange(-8, 9) / 2) ** 2)
+    return np.convolve(np.pad(heights, 8, "symmetric"), kernel / kernel.sum(), "valid")

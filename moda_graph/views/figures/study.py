@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from moda_graph.views import palette
-from moda_graph.views.figures.drawing import Canvas, Figure, grid, panels, short
+from moda_graph.views.figures.drawing import Canvas, Figure, dots, grid, panels, short
 from moda_graph.views.results import Results
 from moda_graph.views.wording import in_print
 
@@ -46,7 +46,7 @@ def volcano(results: Results) -> Iterator[Figure]:
             x, y = rows["log2_fold_change" if has_folds else "effect_size"], -np.log10(rows["p_value"].clip(1e-300))
             up, down = rows["differential"] & (x > 0), rows["differential"] & (x < 0)
             for chosen, colour in ((~(up | down), palette.LIGHT_GREY), (up, palette.VERMILION), (down, palette.BLUE)):
-                axes.plot(x[chosen], y[chosen], "o", color=colour, markersize=2.4, markeredgewidth=0)
+                dots(axes, x[chosen].to_numpy(), y[chosen].to_numpy(), colour, 2.4)
             axes.locator_params(nbins=4)
             axes.set_title(f"{in_print(omic)}: {short(contrast, 28)}\n{up.sum():,} up, {down.sum():,} down")
             axes.set(xlabel="log2 fold change" if has_folds else "Change, in SD", ylabel="-log10 p")
@@ -56,8 +56,10 @@ def volcano(results: Results) -> Iterator[Figure]:
         count = len(table[["omic", "contrast"]].drop_duplicates())
         caption = (
             "A point per tested feature. Those in colour are differential: orange is higher in the first group, and "
-            "blue lower." + f" The first {_MOST_PANELS} of {count} comparisons are drawn." * (count > _MOST_PANELS)
+            "blue lower."
         )
+        if count > _MOST_PANELS:
+            caption += f" The first {_MOST_PANELS} of {count} comparisons are drawn."
         rows, across = grid(min(count, _MOST_PANELS))
         size = (1.2 + 3.1 * across, 0.5 + 2.6 * rows)
         yield Figure("volcano", "Differential features", caption, table.reindex(columns=columns), size, draw, True)

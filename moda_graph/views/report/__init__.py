@@ -9,11 +9,12 @@ import jinja2
 import pandas as pd
 
 from moda_graph.views import listings, wording
+from moda_graph.views.changes import MIXED
 from moda_graph.views.figures import early_figures, late_figures
 from moda_graph.views.figures.drawing import Figure
 from moda_graph.views.links import links
 from moda_graph.views.methods import Methods
-from moda_graph.views.report.evidence import network_data
+from moda_graph.views.report.evidence import network_data, own_effects
 from moda_graph.views.results import Results
 from moda_graph.workspace.run_files import RunFiles
 
@@ -56,12 +57,14 @@ def report(run: RunFiles, ahead: Ahead | None = None) -> bytes:
         caveats=wording.caveats(record),
         verdicts=wording.verdicts(record),
         hubs=_rows(hubs),
+        effects=own_effects(results, hubs["id"].head(_MOST_ROWS).tolist()),
         candidates=_rows(candidates),
         in_print=wording.in_print,
         most_rows=_MOST_ROWS,
         links=(lambda _: {}) if results.is_simulated else links,
         data=network_data(results),
         figures=[*ahead.figures, *((figure, _address(figure)) for figure in late_figures(results))],
+        omics_disagree=(results.changes["change"] == MIXED).any(),
         lacks_pca=bool(record.contrasts) and results.table("pca").empty,
         methods=Methods(run),
         plotly=ahead.plotly,

@@ -1,8 +1,9 @@
 "use strict";
 // Names reach the page only as text nodes, or through plain() to Plotly, which reads some tags and $formulas$.
 const data = JSON.parse(document.getElementById("data").textContent);
-const [plot, evidence, chooser, search] = ["plot", "evidence", "community", "search"].map((id) => document.getElementById(id));
+const [plot, evidence, chooser, contrastChooser, search] = ["plot", "evidence", "community", "contrast", "search"].map((id) => document.getElementById(id));
 const SHAPES = { measured: "circle", "predicted flux": "square", hidden: "diamond", "no usable values": "diamond" };
+const ARROWS = { up: " ↑", down: " ↓", mixed: " ↑↓" };
 const MOST_MATCHES = 30;
 let picked = null;
 
@@ -12,6 +13,9 @@ const fixed = (value) => (value === null ? "" : value.toFixed(2));
 const small = (value) => (value === null ? "not tested" : value < 0.001 ? value.toExponential(1) : value.toPrecision(2));
 const current = () => data.communities.find((each) => String(each.community) === chooser.value);
 const titleOf = (each) => `Community ${each.community}${each.disease_related ? "" : " (lead)"}`;
+const contrastOf = (community) => contrastChooser.value || community.contrast;
+const changeOf = (id, community) => data.contrasts.find((each) => each.name === contrastOf(community))?.changes[id];
+const arrow = (change) => (change?.differential ? ARROWS[change.change] : "");
 
 function element(tag, ...children) {
   const made = document.createElement(tag);
@@ -32,6 +36,15 @@ function table(title, headings, rows) {
   return rows.length ? [element("h4", title), element("table", row("th", headings), ...rows.map((each) => row("td", each)))] : [];
 }
 
+// A table with a row for each of these tests, in which those of the contrast that is drawn stand out.
+function tableByContrast(title, headings, tests, cellsOf) {
+  const parts = table(title, headings, tests.map(cellsOf));
+  if (data.contrasts.length > 1) {
+    tests.forEach((each, n) => parts[1].rows[n + 1].classList.toggle("shown", each.contrast === contrastOf(current())));
+  }
+  return parts;
+}
+
 function draw() {
   const shown = current() ? [current()] : data.communities;
   const isOverview = !current();
@@ -49,7 +62,9 @@ function draw() {
       for (const axis of "xy") line[axis].push(...ends.map((end) => own[end][axis]), null);
     }
     points.push(...own);
-    if (isOverview) annotations.push({ x: left, y: top + 1.3, text: titleOf(community), showarrow: false, font: { size: 11 } });
+    const title = [titleOf(community), plain(brief(contrastOf(community), isOverview ? 30 : 70))].filter(Boolean);
+    const text = title.join(isOverview ? "<br>" : ": ");
+    annotations.push({ x: left, y: top + 1.1, yanchor: "bottom", text, showarrow: false, font: { size: isOverview ? 11 : 14 } });
   });
   const scale = isOverview ? 1.3 / across : 1;
   const nodes = {
@@ -61,12 +76,12 @@ function draw() {
     textposition: "bottom center",
     textfont: { size: 12, color: "#1c2430", weight: points.map((each) => (each.hub ? 700 : 400)), shadow: "0 0 3px #fff, 0 0 3px #fff" },
     hoverinfo: "text",
-    hovertext: points.map((each) => `${plain(each.label)}: ${fixed(each.score)}, ${each.basis}`),
+    hovertext: points.map((each) => `${plain(each.label)}${arrow(changeOf(each.id, each.community))}: ${fixed(each.score)}, ${each.basis}`),
     marker: {
       opacity: 1,
       size: points.map((each) => scale * (10 + 22 * each.score ** 2) * (SHAPES[each.basis] === "circle" ? 1 : 0.8)),
       symbol: points.map((each) => SHAPES[each.basis]),
-      color: points.map((each) => each.fill),
+      color: points.map((each) => changeOf(each.id, each.community)?.fill ?? each.fill),
       line: {
         color: points.map((each) => (each.id === picked ? "#009E73" : "#1c2430")),
         width: points.map((each) => (each.id === picked ? 5 : scale * (each.hub ? 2.2 : 0.8))),
@@ -77,7 +92,7 @@ function draw() {
     annotations, showlegend: false, dragmode: "pan", hovermode: "closest", uirevision: chooser.value || "all",
     margin: { l: 0, r: 0, t: 0, b: 0 },
     xaxis: { visible: false, range: [-1.25, (across - 1) * 2.7 + 1.25] },
-    yaxis: { visible: false, range: [-(Math.ceil(shown.length / across) - 1) * 2.9 - 1.2, isOverview ? 1.6 : 1.15] },
+    yaxis: { visible: false, range: [-(Math.ceil(shown.length / across) - 1) * 2.9 - 1.2, isOverview ? 1.9 : 1.25] },
   };
   const modeBarButtons = [["zoomIn2d", "zoomOut2d", "resetScale2d", "toImage"]];
   return Plotly.react(plot, [...lines, nodes], layout, { responsive: true, displaylogo: false, modeBarButtons, toImageButtonOptions: { format: "svg" } });
@@ -93,6 +108,8 @@ function describeCommunity() {
   evidence.replaceChildren(
     element("h3", titleOf(community)),
     element("p", `${verdict} (q: ${small(community.q_value)}). It has ${community.size} molecules, ${community.measured} of them measured.`),
+    ...tableByContrast("Its change, and its differential members", ["Contrast", "Overall", "Up", "Down", "q"], community.tests, (each) =>
+      [each.contrast, each.direction ?? "", each.up, each.down, small(each.q_value)]),
     ...table("Enriched pathways", ["Pathway", "Members", "q"], community.pathways.map((each) =>
       [element("span", each.name, ...outside(each.links)), each.overlap, small(each.q_value)])),
     element("p", "Click a molecule for its evidence. Drag to move the network."),
@@ -110,16 +127,21 @@ function basisOf(molecule) {
 }
 
 function describeMolecule(molecule) {
+  const community = current();
+  const contrast = contrastOf(community);
   const roles = [molecule.kind, molecule.hub && "hub", molecule.seed && "seed"].filter(Boolean).join(", ");
   evidence.replaceChildren(
     element("h3", molecule.label),
     element("p", [molecule.name, molecule.id].filter(Boolean).join("; "), ...outside(molecule.links)),
     element("p", element("b", `Score ${molecule.score.toFixed(3)}`), `; ${roles}; in community ${molecule.communities.join(", ")}.`),
     element("p", basisOf(molecule)),
-    ...table("Its own tests", ["Omic", "Contrast", "log2 FC", "FDR"], molecule.statistics.map((each) =>
-      [each.omic, each.contrast, each.log2_fold_change === null ? `${fixed(each.effect_size)} SD` : fixed(each.log2_fold_change), small(each.fdr)])),
-    ...table("Its best measured neighbours", ["Molecule", "Score", "Link and sources"], molecule.neighbours.map((each) =>
-      [each.label + { up: " ↑", down: " ↓", unknown: "" }[each.change], fixed(each.score),
+    ...(changeOf(molecule.id, community)?.change === "mixed" ? [element("p", element("b", `Its omics disagree in ${contrast}.`))] : []),
+    ...tableByContrast("Its own tests", ["Omic", "Contrast", "log2 FC", "FDR"], molecule.effects, (each) => {
+      const size = each.log2_fold_change === null ? `${fixed(each.effect_size)} SD` : fixed(each.log2_fold_change);
+      return [each.omic, each.contrast, size + (each.differential ? ARROWS[each.direction] : ""), small(each.fdr)];
+    }),
+    ...table(`Its best measured neighbours${contrast && `, in ${contrast}`}`, ["Molecule", "Score", "Link and sources"], molecule.neighbours.map((each) =>
+      [each.label + arrow(changeOf(each.other, community)), fixed(each.score),
         `${each.type.toLowerCase().replace("_", " ")}: ${each.sources.join(", ")}`])),
     element("p", element("code", "moda explain"), " shows what drives a prediction."),
   );
@@ -173,6 +195,8 @@ for (const each of data.communities) {
 }
 chooser.append(new Option("All of these, side by side", ""));
 chooser.addEventListener("change", () => show(chooser.value));
+contrastChooser.append(new Option("Its strongest contrast", ""), ...data.contrasts.map((each) => new Option(each.name, each.name)));
+contrastChooser.addEventListener("change", () => show(chooser.value, picked));
 search.addEventListener("input", find);
 document.addEventListener("click", ({ target }) => {
   if (target.dataset?.molecule) open(target.dataset.molecule);

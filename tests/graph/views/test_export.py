@@ -1,5 +1,6 @@
 """Exports, read back by the programs and libraries that they are for."""
 
+import io
 import json
 from pathlib import Path
 from xml.etree import ElementTree
@@ -7,12 +8,15 @@ from xml.etree import ElementTree
 import networkx as nx
 import openpyxl
 import pandas as pd
+import polars as pl
 import pytest
 import python_calamine
 import torch
 from ndex2.cx2 import RawCX2NetworkFactory
 from writing import AWKWARD
 
+from moda_graph.views.export.xlsx import xlsx
+from moda_graph.views.figures.drawing import Figure
 from moda_models.gnn.model import Data
 
 
@@ -70,11 +74,28 @@ def test_the_workbook_has_the_tables_and_no_formula(folder, annotated):
     assert book["Scores"].max_row == len(annotated.run.scores) + 1
 
 
+def test_every_kind_of_cell_comes_back_from_the_workbook():
+    texts = ["a\x01b", "_x0041_", " two\nlines ", "1/2", "β & <i>", ""]
+    table = pl.DataFrame({"^.*$": texts, "<r>n</r>": [1e-300, float("inf"), None, -2, 0.1 + 0.2, 0], "flag": True})
+    book = python_calamine.load_workbook(io.BytesIO(xlsx(["<r>line</r>"], {"Table": table, "None": table.head(0)})))
+    sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names}
+    header, *rows = sheets["Table"]
+    assert header == table.columns
+    assert list(zip(*rows, strict=True)) == [tuple(texts), (1e-300, "inf", "", -2, 0.1 + 0.2, 0), (True,) * 6]
+    assert sheets["None"] == [header]
+    assert sheets["Summary"][1] == ["<r>line</r>"]
+
+
 def test_pyg_data_loads_without_pickled_code(folder, annotated):
     data = Data.from_dict(torch.load(folder / "network.pt", weights_only=True))
     assert data.validate() and {data.id[n] for n in data.hub.nonzero()} == set(annotated.run.hubs["id"])
     pairs = {frozenset((data.id[a], data.id[b])) for a, b in data.edge_index.T}
     assert pairs == set(map(frozenset, annotated.run.edges[["source", "target"]].to_numpy()))
+    for name, value in annotated.run.to_pyg():
+        if torch.is_tensor(value):
+            torch.testing.assert_close(data[name], value, rtol=0, atol=0, equal_nan=True)
+        else:
+            assert data[name] == value
 
 
 def test_each_figure_is_a_vector_file_with_its_table(folder, annotated):
@@ -88,6 +109,13 @@ def test_each_figure_is_a_vector_file_with_its_table(folder, annotated):
         assert f"{path.stem}: " in (folder / "figures/legends.txt").read_text()
     assert len(pd.read_csv(folder / "figures/volcano.tsv", sep="\t")) == len(annotated.run.importance)
     assert "Palla" in (folder / "methods.txt").read_text()
+
+
+@pytest.mark.parametrize(("label", "is_embedded"), [("L-Alanine", False), ("β-Alanine", True)])
+def test_a_pdf_embeds_a_font_for_letters_that_helvetica_lacks(label, is_embedded, caplog):
+    figure = Figure("name", "", "", pd.DataFrame(), (2, 2), lambda canvas, _: canvas.add_subplot().set_title(label))
+    assert (b"/FontFile2" in figure.render("pdf")) == is_embedded
+    assert not caplog.records
 
 
 def test_the_command_writes_what_is_asked_and_overwrites_nothing_unasked(moda, tmp_path, monkeypatch):
