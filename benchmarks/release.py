@@ -1,6 +1,6 @@
 """`moda run`, `export` and `stability`, side by side with an earlier release, on both stores.
 
-The argument is that release's `moda` command, from an environment of its own. The two take turns, and the median counts.
+The argument is that release's `moda`, from an environment of its own. The two take turns, and the median counts.
 Memory is the most that a command and all its processes hold together, with shared pages counted once (Linux only).
 """
 
