@@ -8,17 +8,19 @@ from moda_loaders.identifiers.lipids import as_databases_name_it, spells_chain
 # An assay does not tell stereoisomers apart, and a standard is sold as a racemate or a salt.
 _RACEMATE = re.compile(r"(?i)(?<![a-z\d,])(D[,/]?L|rac|\((\u00b1|\+/?-|R[,/]?S)\))[- ]|[ ,]+\(?DL\)?-?$")
 _SALT = re.compile(r"(?i),? ((di|tri)?(sodium|potassium|lithium|calcium) salt|(di)?hydrochloride|(mono|di)?hydrate)$")
-_TRAILING_WORD = re.compile(r"(?i)(.+?)(?:,? (reduced|oxidi[sz]ed)|, ([a-z\d]{1,8})-?)")
+_TRAILING_WORD = re.compile(r"(?i)(.+?)(?:,?[ -](reduced|oxidi[sz]ed)|, ([a-z\d]{1,8})-?)")
+_ROTATION = re.compile(r"(?<=\b[DL])-?\([+-]\)")  # says no more than the D or L before it
+_SPHINGOID_CARBONS = 18  # with another length it is a standard, or a rare compound
 _GREEK_INITIALS = {"a": "alpha", "b": "beta", "g": "gamma"}
 _ABOUT_THE_ASSAY = re.compile(
     r"(?i)pos(itive)?|neg(ative)?|hilic|rp|[lg]c[-/]?ms|esi ?[+-]|\[?m ?[+-] ?(h|na|k|nh4|cl)\]?[+-]?"
-    r"|(\d? ?(tms|meox),? ?)+|[munp\u00b5\u03bc](m|mol|g)(/[a-z]{1,2})?|(peak )?(area|height)"
+    r"|(\d? ?(tms|meox),? ?)+|[munp\u00b5\u03bc](m|mol|g)(/[a-z]{1,2})?|(peak )?(area|height)|free"
 )
 _LABEL = re.compile(r"(?i)i\.?s\.?|istd|std|(u-?)?(13c|15n|2h|d)\d*")
 _CHAIN = re.compile(r"(?i)(?:([dt])|[OP]-|[aic])?(\d{1,2}):(\d)(?: ?[nw\u03c9]-?(\d+)((?: or n?\d+)?))?")
 _ACYLCARNITINE = re.compile(
-    r"(?i)(?:(?:acyl|L-)?carnitine|car|ac)[ (_-]*C?(?P<after>[\d:]+(?:-?DC)?)\)?"
-    r"|C(?P<before>[\d:]+(?:-?DC)?)[ _-]+(?:acyl)?carnitine"
+    r"(?i)(?:(?:acyl|L-)?carnitine|car|ac)[ (\[_-]*C?(?P<after>[\d:]+(?:-?(?:DC|OH))?)[)\]]?"
+    r"|C(?P<before>[\d:]+(?:-?(?:DC|OH))?)[ _-]+(?:acyl)?carnitine"
 )
 _FATTY_ACID = re.compile(r"(?i)(?:F?FA|fatty acid)[ (_]*C?(\d+:\d)[ (]?(?:[nw\u03c9]-?(\d+))?\)*")
 
@@ -36,12 +38,19 @@ class Chain(NamedTuple):
         return f"C{self.carbons}:{self.double_bonds}" + (f"n{self.omegas[0]}" if self.omegas else "")
 
     def is_spelled_in(self, name: str) -> bool:
-        return "sphing" in name.lower() if self.is_sphingoid else spells_chain(name, self.carbons)
+        if self.is_sphingoid:
+            return "sphing" in name.lower() and self.carbons == _SPHINGOID_CARBONS
+        return spells_chain(name, self.carbons)
+
+    def fits(self, other: "Chain") -> bool:
+        """Whether the two may be one chain. Either may leave its omega position unsaid."""
+        is_same_place = not (self.omegas and other.omegas) or bool(set(self.omegas) & set(other.omegas))
+        return (self.carbons, self.double_bonds) == (other.carbons, other.double_bonds) and is_same_place
 
 
 def spellings(name: str) -> list[str]:
     """The ways in which a database may write this same name, closest first."""
-    name = _RACEMATE.sub("", name.strip().rstrip("* "))
+    name = _RACEMATE.sub("", _ROTATION.sub("", name.strip().rstrip("* ")))
     plain = _SALT.sub("", name).replace("oxidised", "oxidized")
     found = [plain, *as_databases_name_it(plain)]
     if trailing := _TRAILING_WORD.fullmatch(plain):

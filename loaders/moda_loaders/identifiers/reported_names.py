@@ -77,7 +77,7 @@ class ReportedNames:
         if chains := name_parts.chains(remark):
             if not all(chain.is_spelled_in(base) for chain in chains):
                 return None
-            return self._isomer(base, match, chains[0]) if len(chains) == 1 and chains[0].omegas else match
+            return self._isomer(base, match, chains[0]) if len(chains) == 1 else match
         called_so = self._bearers(remark)
         if match and len(agreed := called_so.intersection(match.candidates or [match.id])) == 1:
             return Match(agreed.pop())
@@ -92,13 +92,22 @@ class ReportedNames:
         return match if name_parts.is_acronym_of(remark, base) else None
 
     def _isomer(self, base: str, match: Match | None, chain: name_parts.Chain) -> Match | None:
-        """A name such as docosapentaenoate leaves the isomer to the omega position."""
-        if not re.fullmatch(r"(?i)[a-z]+eno(ate|ic acid)", base):
-            return match
-        if stated := self._usual(abbreviations.in_panel("fatty acid", chain.abbreviation)):
+        """A name such as docosapentaenoate leaves the isomer to its chain, and no name may contradict that."""
+        is_open = bool(re.fullmatch(r"(?i)[a-z]+en(ate|oate|ic acid|oic acid)", base))
+        if (
+            is_open
+            and chain.omegas
+            and (stated := self._usual(abbreviations.in_panel("fatty acid", chain.abbreviation)))
+        ):
             return stated
-        others = (self._usual(each) for each in abbreviations.USUAL_COMPOUNDS if each.panel == "fatty acid")
-        return None if match in others else match
+        known = [
+            own
+            for compound in abbreviations.USUAL_COMPOUNDS
+            if match and self._usual(compound) == match
+            for abbreviation in compound.abbreviations
+            for own in name_parts.chains(abbreviation.rstrip("?"))
+        ]
+        return match if all(map(chain.fits, known)) else None
 
     def _bearers(self, text: str) -> set[str]:
         """Every molecule that might be called so."""

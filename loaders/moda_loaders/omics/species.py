@@ -17,7 +17,7 @@ _CONTAMINANT = r"(?i)(^|[;| ])(con|rev|contam|cont|crap|decoy)(__|[_-](sp\||tr\|
 _ENTRY_NAME = r"[A-Z\d]{1,10}_[A-Z\d]{3,5}"
 _FOREIGN_IDS = (
     r"\bENS[A-Z]{3,4}[GTP]\d{11}|^MGI:\d|^FBgn\d|^WBGene\d|^(mmu|rno|bta|ssc|dre|cel|dme|gga)[-.](mi[rR]|let)"
-    r"|(?i:\drik)$|^Gm\d+$|^(si|zgc):"
+    r"|(?i:\drik$|^(gm\d{4,}|olfr\d+|trp53\w*|h2-[a-z]{1,2}\d?)$)|^Gm\d+$|^(si|zgc):"
 )
 _FEWEST_TO_JUDGE = 3
 

@@ -111,6 +111,9 @@ def test_an_abbreviation_is_read_by_the_panel_that_it_stands_in(resolver, panel)
         ("Carnitine (C16:0)", "C02990"),
         ("Carnitine (C17:0)", UNKNOWN),
         ("palmitoylcarnitine (C16)", "C02990"),
+        ("palmitate (16:0)", "C00249"),
+        ("palmitate (16:1)", UNKNOWN),
+        ("L-(+)-Lactic acid", "C00186"),
         ("Alanine (beta)", "C00099"),
         ("Lactate (D)", "C00256"),
         ("Lactate (neg)", "C00186"),
@@ -214,6 +217,7 @@ def test_another_species_protein_does_not_pass_by_its_gene(resolver, column, hum
     [
         {"gene": ["Aaa", "Bbb", "Olda", "C3"]},
         {"gene": ["AAA", "BBB", "0610007P14RIK"]},
+        {"gene": ["AAA", "BBB", "TRP53", "H2-K1"]},
         {"gene": ["AAA", "BBB"], "ensembl": ["ENSMUSG00000000001", "ENSMUSG00000000002"]},
     ],
 )
