@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from moda_graph.pipeline.context import NAMES, POSITIONS
+from moda_graph.pipeline.feature_providers import context_behind, layer_links
 from moda_graph.pipeline.mapping import one_molecule
-from moda_graph.pipeline.model_inputs import BORROWED, context_of, layer_links, member_arrays
+from moda_graph.pipeline.model_inputs import member_arrays
 from moda_graph.stores.store import Store
 from moda_graph.views.wording import in_print
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.arrays import Floats
-from moda_models.context.features import CONNECTIVITY, Context
+from moda_models.context.features import Context
 from moda_models.context.regression import Regression
 from moda_models.skill.states import NO_SKILL, SKILL_SHOWN
 
@@ -142,41 +142,34 @@ def _no_parts() -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def _split_prediction(run: RunFiles, molecule: str, drivers: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """What the measured molecules add to a prediction, and what the parts of the context do."""
-    nodes, predictions, context = run.frame("context_nodes"), run.arrays("predictions"), context_of(run)
+    nodes, predictions = run.frame("context_nodes"), run.arrays("predictions")
     row = nodes["id"].index_of(molecule)
     assert row is not None
-    members = member_arrays(run, "borrowing" if predictions["borrowed"][row] else "own")
+    ensemble, context = context_behind(run, predictions, row)
+    members = member_arrays(run, ensemble)
     if not members:
         return _no_parts()
-    context = context if predictions["borrowed"][row] else context.without_borrowing()
     regressions = list(map(Regression.from_arrays, members))
     own = context.features(context.has_values)[[row]]
-    gates = predictions["gates"][row, : len(context.parts)].astype(float)
-    added = gates * np.mean([each.contributions(own, context.part_of_feature)[0] for each in regressions], axis=0)
+    gates = predictions["gates"][row, : len(context.blocks)].astype(float)
+    added = gates * np.mean([each.contributions(own, context.block_of_feature)[0] for each in regressions], axis=0)
     remainder = predictions["prediction"][row] - np.mean([each.means[0] for each in regressions]) - added.sum()
-    names = [*context.parts, NETWORK_TERM]
     parts = pd.DataFrame(
-        {"feature": names, "basis": map(_basis, names), "contribution": [*added, remainder], "gate": [*gates, np.nan]}
-    )
+        [(block.name, block.basis) for block in context.blocks] + [(NETWORK_TERM, "links")],
+        columns=["feature", "basis"],
+    ).assign(contribution=[*added, remainder], gate=[*gates, np.nan])
     parts = parts[parts["contribution"] != 0].sort_values("contribution", key=abs, ascending=False, ignore_index=True)
     slopes = np.mean([each.weights @ each.slopes(own)[0] for each in regressions], axis=0)
-    strongest = _drivers(run, nodes, context, row, slopes * gates[context.part_of_feature], drivers)
+    strongest = _drivers(run, nodes, context, row, slopes * gates[context.block_of_feature], drivers)
     return strongest, parts
-
-
-def _basis(part: str) -> str:
-    if part in POSITIONS or part in NAMES:
-        return "position" if part in POSITIONS else "name"
-    if part.startswith(BORROWED):
-        return "borrowed"
-    return "connectivity" if part == CONNECTIVITY else "pathway" if part.endswith(" pathways") else "links"
 
 
 def _drivers(
     run: RunFiles, nodes: pl.DataFrame, context: Context, row: int, coefficients: Floats, limit: int
 ) -> pd.DataFrame:
     paths = pd.concat(
-        (pd.DataFrame(each._asdict()) for each in context.influences(row, coefficients)), ignore_index=True
+        (pd.DataFrame(each._asdict()).assign(block=block) for block, each in context.influences(row, coefficients)),
+        ignore_index=True,
     )
     totals = paths.groupby("drivers")["amounts"].sum().sort_values(key=abs, ascending=False).head(limit)
     links, measured, rows = (
@@ -186,12 +179,12 @@ def _drivers(
     )
     for driver, total in zip(totals.index.tolist(), totals, strict=True):
         own = paths[paths["drivers"] == driver]
-        layer, via = own[["layer", "via"]].to_numpy()[np.argmax(own["amounts"] * np.sign(total))].tolist()
-        name, node = context.layers[layer].name, nodes.row(driver, named=True)
+        position, via = own[["block", "via"]].to_numpy()[np.argmax(own["amounts"] * np.sign(total))].tolist()
+        block, node = context.blocks[position], nodes.row(driver, named=True)
         importance, direction, predicted = measured[["importance", "direction", "predicted"]].loc[node["id"]]
         change = None if np.isnan(direction) else "up" if direction > 0 else "down"
-        path = _describe(nodes, links[name], [row, driver] if via < 0 else [row, via, driver])
-        rows.append((node["id"], node["label"], total, importance, change, predicted, _basis(name), path))
+        path = _describe(nodes, links[block.name], [row, driver] if via < 0 else [row, via, driver])
+        rows.append((node["id"], node["label"], total, importance, change, predicted, block.basis, path))
     return pd.DataFrame(rows, columns=_DRIVER_COLUMNS)
 
 

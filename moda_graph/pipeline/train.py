@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from moda_graph.pipeline.model_inputs import context_of, network_inputs
+from moda_graph.pipeline.feature_providers import EXTENSIONS, OWN, context_of, extended
+from moda_graph.pipeline.model_inputs import network_inputs
 from moda_graph.pipeline.self_check import SelfCheck
 from moda_graph.pipeline.stage import Job
 from moda_graph.progress import progress
 from moda_graph.results.record import Holdout, Training
 from moda_graph.workspace.run_files import RunFiles
-from moda_models.arrays import Integers
+from moda_loaders.schema import KINDS
+from moda_models.arrays import Flags, Integers
 from moda_models.context.features import Context
 from moda_models.gnn.inputs import NetworkInputs
 from moda_models.gnn.settings import ModelSettings
@@ -29,8 +31,7 @@ Arrays = dict[str, NDArray[Any]]
 def train(run: RunFiles, job: Job) -> None:
     """Add model.safetensors, predictions.safetensors and losses.tsv, and `holdout` to run.json.
 
-    A molecule that no borrowed study measured gains nothing by borrowing, so the model without it is always trained
-    and judged too, and speaks for those molecules.
+    The run's own ensemble is always trained and judged. It speaks for every molecule that no extension covers.
     """
     settings, random_seed = run.record.settings.model, job.random_seed
     inputs, context, molecules = network_inputs(run), context_of(run), run.table("network")
@@ -40,12 +41,17 @@ def train(run: RunFiles, job: Job) -> None:
     is_trainable = eligible.sum() >= _LEAST_TARGETS
     # A table of significant rows says nothing of the rest, so skill within it would mislead.
     is_testable = is_trainable and not run.record.filtered
-    folds = assign_folds(eligible & is_testable, context.kinds[:size], settings.ensemble, random_seed)
-    covered = context.is_borrowed[:size]
-    helped = covered & (pd.Series(covered & (folds >= 0)).groupby(kinds).transform("sum").to_numpy() >= LEAST_HELD_OUT)
-    contexts = {"own": context.without_borrowing()} | ({"borrowing": context} if helped.any() else {})
+    folds = assign_folds(
+        eligible & is_testable, pd.Index(KINDS).get_indexer(pd.Index(kinds)), settings.ensemble, random_seed
+    )
+    contexts, speaks_for = {OWN: context}, {}
+    for extension in EXTENSIONS:
+        wider, covered = extended(context, run, extension)
+        speaks_for[extension] = _learnable(covered[:size], kinds, folds)
+        if speaks_for[extension].any():
+            contexts[extension.name] = wider
 
-    outputs = {} if is_trainable else {"own": _untrained(inputs, contexts["own"])}
+    outputs = {} if is_trainable else {OWN: _untrained(inputs, context)}
     weights: Arrays = {}
     losses = []
     with progress("Training", len(contexts) * settings.ensemble) as advance:
@@ -55,22 +61,36 @@ def train(run: RunFiles, job: Job) -> None:
                 weights |= {f"{model}/{number}/{name}": array for name, array in arrays.items()}
                 losses += [(model, number, *row) for row in curve]
 
-    check, own = SelfCheck(inputs, kinds, folds), outputs["own"]
+    check, own = SelfCheck(inputs, kinds, folds), outputs[OWN]
     verdicts = {"kinds": check.per_kind(own["held_out"], own["ridge"], own["prediction"], np.ones(size, bool))}
-    if borrowing := outputs.get("borrowing"):
-        verdicts["borrowing"] = check.per_kind(
-            borrowing["held_out"], borrowing["ridge"], borrowing["prediction"], helped
-        )
-        own["gates"] = np.pad(own["gates"], [(0, 0), (0, len(context.borrowed))], constant_values=1)
-        # Embeddings of two models cannot be compared.
-        for name in own.keys() - {"embedding"}:
-            own[name][helped] = borrowing[name][helped]
+    for extension, rows in speaks_for.items():
+        if other := outputs.get(extension.name):
+            verdicts[extension.name] = check.per_kind(other["held_out"], other["ridge"], other["prediction"], rows)
+            _take_over(own, other, rows)
+    flags = {extension.flag: rows for extension, rows in speaks_for.items()}
     run.record.holdout = Holdout.model_validate(check.overall(own["held_out"], own["ridge"]) | verdicts)
     run.put_arrays("model", weights)
-    run.put_arrays("predictions", own | {"fold": folds, "borrowed": helped, "hit_rate": check.hit_rate})
+    run.put_arrays("predictions", own | flags | {"fold": folds, "hit_rate": check.hit_rate})
     table = pd.DataFrame(losses, columns=_LOSS_COLUMNS)
     run.put_table("losses", table)
     run.record.training = Training(epochs=int(table["epoch"].max()) if losses else 0)
+
+
+def _learnable(covered: Flags, kinds: "pd.Series[str]", folds: Integers) -> Flags:
+    """The covered molecules of each kind of which enough are held out to learn from and to judge by."""
+    held_out = pd.Series(covered & (folds >= 0)).groupby(kinds).transform("sum").to_numpy()
+    return np.asarray(covered & (held_out >= LEAST_HELD_OUT))
+
+
+def _take_over(outputs: Arrays, other: Arrays, rows: Flags) -> None:
+    """Let another ensemble speak for these rows. The embedding stays, since those of two cannot be compared."""
+    gates = other["gates"].shape[1]
+    outputs["gates"] = np.pad(
+        outputs["gates"], [(0, 0), (0, max(gates - outputs["gates"].shape[1], 0))], constant_values=1
+    )
+    outputs["gates"][rows, :gates] = other["gates"][rows]
+    for name in outputs.keys() - {"embedding", "gates"}:
+        outputs[name][rows] = other[name][rows]
 
 
 def _fit(
@@ -103,6 +123,6 @@ def _untrained(inputs: NetworkInputs, context: Context) -> Arrays:
     size = len(inputs.values)
     return {name: np.full(size, np.nan) for name in ("spread", "held_out", "ridge")} | {
         "prediction": random_walk(inputs.matrix, inputs.values[:, 0], inputs.has_values),
-        "gates": np.ones((size, len(context.parts)), np.float16),
+        "gates": np.ones((size, len(context.blocks)), np.float16),
         "embedding": np.zeros((size, 0), np.float16),
     }

@@ -4,7 +4,8 @@ import pytest
 import torch
 from scipy.stats import spearmanr
 
-from moda_models.context.features import Context, Layer
+from moda_models.context.features import Context
+from moda_models.context.layers import Layer, connectivity
 from moda_models.context.regression import Regression
 from moda_models.errors import AnalysisError
 from moda_models.gnn.ensemble import estimates, train_ensemble
@@ -28,7 +29,8 @@ ONE = ModelSettings(ensemble=1, learning_rate=0.02)
 
 
 def given(values):
-    context = Context((Layer("links", adjacency(SIZE, EDGES)),), values, ROWS * 0, {})
+    layer = Layer("links", "links", adjacency(SIZE, EDGES), ROWS < 300)
+    context = Context((layer, connectivity([layer], ROWS * 0)), values)
     return NetworkInputs(EDGES, STRUCTURE, values, ROWS < 5), context
 
 
@@ -48,17 +50,17 @@ def test_the_context_is_the_mean_of_the_neighbours_without_the_molecule_itself()
 
 
 def test_the_drivers_add_up_to_the_features():
-    context, coefficients = given(VALUES)[1], np.array([1.0, -2, 3, 0.5])
+    context, coefficients = given(VALUES)[1], np.array([1.0, -2, 3, 0.5, 0, 0, 0, 0])
     for row in (7, 350):
-        total = sum(each.amounts.sum() for each in context.influences(row, coefficients))
-        assert total == pytest.approx(context.features(context.has_values)[row, :4] @ coefficients, abs=1e-5)
+        total = sum(each.amounts.sum() for _, each in context.influences(row, coefficients))
+        assert total == pytest.approx(context.features(context.has_values)[row] @ coefficients, abs=1e-5)
 
 
 def test_the_regression_finds_importance_that_follows_the_size_of_a_change():
     rng = np.random.default_rng(0)
     features = rng.normal(size=(2000, 20)).astype(np.float32)
     change = features[:, 0] + rng.normal(0, 0.5, 2000)
-    fitted = Regression.fit(features[:1000], np.column_stack([np.abs(change), change])[:1000])
+    fitted = Regression.fit(features, np.column_stack([np.abs(change), change]), np.arange(2000) < 1000)
     predicted = fitted.contributions(features[1000:], np.arange(20) // 10)
     assert np.corrcoef(predicted[:, 0], np.abs(change[1000:]))[0, 1] > 0.6 and predicted[:, 1].std() < 0.1
 
@@ -101,6 +103,19 @@ def test_neither_skipping_edges_nor_batches_change_a_prediction(architecture):
     torch.testing.assert_close(model(*inputs, few).embedding, whole[few])
     model.batch_edges = 500
     torch.testing.assert_close(model(*inputs, everyone).embedding, whole)
+
+
+@pytest.mark.parametrize("scale", [1, 300], ids=["ordinary", "scores that would overflow"])
+def test_fused_attention_has_the_values_and_gradients_of_pygs_layer(scale):
+    layer = GatedNetwork(3, 2, ModelSettings()).first.double()
+    states = tuple((scale * torch.randn(2, SIZE, 16, dtype=torch.double)).requires_grad_())
+    edges, weights = torch.tensor(given(VALUES)[0].directed_edges), torch.randn(SIZE, 16)
+    edges = edges[:, edges[1] % 3 > 0]
+    fused, plain = (
+        (out, torch.autograd.grad((out * weights).sum(), [*states, *layer.parameters()]))
+        for out in (layer(states, edges), type(layer).__bases__[-1].forward(layer, states, edges))
+    )
+    torch.testing.assert_close(fused, plain)
 
 
 def test_a_gpu_is_taken_if_there_is_one_and_demanded_only_on_request(monkeypatch):

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from moda_graph.pipeline.model_inputs import context_of, member_arrays, network_inputs
+from moda_graph.pipeline.feature_providers import OWN, context_of
+from moda_graph.pipeline.model_inputs import member_arrays, network_inputs
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.arrays import Integers
 from moda_models.communities.percolation import find_communities
@@ -44,8 +45,8 @@ def reselect(
             f"communities.reselections to at least {int(np.ceil(1 / settings.alpha))}."
         )
     model = run.record.settings.model
-    members = [Member.from_arrays(arrays, model) for arrays in member_arrays(run, "own")]
-    inputs, context, rng = network_inputs(run), context_of(run).without_borrowing(), np.random.default_rng(random_seed)
+    members = [Member.from_arrays(arrays, model) for arrays in member_arrays(run, OWN)]
+    inputs, context, rng = network_inputs(run), context_of(run), np.random.default_rng(random_seed)
     measured, size = np.flatnonzero(inputs.has_values), len(inputs.values)
     for _ in range(settings.reselections):
         donors = np.arange(len(context.values))

@@ -1,1 +1,1 @@
-"""The graph network that scores hidden molecules. Only `model`, `training` and `ensemble` import PyTorch."""
+"""The graph network that scores hidden molecules. Only `inputs` and `settings` do without PyTorch."""

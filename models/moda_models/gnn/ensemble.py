@@ -36,8 +36,9 @@ def train_ensemble(
         visible, unseen = visible_without(context.has_values, folds, fold), folds == fold
         features = context.features(visible)
         member, curve = train_member(inputs, context, features, visible, settings, seed)
-        estimate = member.estimate(inputs, context, features, visible)
-        held_out[unseen], ridge[unseen] = estimate.prediction[unseen], estimate.ridge[unseen]
+        estimate = member.estimate(inputs, context, features, visible, unseen)
+        held_out[unseen], ridge[unseen] = estimate.prediction, estimate.ridge
+        del features  # or two of them would be held at once
         members.append(member)
         losses.append(curve)
         on_member()
@@ -46,8 +47,8 @@ def train_ensemble(
 
 def estimates(members: list[Member], inputs: NetworkInputs, context: Context) -> list[Estimate]:
     """Each member's estimate with every measurement visible."""
-    features = context.features(context.has_values)
-    return [member.estimate(inputs, context, features, context.has_values) for member in members]
+    features, everyone = context.features(context.has_values), np.ones(len(inputs.values), bool)
+    return [member.estimate(inputs, context, features, context.has_values, everyone) for member in members]
 
 
 def joint_embedding(members: list[Estimate]) -> NDArray[np.float16]:

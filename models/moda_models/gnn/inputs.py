@@ -25,7 +25,9 @@ class NetworkInputs:
 
     @cached_property
     def directed_edges(self) -> Integers:
-        return np.ascontiguousarray(np.vstack([self.edges, self.edges[:, ::-1]]).T)
+        """A row of sources above a row of targets: each edge both ways, in the order of the targets."""
+        targets, sources = self.matrix.tocoo().coords
+        return np.array([sources, targets], np.int64)
 
     @cached_property
     def matrix(self) -> csr_array:
@@ -41,9 +43,9 @@ class NetworkInputs:
         known[visible, :-1] = np.nan_to_num((shown - shown.mean(axis=0)) / np.maximum(shown.std(axis=0), 1e-9))
         known[visible, -1] = 1
         one_hop = self.matrix @ known
-        two_hops = self.matrix @ (one_hop / np.maximum(np.diff(self.matrix.indptr), 1)[:, None])
+        two_hops = self.matrix @ (one_hop / np.maximum(np.diff(self.matrix.indptr), 1, dtype=np.float32)[:, None])
         # Adding one to the count draws a mean of few neighbours towards the average molecule.
         around = [
-            part for sums in (one_hop, two_hops) for part in (sums[:, :-1] / (sums[:, -1:] + 1), np.log1p(sums[:, -1:]))
+            part for sums in (one_hop.T, two_hops.T) for part in (*(sums[:-1] / (sums[-1] + 1)), np.log1p(sums[-1]))
         ]
-        return np.hstack([*around, known, self.structure], dtype=np.float32)
+        return np.vstack([*around, known.T, self.structure.T], dtype=np.float32).T

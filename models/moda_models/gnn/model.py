@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from moda_models.gnn.attention import attend
 from moda_models.gnn.settings import ModelSettings
 
 with warnings.catch_warnings():
@@ -26,7 +27,18 @@ class _Uncompiled:
         pass
 
 
-class _Attention(_Uncompiled, GATv2Conv): ...  # type: ignore[misc]
+class _Attention(_Uncompiled, GATv2Conv):  # type: ignore[misc]
+    """PyG's layer. On a CPU, and with edges in the order of their targets, its sums over them are fused."""
+
+    def forward(self, states: tuple[Tensor, Tensor], edges: Tensor) -> Tensor:
+        out: Tensor
+        if edges.is_cpu and edges.numel() and edges[1].diff().ge(0).all():
+            shape = (-1, self.heads, self.out_channels)
+            senders, receivers = self.lin_l(states[0]).view(shape), self.lin_r(states[1]).view(shape)
+            out = attend(senders, receivers, self.att[0], edges, self.negative_slope).flatten(1) + self.bias
+        else:
+            out = super().forward(states, edges)
+        return out
 
 
 class _Convolution(_Uncompiled, GCNConv): ...  # type: ignore[misc]
@@ -43,6 +55,12 @@ class Output(NamedTuple):
 
 class GatedNetwork(nn.Module):
     """Predicts importance as the context's contributions, each gated, plus a term from the disease network.
+
+        h = ELU(W x)                      x: molecules x features;  h: molecules x width
+        h = h + ELU(Conv1(h, h))
+        o = h + V c                       c: molecules x parts, the contributions, scaled
+        z = o + ELU(Conv2(h, o))          the embedding; Conv(senders, receivers)
+        y = 2 sigmoid(G z) . c + u . z    the prediction, of which 2 sigmoid(G z) are the gates
 
     Gates start at 1 and that term at 0, so training starts from the regression. A molecule's context holds its
     neighbours' values, so it steers that molecule's own attention and gates and is never passed along an edge.
@@ -62,10 +80,10 @@ class GatedNetwork(nn.Module):
     def forward(self, features: Tensor, contributions: Tensor, edges: Tensor, wanted: Tensor) -> Output:
         """The output for the `wanted` molecules, a mask. Edges that cannot reach them are skipped."""
         degree = torch.bincount(edges[1], minlength=len(features))
-        last_edges = edges[:, wanted[edges[1]]]
+        last_edges = _edges_into(wanted, edges)
         needed = wanted.index_fill(0, last_edges[0], True)
-        state = functional.elu(self.encode(features))
-        state = state + self._convolve(self.first, state, state, edges[:, needed[edges[1]]], degree)
+        state = _elu(self.encode(features))
+        state = state + self._convolve(self.first, state, state, _edges_into(needed, edges), degree)
         own = state + self.encode_context(contributions / (contributions.abs().mean() + 1e-9) / 4)
         embedding = (own + self._convolve(self.second, state, own, last_edges, degree))[wanted]
         gates = 2 * torch.sigmoid(self.gate(embedding))
@@ -78,8 +96,8 @@ class GatedNetwork(nn.Module):
 
         def apply(batch: Tensor, stands_for: int = 1) -> Tensor:
             if isinstance(layer, GCNConv):
-                return functional.elu(layer(senders, batch, stands_for * degree[batch].prod(dim=0).rsqrt()))
-            return functional.elu(layer((senders, receivers), batch))
+                return _elu(layer(senders, batch, stands_for * degree[batch].prod(dim=0).rsqrt()))
+            return _elu(layer((senders, receivers), batch))
 
         if batches == 1:
             return apply(edges)
@@ -89,6 +107,16 @@ class GatedNetwork(nn.Module):
         for batch in range(batches):
             result[batch::batches] = apply(edges[:, edges[1] % batches == batch])[batch::batches]
         return result
+
+
+def _edges_into(molecules: Tensor, edges: Tensor) -> Tensor:
+    kept = molecules.index_select(0, edges[1]).nonzero()[:, 0]
+    return torch.stack([end.index_select(0, kept) for end in edges])
+
+
+def _elu(values: Tensor) -> Tensor:
+    """The same to rounding as `functional.elu`, which takes several times as long on a CPU."""
+    return functional.relu(values) + (values.clamp(max=0).exp() - 1)
 
 
 def _layer(settings: ModelSettings) -> nn.Module:

@@ -26,7 +26,7 @@ _UNIT = 12**-0.5  # the standard deviation of a percentile
 
 
 class Estimate(NamedTuple):
-    """A row per molecule of the network. Predictions are in units of importance."""
+    """A row per molecule. Predictions are in units of importance."""
 
     prediction: Floats
     ridge: Floats  # the regression alone
@@ -67,16 +67,20 @@ class Member:
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return asdict(self.regression) | {name: each.cpu().numpy() for name, each in self.network.state_dict().items()}
 
-    def estimate(self, inputs: NetworkInputs, context: Context, features: Singles, visible: Flags) -> Estimate:
-        """What the member predicts from the `visible` molecules, whose context is `features`."""
+    def estimate(
+        self, inputs: NetworkInputs, context: Context, features: Singles, visible: Flags, wanted: Flags
+    ) -> Estimate:
+        """What the member predicts for the `wanted` molecules from the `visible` ones, whose context is `features`."""
         size, device = len(inputs.values), self.network.gate.bias.device
-        contributions = self.regression.contributions(features[:size], context.part_of_feature)
-        arrays = (inputs.features(visible[:size]), contributions / _UNIT, inputs.directed_edges, np.ones(size, bool))
+        contributions = self.regression.contributions(features[:size], context.block_of_feature)
+        arrays = (inputs.features(visible[:size]), contributions / _UNIT, inputs.directed_edges, wanted)
         self.network.eval()
         with _alone(), torch.no_grad():
             prediction, embedding, gates = (each.cpu().numpy() for each in self.network(*_tensors(device, *arrays)))
         mean = self.regression.means[0]
-        return Estimate(mean + _UNIT * prediction.astype(float), mean + contributions.sum(axis=1), gates, embedding)
+        return Estimate(
+            mean + _UNIT * prediction.astype(float), mean + contributions[wanted].sum(axis=1), gates, embedding
+        )
 
 
 def train_member(
@@ -88,14 +92,14 @@ def train_member(
     They never decide when to stop, since the network was grown around them and its shape gives them away.
     """
     rng, size, device = np.random.default_rng(seed), len(inputs.values), choose_device(settings)
-    regression = Regression.fit(features[visible], context.values[visible])
+    regression = Regression.fit(features, context.values, visible)
     candidates = rng.permutation(np.flatnonzero(visible[:size] & ~inputs.is_seed))
     split = int(np.clip(round(settings.validation_share * len(candidates)), 1, len(candidates) - 2))
     validation = np.isin(np.arange(size), candidates[:split])
     training = visible[:size] & ~validation
     contributions, edges, truth, validation_features = _tensors(
         device,
-        regression.contributions(features[:size], context.part_of_feature) / _UNIT,
+        regression.contributions(features[:size], context.block_of_feature) / _UNIT,
         inputs.directed_edges,
         (inputs.values[:, 0] - regression.means[0]) / _UNIT,
         inputs.features(training),
@@ -108,7 +112,7 @@ def train_member(
     with _alone(), torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
         torch.manual_seed(seed)
         network = GatedNetwork(validation_features.shape[1], contributions.shape[1], settings).to(device)
-        optimiser = torch.optim.AdamW(network.parameters(), lr=settings.learning_rate)
+        optimiser = torch.optim.AdamW(network.parameters(), lr=settings.learning_rate, fused=True)
         losses, best_loss, best_epoch, best_weights = [], np.inf, 0, network.state_dict()
         for epoch in range(1, settings.epochs + 1):
             masked = np.zeros(size, bool)
@@ -132,4 +136,7 @@ def train_member(
 
 
 def _tensors(device: torch.device, *arrays: NDArray[Any]) -> list[torch.Tensor]:
-    return [torch.from_numpy(each.astype(np.float32) if each.dtype.kind == "f" else each).to(device) for each in arrays]
+    return [
+        torch.from_numpy(each.astype(np.float32, copy=False) if each.dtype.kind == "f" else each).to(device)
+        for each in arrays
+    ]
