@@ -10,6 +10,7 @@ from moda_loaders.omics.matrix import Matrix
 from moda_loaders.omics.samples import SampleSheet
 from moda_models.arrays import Floats
 from moda_models.importance.design import LEAST_PER_GROUP, Design
+from moda_models.importance.two_groups import TwoGroups
 
 
 def design_contrast(values: Floats, matrix: Matrix, sheet: SampleSheet, contrast: tuple[str, str]) -> Design:
@@ -35,18 +36,16 @@ def design_contrast(values: Floats, matrix: Matrix, sheet: SampleSheet, contrast
         return pd.DataFrame(array[chosen]).groupby(rows).mean().to_numpy()
 
     def design(measured: Floats, covariates: list[Floats]) -> Design:
-        return Design(measured, keys % 2 == 1, keys // 2, np.hstack([np.empty((len(keys), 0)), *covariates]))
+        return Design(measured, TwoGroups(keys % 2 == 1, keys // 2, np.hstack([np.empty((len(keys), 0)), *covariates])))
 
     measured = per_patient(values)
     covariates = {
         name: per_patient(columns.loc[samples.index].to_numpy(float)) for name, columns in sheet.covariates.items()
     }
     whole = design(measured, list(covariates.values()))
-    if whole.comparison.is_confounded():
+    if whole.model.is_confounded():
         alone = [
-            name
-            for name, columns in covariates.items()
-            if design(measured[:, :1], [columns]).comparison.is_confounded()
+            name for name, columns in covariates.items() if design(measured[:, :1], [columns]).model.is_confounded()
         ]
         blamed = alone[:1] or list(covariates)
         coded = [name for name in blamed if name in sheet.coded]
@@ -61,13 +60,5 @@ def design_contrast(values: Floats, matrix: Matrix, sheet: SampleSheet, contrast
 
 def describe_design(design: Design, contrast: tuple[str, str], sheet: SampleSheet) -> dict[str, Any]:
     """The design for run.json, without any sample's name."""
-    return {
-        "case": contrast[0],
-        "reference": contrast[1],
-        "design": design.kind,
-        "paired": design.kind != "unpaired",
-        "cases": int(design.is_case.sum()),
-        "references": int((~design.is_case).sum()),
-        "pairs": design.pairs.shape[1],
-        "adjusted_for": list(sheet.covariates),
-    } | ({"correlation": design.correlation} if design.kind == "partly paired" else {})
+    named = {"case": contrast[0], "reference": contrast[1], "adjusted_for": list(sheet.covariates)}
+    return named | design.outcome.describe(design.values)

@@ -19,6 +19,7 @@ from moda_graph.pipeline.quality import all_findings
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
 from moda_graph.results.record import ContrastDesign, QualityControl
+from moda_graph.workspace.per_sample import pack_samples
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.annotations import LABEL, align_features
@@ -42,7 +43,7 @@ class Scored:
     features: pd.DataFrame  # importance.tsv, and if they were tested here their `position`
     molecules: pd.DataFrame  # per omic and molecule: the STATISTICS, contrasts (differential in), evidence
     designs: list[ContrastDesign] = field(default_factory=list)
-    per_sample: dict[str, NDArray[Any]] = field(default_factory=dict)  # by "POSITION IN DESIGNS.part"
+    per_sample: dict[str, NDArray[Any]] = field(default_factory=dict)  # samples.safetensors
     caveats: list[str] = field(default_factory=list)
     filtered: bool = False
     expression: pd.DataFrame | None = None  # each group's mean mRNA, for knockouts
@@ -100,15 +101,8 @@ def score_samples(
             tested = pd.concat(tables)
             mapped = _mark_tested(omic.mapping, tested["position"])
             for contrast, design in omic.designs.items():
-                comparison = design.comparison
-                values = comparison.values[:, mapped["position"].to_numpy()].astype(np.float32)
-                parts: dict[str, NDArray[Any]] = {
-                    "values": values,
-                    "group": comparison.group,
-                    "nuisance": comparison.nuisance,
-                    "units": design.units,
-                }
-                scored.per_sample |= {f"{len(scored.designs)}.{key}": part for key, part in parts.items()}
+                model = design.model.only(mapped["position"].to_numpy())
+                scored.per_sample |= pack_samples(len(scored.designs), model, design.outcome.units, mapped["id"])
                 described = describe_design(design, contrast, sheet)
                 scored.designs.append(ContrastDesign(omic=name, samples_absent=len(omic.matrix.absent), **described))
             if not without:

@@ -1,13 +1,15 @@
 """The one step that brings a stored run to the current format as it is loaded. What is stored stays as it is.
 
-Format 2 adds effects.tsv and community_tests.tsv, and says which contrast each direction belongs to. A format 1
-record is already a valid one, and graphs have not changed.
+Format 2 adds effects.tsv and community_tests.tsv, says which contrast each direction belongs to, and names the
+molecules in samples.safetensors. A format 1 record is already a valid one, and graphs have not changed.
 """
 
 import numpy as np
 import pandas as pd
 
+from moda_graph.results.catalogue import PER_SAMPLE
 from moda_graph.workspace.errors import FORMAT_VERSION
+from moda_graph.workspace.per_sample import pack_ids
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import family_of_id
 from moda_models.communities.ranking import contrasts_among, describe_changes, strongest_contrasts
@@ -22,6 +24,8 @@ def upgraded(stored: RunFiles) -> RunFiles:
     run = stored.copy()
     run.record.format_version = FORMAT_VERSION
     run.put_table("effects", effects := _effects(run))
+    if PER_SAMPLE in run.contents:
+        _name_sample_columns(run)
     if run.has_table("scores"):
         best = strongest(effects).set_index("id")
         scores = run.table("scores")
@@ -31,6 +35,14 @@ def upgraded(stored: RunFiles) -> RunFiles:
         run.put_table("scores", scores)
         _add_directions(run, effects, pd.Index(scores["id"]))
     return run
+
+
+def _name_sample_columns(run: RunFiles) -> None:
+    """They lie in the order of the tested rows of mapping.tsv."""
+    arrays, mapped = run.arrays("samples"), run.table("mapping").query("tested").dropna(subset="id")
+    for position, design in enumerate(run.record.contrasts):
+        arrays |= pack_ids(position, mapped.loc[mapped["omic"] == design.omic, "id"])
+    run.put_arrays("samples", arrays)
 
 
 def _effects(run: RunFiles) -> pd.DataFrame:

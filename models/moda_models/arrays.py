@@ -15,3 +15,11 @@ def column_blocks(rows: int, columns: int) -> list[slice]:
     """Parts of a matrix so small that what is computed from one needs little memory."""
     step = max(1, _CELLS_AT_ONCE // max(rows, 1))
     return [slice(first, first + step) for first in range(0, max(columns, 1), step)]
+
+
+def centred(values: Floats) -> Floats:
+    """Each column about the mean of the values that it has, with zero where one is missing."""
+    missing = np.isnan(values)
+    if not missing.any():
+        return np.asarray(values - values.mean(axis=0))
+    return np.where(missing, 0, values - np.nansum(values, axis=0) / (~missing).sum(axis=0).clip(1))

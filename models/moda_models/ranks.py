@@ -1,19 +1,26 @@
-"""Ranks, which put unlike measures on one scale, and the false discovery rate."""
+"""Ranks, which put unlike measures on one scale, and the false discovery rate.
+
+`scipy.stats` has both, and the tests compare with it. It is not used here because it is slow to import, and training,
+detection and opening an older run need nothing else from it.
+"""
 
 import numpy as np
+import pandas as pd
 
 from moda_models.arrays import Floats
 
 
 def percentiles(values: Floats) -> Floats:
-    """Each value's rank as a share strictly between 0 and 1. Ties share their mean rank; NaN stays NaN."""
-    ordered = np.sort(values[~np.isnan(values)])
-    ranks = (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / 2
-    return np.where(np.isnan(values), np.nan, ranks / max(len(ordered), 1))
+    """(rank - 1/2) / n, which lies strictly between 0 and 1. Ties share their mean rank; NaN stays NaN."""
+    ranks = pd.Series(values).rank()
+    return np.asarray((ranks.to_numpy() - 0.5) / max(ranks.count(), 1))
 
 
 def false_discovery_rates(p_values: Floats) -> Floats:
-    """Benjamini-Hochberg q-values. NaN means untested: it stays NaN and does not count."""
+    """Benjamini-Hochberg q-values: of m sorted p-values, q_i is the least m p_j / j over j >= i.
+
+    NaN means untested: it stays NaN and does not count.
+    """
     order = np.argsort(p_values, kind="stable")[: np.count_nonzero(~np.isnan(p_values))]
     adjusted = p_values[order] * len(order) / np.arange(1, len(order) + 1)
     rates = np.full(len(p_values), np.nan)

@@ -15,7 +15,7 @@ from moda_models.communities.settings import CommunitySettings
 from moda_models.communities.significance import Evidence, degree_strata, is_differential, stands_out
 from moda_models.communities.weights import overlap_weights
 from moda_models.errors import AnalysisError
-from moda_models.importance.design import Design
+from moda_models.importance.two_groups import TwoGroups
 
 
 def found(graph, weights=None, clique_size=3, max_size=10_000):
@@ -122,9 +122,9 @@ def test_co_expression_alone_is_not_differential(shared, batches):
         modules = rng.normal(size=(30, 10)) + rng.normal(size=(30, 10))[patients] + 3 * batch.sum(axis=1, keepdims=True)
         values = modules.repeat(10, axis=1) + rng.normal(0, 0.3, (30, 100))
         values[is_case, :10] += effect
-        design = Design(values, is_case, patients, batch)
+        outcome = TwoGroups(is_case, patients, batch)
         return is_differential(
-            groups, 100, [Evidence(design.comparison, design.units, np.arange(100))], 200, np.random.default_rng(0)
+            groups, 100, [Evidence(outcome.model(values), outcome.units, np.arange(100))], 200, np.random.default_rng(0)
         )
 
     assert sum(p_values(0).min() <= 0.05 for _ in range(200)) <= 18

@@ -5,14 +5,16 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.cross_decomposition import PLSRegression
+from sklearn.ensemble import RandomForestClassifier
 
 from moda_models.importance.design import Design
-from moda_models.importance.learners import patient_folds, vip_importance
+from moda_models.importance.learners import forest_importance, patient_folds, vip_importance
 from moda_models.importance.scaling import missing_mostly_in, to_log_scale
 from moda_models.importance.scoring import score_features
 from moda_models.importance.seeds import choose_seeds
 from moda_models.importance.settings import ImportanceSettings
-from moda_models.ranks import false_discovery_rates
+from moda_models.importance.two_groups import TwoGroups
+from moda_models.ranks import false_discovery_rates, percentiles
 
 LIMMA = Path(__file__).parent / "limma"
 ANSWERS = pd.read_csv(LIMMA / "answers.csv")
@@ -22,12 +24,8 @@ QUICK = ImportanceSettings(trees=20)
 def design_of(case, reference, paired, covariates=None):
     size = len(case) + len(reference)
     patients = np.arange(size) % (len(case) if paired else size)
-    return Design(
-        np.vstack([case, reference]),
-        np.arange(size) < len(case),
-        patients,
-        np.empty((size, 0)) if covariates is None else covariates,
-    )
+    covariates = np.empty((size, 0)) if covariates is None else covariates
+    return Design(np.vstack([case, reference]), TwoGroups(np.arange(size) < len(case), patients, covariates))
 
 
 @pytest.fixture
@@ -40,7 +38,7 @@ def groups():
 
 
 @pytest.mark.parametrize("name", ANSWERS["design"].unique())
-def test_t_p_and_fdr_equal_limmas(name):
+def test_t_p_and_fdr_equal_limmas(name, monkeypatch):
     samples = pd.read_csv(LIMMA / "values.csv")
     values = samples.iloc[:, 4:].to_numpy(copy=True)
     if "gaps" in name:
@@ -48,10 +46,11 @@ def test_t_p_and_fdr_equal_limmas(name):
     rows = np.setdiff1d(samples.index, [0, 1, 15, 16, 17] if "partly" in name else [])
     patients = samples["patient"] if name.startswith(("paired", "partly")) else samples.index
     covariates = samples[["dose"] if "partly" in name else ["dose", "batch"] if "covariates" in name else []]
-    design = Design(
-        values[rows], samples["case"].to_numpy(bool)[rows], patients.to_numpy()[rows], covariates.to_numpy(float)[rows]
+    outcome = TwoGroups(
+        samples["case"].to_numpy(bool)[rows], patients.to_numpy()[rows], covariates.to_numpy(float)[rows]
     )
-    vars(design)["correlation"] = 0.4
+    design = Design(values[rows], outcome)
+    monkeypatch.setattr(TwoGroups, "correlation", lambda self, values: 0.4)
     found = score_features(design, QUICK, least_fold_change=1, counts="trend" in name, random_seed=0)
     np.testing.assert_allclose(
         found[["log2_fold_change", "t", "p_value", "fdr"]], ANSWERS[ANSWERS["design"] == name].iloc[:, 1:], rtol=1e-6
@@ -71,8 +70,9 @@ def test_a_partly_paired_design_finds_its_correlation_and_keeps_its_error_rate()
     rng = np.random.default_rng(0)
     patients = np.r_[0:30, 20:36]
     values = rng.normal(size=(36, 4000))[patients] + rng.normal(size=(46, 4000))
-    design = Design(values, np.arange(46) < 30, patients, np.empty((46, 0)))
-    assert design.kind == "partly paired" and design.correlation == pytest.approx(0.5, abs=0.05)
+    design = Design(values, TwoGroups(np.arange(46) < 30, patients, np.empty((46, 0))))
+    assert design.outcome.kind == "partly paired"
+    assert design.outcome.correlation(values) == pytest.approx(0.5, abs=0.05)
     assert (
         score_features(design, QUICK, least_fold_change=1, random_seed=0)["p_value"] < 0.05
     ).mean() == pytest.approx(0.05, abs=0.01)
@@ -81,16 +81,17 @@ def test_a_partly_paired_design_finds_its_correlation_and_keeps_its_error_rate()
 @pytest.mark.parametrize("paired", [True, False])
 def test_a_shuffled_labelling_equals_a_test_of_the_shuffled_samples(groups, paired):
     design = design_of(np.nan_to_num(groups[0], nan=8), groups[1], paired)
-    comparison = design.comparison
-    labels = comparison.shuffled_groups(np.random.default_rng(0).random((1, len(comparison.values))))
-    chosen = labels[1] > 0
+    comparison = design.model
+    draws = np.random.default_rng(0).random((1, len(comparison.values)))
+    (labels,) = comparison.shuffled_groups(draws)
+    chosen = labels > 0
     expected = (
-        stats.ttest_1samp(comparison.values * labels[1][:, None], 0)
+        stats.ttest_1samp(comparison.values * labels[:, None], 0)
         if paired
         else stats.ttest_ind(design.values[chosen], design.values[~chosen])
     )
-    assert not np.array_equal(*labels)
-    np.testing.assert_allclose(comparison.t_statistics(labels)[1], expected.statistic)
+    assert not np.array_equal(chosen, comparison.group > 0)
+    np.testing.assert_allclose(comparison.shuffled_statistics(draws)[:, 0], expected.statistic)
 
 
 def test_the_learners_do_not_mistake_a_batch_for_the_group():
@@ -122,13 +123,29 @@ def test_fdr_equals_scipys_and_ignores_untested_features():
     np.testing.assert_allclose(false_discovery_rates(np.append(p, np.nan)), [*stats.false_discovery_control(p), np.nan])
 
 
+def test_percentiles_follow_scipys_ranks():
+    values = np.array([3, np.nan, 1, 3, -np.inf, 7])
+    np.testing.assert_allclose(percentiles(values), (stats.rankdata(values, nan_policy="omit") - 0.5) / 5)
+
+
+def test_the_forest_agrees_with_scikit_learns_on_any_number_of_cores(monkeypatch):
+    features, is_case = np.random.default_rng(0).normal(size=(80, 9)), np.arange(80) < 15
+    features[is_case, :3] += [2, 1, 0.5]
+    outcome = TwoGroups(is_case, np.arange(80), np.empty((80, 0)))
+    found = forest_importance(features, outcome.response, outcome.weights, 300, 0)
+    expected = RandomForestClassifier(300, class_weight="balanced", random_state=0).fit(features, is_case)
+    np.testing.assert_allclose(found, expected.feature_importances_, atol=0.04)
+    monkeypatch.setattr("moda_models.importance.learners._LEAST_SAMPLES_FOR_THREADS", 0)
+    np.testing.assert_array_equal(forest_importance(features, outcome.response, outcome.weights, 300, 0), found)
+
+
 def test_vip_equals_the_textbook_formula_on_scikit_learns_pls():
     features = stats.zscore(np.random.default_rng(0).normal(size=(30, 12)))
     is_case = np.arange(30) < 14
     pls = PLSRegression(2, scale=False).fit(features, is_case.astype(float))
     explained = (pls.x_scores_**2).sum(axis=0) * pls.y_loadings_[0] ** 2
     np.testing.assert_allclose(
-        vip_importance(features, is_case), np.sqrt(12 * pls.x_weights_**2 @ explained / explained.sum())
+        vip_importance(features, is_case.astype(float)), np.sqrt(12 * pls.x_weights_**2 @ explained / explained.sum())
     )
 
 

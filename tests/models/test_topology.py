@@ -1,3 +1,4 @@
+import igraph
 import networkx as nx
 import numpy as np
 import pytest
@@ -24,3 +25,11 @@ def test_sampled_centralities_keep_the_exact_order(monkeypatch):
     exact = topology.centralities(2000, edges, 0)
     for name in ("closeness", "betweenness"):
         assert 0.95 < spearmanr(sampled[name], exact[name]).statistic < 1
+
+
+def test_betweenness_holds_where_shortest_paths_are_too_many_for_single_precision():
+    # 70 layers of 4, each joined in full to the next, give 4 ** 68 paths from end to end.
+    graph = nx.lexicographic_product(nx.path_graph(70), nx.empty_graph(4))
+    edges = np.array(nx.convert_node_labels_to_integers(graph).edges)
+    expected = np.array(igraph.Graph(280, edges.tolist()).betweenness()) * 2 / (279 * 278)
+    np.testing.assert_allclose(topology.centralities(280, edges, 0)["betweenness"], expected, rtol=1e-5)

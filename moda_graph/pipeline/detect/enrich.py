@@ -25,17 +25,19 @@ def enrich_communities(run: RunFiles, communities: pd.DataFrame, wanted: Iterabl
     pool = np.unique(ids.get_indexer(pd.Index(communities["members"].explode())))
     kinds = np.unique([family_of_id(each) for each in ids[pool]], return_inverse=True)[1]
     links = links.filter(pl.col("source").is_in(pool), ~nodes["overview"].gather(links["target"]))
-    chosen, rows = communities[communities["community"].isin(list(wanted))], []
+    chosen, rows = communities[communities["community"].isin(list(wanted))].to_dict("records"), []
+    in_pool = [np.searchsorted(pool, ids.get_indexer(pd.Index(each["members"]))) for each in chosen]
     for _, part in links.group_by("sources"):
         pathways, columns = np.unique(part["target"], return_inverse=True)
         places = (np.searchsorted(pool, part["source"]), columns)
         membership = csr_array((np.ones(part.height), places), (len(pool), len(pathways)))
-        for community in chosen.to_dict("records"):
-            members = np.searchsorted(pool, ids.get_indexer(pd.Index(community["members"])))
+        for community, members in zip(chosen, in_pool, strict=True):
             table = enrich(members, membership, kinds)
             is_found = (table["q_value"] <= run.record.settings.communities.alpha) & (
                 table["overlap"] >= _LEAST_OVERLAP
             )
+            if not is_found.any():
+                continue
             inside = membership[members].toarray() > 0
             for column, result in zip(table.index[is_found], table[is_found].to_dict("records"), strict=True):
                 node, shared = nodes.row(pathways[column], named=True), pool[members[inside[:, column]]]

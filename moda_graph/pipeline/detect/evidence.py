@@ -2,24 +2,24 @@
 
 from collections import defaultdict
 
+import numpy as np
 import pandas as pd
 
+from moda_graph.workspace.per_sample import unpack_samples
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.communities.significance import Evidence
 from moda_models.importance.comparison import Comparison
 
 
 def evidence_by_contrast(run: RunFiles, ids: "pd.Index[str]") -> dict[str, list[Evidence]]:
-    """Each omic's samples, for these molecules. Their columns are in the order of the tested rows of mapping.tsv."""
+    """Each omic's samples, for these molecules."""
     if not run.record.contrasts:
         return {}
-    arrays, mapped = run.arrays("samples"), run.table("mapping").query("tested").dropna(subset="id")
-    contrasts = defaultdict(list)
+    stored, contrasts = run.arrays("samples"), defaultdict(list)
     for position, design in enumerate(run.record.contrasts):
-        molecules = ids.get_indexer(pd.Index(mapped.loc[mapped["omic"] == design.omic, "id"]))
-        if (inside := molecules >= 0).any():
-            values = arrays[f"{position}.values"][:, inside].astype(float)
-            group, nuisance = (arrays[f"{position}.{part}"].astype(float) for part in ("group", "nuisance"))
-            comparison = Comparison(values, group, nuisance, design.paired)
-            contrasts[design.contrast].append(Evidence(comparison, arrays[f"{position}.units"], molecules[inside]))
+        arrays, measured = unpack_samples(position, stored)
+        molecules = ids.get_indexer(pd.Index(measured))
+        if len(inside := np.flatnonzero(molecules >= 0)):
+            model = Comparison.from_arrays(arrays | {"values": arrays["values"][:, inside]}, has_pairs=design.paired)
+            contrasts[design.contrast].append(Evidence(model, arrays["units"], molecules[inside]))
     return contrasts

@@ -15,7 +15,6 @@ from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.matrix import Matrix
 from moda_loaders.omics.samples import SampleSheet
 from moda_models.arrays import Integers
-from moda_models.importance.moderation import t_test
 from moda_models.ranks import false_discovery_rates
 
 _LEAST_PRESENT = 0.5
@@ -88,13 +87,11 @@ class Cohort:
         """Per molecule `t`, `p_value` and `fdr`, from the study's own design."""
         sides = dict.fromkeys(cases, "case") | dict.fromkeys(references, "reference")
         matrix = replace(self.matrix, samples=self.samples.assign(group=self.samples["group"].map(sides)))
-        fit = design_contrast(self.values.to_numpy(), matrix, self.sheet, ("case", "reference")).comparison.fit()
-        tested = ~np.isnan(fit.effect)
+        model = design_contrast(self.values.to_numpy(), matrix, self.sheet, ("case", "reference")).model
         # Moderation would be wrong here: z-scoring has tied each variance to its effect.
-        t, p_value = t_test(type(fit)(*(part[tested] for part in fit)), moderated=False, abundance=None)
-        return pd.DataFrame(
-            {"t": t, "p_value": p_value, "fdr": false_discovery_rates(p_value)}, self.values.columns[tested]
-        )
+        found = model.statistics(np.ones(self.values.shape[1], bool), moderated=False, abundance=None)
+        columns = {"t": found.t, "p_value": found.p_value, "fdr": false_discovery_rates(found.p_value)}
+        return pd.DataFrame(columns, self.values.columns).dropna(subset="t")
 
 
 def _standardised(values: pd.DataFrame) -> pd.DataFrame:

@@ -32,9 +32,15 @@ def enrich(members: Integers, membership: csr_array, kinds: Integers) -> pd.Data
 
 
 def _hypergeometric(pool: int, inside: Floats, drawn: int) -> Floats:
-    """Per pathway, the chance of drawing 0, 1, ... `drawn` of its members."""
-    hits, sizes = np.arange(drawn + 1.0), inside[:, None]
-    return np.exp(_log_choose(sizes, hits) + _log_choose(pool - sizes, drawn - hits) - _log_choose(pool, drawn))
+    """Per pathway, the chance of drawing 0, 1, ... `drawn` of its members.
+
+        P(k) = C(inside, k) C(pool - inside, drawn - k) / C(pool, drawn)
+
+    `scipy.stats.hypergeom` gives the same, and would be slow to import for a study without samples.
+    """
+    distinct, rows = np.unique(inside, return_inverse=True)
+    hits, sizes = np.arange(drawn + 1.0), distinct[:, None]
+    return np.exp(_log_choose(sizes, hits) + _log_choose(pool - sizes, drawn - hits) - _log_choose(pool, drawn))[rows]
 
 
 def _log_choose(total: Floats | int, chosen: Floats | int) -> Floats:

@@ -28,16 +28,15 @@ def find_communities(size: int, edges: Integers, weights: Floats, *, clique_size
             raise too_dense("its communities do not fall apart in reasonable time")
         threshold = _THRESHOLDS[np.searchsorted(_THRESHOLDS, strength.min(), "right")]
         faces, labels = _percolate(faces)
-        members = csr_array(
-            (np.ones(cliques.size, bool), (labels.repeat(clique_size), cliques.ravel())), shape=(labels.max() + 1, size)
-        )
-        sizes = np.diff(members.indptr)
+        owners, members = _members(cliques, labels, size)
+        sizes = np.bincount(owners)
         survives = strength >= threshold
         vanishes = np.bincount(labels, survives) == 0
         done = (sizes <= max_size) | (vanishes & (sizes <= 2 * max_size))
-        found.update(tuple(members.indices[members.indptr[i] : members.indptr[i + 1]]) for i in np.flatnonzero(done))
-        keep = survives & ~done[labels]
-        cliques, strength, faces = cliques[keep], strength[keep], faces[keep]
+        ends = np.cumsum(sizes)
+        found.update(tuple(members[ends[each] - sizes[each] : ends[each]].tolist()) for each in np.flatnonzero(done))
+        keep = np.flatnonzero(survives & ~done[labels])
+        cliques, strength, faces = cliques.take(keep, axis=0), strength[keep], faces.take(keep, axis=0)
     return [np.array(community, np.int64) for community in sorted(found)]
 
 
@@ -76,7 +75,7 @@ def _faces(cliques: Integers, size: int) -> Integers:
     numbers = subsets[:, 0]
     for column in subsets.T[1:]:
         numbers = np.unique(numbers * size + column, return_inverse=True)[1]
-    return numbers.reshape(clique_size, -1).T
+    return np.ascontiguousarray(numbers.reshape(clique_size, -1).T)
 
 
 def _percolate(faces: Integers) -> tuple[Integers, Integers]:
@@ -84,9 +83,14 @@ def _percolate(faces: Integers) -> tuple[Integers, Integers]:
     present = np.zeros(faces.max() + 1, bool)
     present[faces] = True
     faces = (np.cumsum(present) - 1)[faces]
-    count = int(present.sum())
-    starts, ends = faces[:, :1].repeat(faces.shape[1] - 1), faces[:, 1:].ravel()
-    _, labels = connected_components(
-        csr_array((np.ones(len(ends), bool), (starts, ends)), shape=(count, count)), directed=False
-    )
-    return faces, labels[faces[:, 0]].astype(np.int64)
+    # As a graph from each clique to its faces, the rows are in order already and nothing has to be sorted.
+    nodes = len(faces) + int(present.sum())
+    starts = np.arange(nodes + 1).clip(max=len(faces)) * faces.shape[1]
+    graph = csr_array((np.ones(faces.size), faces.ravel() + len(faces), starts), shape=(nodes, nodes))
+    return faces, connected_components(graph, directed=False)[1][: len(faces)].astype(np.int64)
+
+
+def _members(cliques: Integers, labels: Integers, size: int) -> tuple[Integers, Integers]:
+    """Each community beside each of its molecules once, sorted by both."""
+    pairs = np.sort(labels * size + cliques.T, axis=None)
+    return np.divmod(pairs[np.append(True, pairs[1:] != pairs[:-1])], size)

@@ -80,13 +80,16 @@ def standing_out(communities: Sequence[Integers], molecules: pd.DataFrame, contr
 
 def describe_changes(communities: Sequence[Integers], contrasts: Sequence[Contrast]) -> pd.DataFrame:
     """Per contrast and community: its `position`, its members' mean `shift`, and how many went `up` and `down`."""
-    rows = []
+    sizes = np.array(list(map(len, communities)), int)
+    positions, members = np.repeat(np.arange(len(sizes)), sizes), np.concatenate([np.zeros(0, int), *communities])
+    tables = []
     for contrast in contrasts:
-        signed = np.nan_to_num(contrast.direction)
-        for position, members in enumerate(communities):
-            changed = signed[members[contrast.is_differential[members]]]
-            rows.append((position, contrast.name, signed[members].mean(), (changed > 0).sum(), (changed < 0).sum()))
-    changes = pd.DataFrame(rows, columns=["position", "contrast", "shift", "up", "down"])
+        signed = np.nan_to_num(contrast.direction[members])
+        changed = signed * contrast.is_differential[members]
+        total, up, down = (np.bincount(positions, each, len(sizes)) for each in (signed, changed > 0, changed < 0))
+        counts = {"shift": total / sizes, "up": up.astype(int), "down": down.astype(int)}
+        tables.append(pd.DataFrame({"position": np.arange(len(sizes)), "contrast": contrast.name} | counts))
+    changes = pd.concat(tables, ignore_index=True)
     return changes.assign(direction=direction_words(changes["shift"].to_numpy(float)))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
@@ -9,22 +10,23 @@ from scipy.sparse import csr_array
 from scipy.special import ndtri
 
 from moda_models.arrays import Floats, Integers
-from moda_models.importance.comparison import Comparison
+from moda_models.importance.outcome import Model
 from moda_models.ranks import percentiles
 
 _STRATUM_SIZE = 100
 _MOST_STRATA_PER_KIND = 10
 _GRID = 128
 _SMALLEST_P = 1e-12  # below this, rounding in the Fourier transform would show
-_SHUFFLES_AT_ONCE = 250
+_CELLS_AT_ONCE = 200_000  # of features x shuffles, so that they stay in the processor's cache
+_LEAST_SHUFFLES_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
 class Evidence:
     """One omic's samples in one contrast, for the features that reach the network."""
 
-    comparison: Comparison
-    units: Integers  # per row of the comparison, a number that it has in every omic of the contrast
+    model: Model
+    units: Integers  # per row of the model, a number that it has in every omic of the contrast
     molecules: Integers  # per feature, its molecule
 
 
@@ -54,19 +56,21 @@ def _tail_probabilities(groups: Sequence[Integers], strata: Integers, values: Fl
 
     The sum's distribution is a convolution, so it is computed rather than sampled: correcting over hundreds of
     communities needs smaller p-values than shuffling can reach. Drawing with replacement errs on the safe side.
+    With h_s the histogram of stratum s's normal scores on a grid, and F the Fourier transform:
+
+        chances of each sum = F^-1(product over members i of F(h_stratum(i)))
     """
     scores = ndtri(percentiles(values))
     steps = np.rint((scores - scores.min()) / (np.ptp(scores) or 1) * (_GRID - 1)).astype(int)
-    length = next_fast_len(_GRID * max(map(len, groups)), real=True)
-    count = strata.max() + 1
-    spectra = np.array(
-        [rfft(np.bincount(steps[strata == each]) / np.sum(strata == each), length) for each in range(count)]
-    )
-    tails = np.empty((2, len(groups)))
-    for position, group in enumerate(groups):
-        chances = irfft(spectra[strata[group]].prod(axis=0), length)
-        total = steps[group].sum()
-        tails[:, position] = chances[total:].sum(), chances[: total + 1].sum()
+    histograms = np.bincount(strata * _GRID + steps, minlength=(strata.max() + 1) * _GRID).reshape(-1, _GRID)
+    histograms = histograms / histograms.sum(axis=1, keepdims=True)
+    sizes, tails = np.array(list(map(len, groups))), np.empty((2, len(groups)))
+    for size in np.unique(sizes):
+        alike, length = np.flatnonzero(sizes == size), next_fast_len(_GRID * size, real=True)
+        members, spectra = np.array([groups[each] for each in alike.tolist()]), rfft(histograms, length)
+        chances = irfft(reduce(np.multiply, (spectra[strata[column]] for column in members.T)), length)
+        sums, found = np.arange(length), steps[members].sum(axis=1, keepdims=True)
+        tails[:, alike] = chances.sum(axis=1, where=sums >= found), chances.sum(axis=1, where=sums <= found)
     high, low = tails.clip(_SMALLEST_P, 1)
     return high, low
 
@@ -77,7 +81,9 @@ def is_differential(
     """Per group, the p-value of its members' mean |t| in one contrast against shuffled sample labels.
 
     It is corrected over all groups by the largest standardised statistic of each shuffle (Westfall and Young), which
-    allows for co-expression and overlap.
+    allows for co-expression and overlap. With z as (1 + shuffles) x groups, and the true labels in row 0:
+
+        p_g = the share of rows b in which max_k z_bk >= z_0g
     """
     rows = np.repeat(np.arange(len(groups)), list(map(len, groups)))
     membership = csr_array((np.ones(len(rows)), (rows, np.concatenate(groups))), shape=(len(groups), size))
@@ -86,10 +92,13 @@ def is_differential(
     for omic in omics:
         # Features of one molecule share its vote.
         votes = membership[:, omic.molecules] * (1 / np.bincount(omic.molecules)[omic.molecules])
-        labels = omic.comparison.shuffled_groups(draws[:, omic.units])
-        for first in range(0, len(labels), _SHUFFLES_AT_ONCE):
-            batch = slice(first, first + _SHUFFLES_AT_ONCE)
-            totals[batch] += (votes @ np.abs(omic.comparison.t_statistics(labels[batch])).T).T
+        used = np.unique(votes.nonzero()[1])
+        votes, model = csr_array(votes)[:, used], omic.model.only(used)
+        totals[0] += votes @ np.abs(model.observed_statistics()[:, 0])
+        step = max(_CELLS_AT_ONCE // max(len(used), 1), _LEAST_SHUFFLES_AT_ONCE)
+        for first in range(0, permutations, step):
+            statistics = model.shuffled_statistics(draws[first : first + step, omic.units])
+            totals[1 + first : 1 + first + step] += (votes @ np.abs(statistics, out=statistics)).T
     standardised = (totals - totals.mean(axis=0)) / np.maximum(totals.std(axis=0), 1e-9)
     p_values: Floats = (standardised.max(axis=1)[:, None] >= standardised[0] - 1e-9).mean(axis=0)
     return p_values

@@ -47,7 +47,7 @@ class FixedBlock:
 
     name: str
     basis: str
-    values: Floats  # molecules x features, NaN where unknown
+    values: Floats | Singles  # molecules x features, NaN where unknown
 
     @property
     def covers(self) -> Flags:

@@ -31,11 +31,10 @@ class _Attention(_Uncompiled, GATv2Conv):  # type: ignore[misc]
     """PyG's layer. On a CPU, and with edges in the order of their targets, its sums over them are fused."""
 
     def forward(self, states: tuple[Tensor, Tensor], edges: Tensor) -> Tensor:
-        out: Tensor
         if edges.is_cpu and edges.numel() and edges[1].diff().ge(0).all():
             shape = (-1, self.heads, self.out_channels)
             senders, receivers = self.lin_l(states[0]).view(shape), self.lin_r(states[1]).view(shape)
-            out = attend(senders, receivers, self.att[0], edges, self.negative_slope).flatten(1) + self.bias
+            out: Tensor = attend(senders, receivers, self.att[0], edges, self.negative_slope).flatten(1) + self.bias
         else:
             out = super().forward(states, edges)
         return out

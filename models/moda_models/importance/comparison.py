@@ -1,29 +1,26 @@
 """A contrast as a linear model, and the test of its effect under true or shuffled labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from moda_models.arrays import Floats, column_blocks
+from moda_models.arrays import Flags, Floats, Integers, column_blocks
+from moda_models.importance.moderation import Fit, t_test
+from moda_models.importance.outcome import Statistics
 
 _NEGLIGIBLE = 1e-9
-
-
-class Fit(NamedTuple):
-    """Per feature: the effect, its variance in units of the residual variance, that variance, and its degrees of
-    freedom."""
-
-    effect: Floats
-    unscaled: Floats
-    variance: Floats
-    freedom: Floats
 
 
 @dataclass(frozen=True)
 class Comparison:
     """Independent rows x features, NaN where missing, to be explained by `group` once `nuisance` is allowed for.
+
+    A `Model` of each feature y = effect * group + nuisance @ b + noise. With g and y less what the nuisance explains:
+
+        effect = g . y / g . g        t = r sqrt(freedom / (1 - r^2)),  r = g . y / (|g| |y|)
 
     Without pairs a row is a patient. With pairs, rows are differences and sums within patients, and swapping a
     patient's labels changes a row's sign.
@@ -34,19 +31,38 @@ class Comparison:
     nuisance: Floats
     has_pairs: bool
 
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, NDArray[Any]], *, has_pairs: bool) -> Self:
+        return cls(arrays["values"].astype(float), arrays["group"], arrays["nuisance"], has_pairs)
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        return {"values": self.values.astype(np.float32), "group": self.group, "nuisance": self.nuisance}
+
+    def only(self, features: Integers) -> Self:
+        return replace(self, values=self.values[:, features])
+
     def is_confounded(self) -> bool:
         """Whether the nuisance terms alone tell the groups apart."""
         return bool(np.square(self._adjusted(self.group)).sum() < _NEGLIGIBLE * np.square(self.group).sum())
 
-    def fit(self) -> Fit:
-        """Least squares on each feature's own rows. NaN where too few are left to estimate the effect."""
+    def statistics(self, among: Flags, *, moderated: bool, abundance: Floats | None) -> Statistics:
+        """Least squares on each feature's own rows, and the t-test of its effect."""
         fits = [self._fit(self.values[:, block]) for block in column_blocks(*self.values.shape)]
-        return Fit(*map(np.concatenate, zip(*fits, strict=True)))
+        fit = Fit(*map(np.concatenate, zip(*fits, strict=True)))
+        tested, results = among & ~np.isnan(fit.effect), np.full((3, len(among)), np.nan)
+        fit = Fit(*(part[tested] for part in fit))
+        trend = None if abundance is None else abundance[tested]
+        results[:, tested] = fit.effect, *t_test(fit, moderated=moderated, abundance=trend)
+        return Statistics(*results)
 
     def _fit(self, values: Floats) -> Fit:
         present = ~np.isnan(values)
-        _, first, pattern = np.unique(np.packbits(present, axis=0), axis=1, return_index=True, return_inverse=True)
-        weights, pattern = present[:, first].T.astype(float), pattern.ravel()
+        # Features with the same gaps share their algebra. As bytes, the patterns sort far faster than as columns.
+        packed = np.ascontiguousarray(np.packbits(present, axis=0).T)
+        _, first, pattern = np.unique(
+            packed.view(f"S{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
+        )
+        weights = present[:, first].T.astype(float)
         basis, terms = self._basis, self._basis.shape[1]
         values = np.where(present, values, 0)
 
@@ -67,25 +83,28 @@ class Comparison:
         squares = np.square(residuals - group_of_feature * effect).sum(axis=0)
         return Fit(effect, 1 / information, squares / np.maximum(freedom, 1), freedom)
 
-    def shuffled_groups(self, draws: Floats) -> Floats:
-        """The true `group`, then a shuffled one for each row of uniform random numbers, which has one per row here."""
-        group = self._adjusted(self.group)
-        shuffled = (
-            np.where(draws < 0.5, group, -group)
-            if self.has_pairs
-            else np.sort(group)[draws.argsort(axis=1).argsort(axis=1)]
-        )
-        return np.vstack([group, shuffled])
+    def observed_statistics(self) -> Floats:
+        return self._t_statistics(self._adjusted(self.group)[None])
 
-    def t_statistics(self, groups: Floats) -> Floats:
-        """Ordinary t for each labelling and feature. A missing value counts as an average one, in every labelling
-        alike."""
-        groups = self._adjusted(groups.T).T
-        correlation = (
-            groups @ self._unit_residuals / np.maximum(np.linalg.norm(groups, axis=1, keepdims=True), _NEGLIGIBLE)
-        )
-        freedom = max(len(self.values) - self._basis.shape[1] - 1, 1)
-        t: Floats = correlation * np.sqrt(freedom / np.maximum(1 - correlation**2, 1e-4))
+    def shuffled_statistics(self, draws: Floats) -> Floats:
+        return self._t_statistics(self.shuffled_groups(draws))
+
+    def shuffled_groups(self, draws: Floats) -> Floats:
+        """A shuffled `group` for each row of uniform random numbers."""
+        group = self._adjusted(self.group)
+        if self.has_pairs:
+            return np.where(draws < 0.5, group, -group)
+        return np.asarray(np.sort(group)[draws.argsort(axis=1).argsort(axis=1)])
+
+    def _t_statistics(self, groups: Floats) -> Floats:
+        """Ordinary t, as features x labellings. A missing value counts as an average one, in every labelling alike."""
+        groups = self._adjusted(groups.T)
+        t: Floats = self._unit_residuals.T @ (groups / np.maximum(np.linalg.norm(groups, axis=0), _NEGLIGIBLE))
+        # In place, since these are the largest arrays of the shuffles.
+        unexplained = np.square(t)
+        np.subtract(1, unexplained, out=unexplained).clip(1e-4, 1, out=unexplained)
+        t /= np.sqrt(unexplained, out=unexplained)
+        t *= np.sqrt(max(len(self.values) - self._basis.shape[1] - 1, 1))
         return t
 
     @cached_property

@@ -1,15 +1,18 @@
 """Centralities of the disease network."""
 
-import igraph
+from itertools import pairwise
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import eigsh
 
-from moda_models.arrays import Floats, Integers
+from moda_models.arrays import Floats, Integers, Singles
 from moda_models.network.adjacency import adjacency
 
 BETWEENNESS_SOURCES = 768
 CLOSENESS_SOURCES = 4096
+_SOURCES_AT_ONCE = 32
+_MOST_SINGLE_PATHS = 1e30  # a long chain can have more shortest paths than single precision can count
 
 
 def centralities(size: int, edges: Integers, random_seed: int) -> dict[str, Floats]:
@@ -22,7 +25,7 @@ def centralities(size: int, edges: Integers, random_seed: int) -> dict[str, Floa
     return {
         "degree": np.diff(matrix.indptr).astype(float),
         "closeness": _closeness(matrix, sources[:CLOSENESS_SOURCES]),
-        "betweenness": _betweenness(size, edges, sources[:BETWEENNESS_SOURCES]),
+        "betweenness": _betweenness(matrix, sources[:BETWEENNESS_SOURCES]),
         "eigenvector": _eigenvector(matrix),
     }
 
@@ -64,9 +67,48 @@ def _distances(matrix: csr_array, sources: Integers) -> tuple[Floats, Floats]:
     return reached, distance
 
 
-def _betweenness(size: int, edges: Integers, sources: Integers) -> Floats:
-    paths: Floats = np.array(igraph.Graph(size, edges.tolist()).betweenness(sources=sources.tolist()))
-    return paths * (size / len(sources)) * 2 / max((size - 1) * (size - 2), 1)
+def _betweenness(matrix: csr_array, sources: Integers) -> Floats:
+    size = matrix.shape[0]
+    firsts = range(0, len(sources), _SOURCES_AT_ONCE)
+    paths = np.sum([_dependencies(matrix, sources[first : first + _SOURCES_AT_ONCE]) for first in firsts], axis=0)
+    return np.asarray(paths * (size / len(sources)) / max((size - 1) * (size - 2), 1))
+
+
+def _dependencies(matrix: csr_array, sources: Integers) -> Floats:
+    """Per molecule, its shares of the shortest paths from these sources, summed (Brandes 2001).
+
+    All sources are followed at once, by products of the adjacency matrix A with molecules x sources. With L_d marking
+    the molecules d steps from each source, n counting the shortest paths to them and s their share:
+
+        n_d = L_d * (A n_(d-1))        s_(d-1) = n_(d-1) * (A (L_d * (1 + s_d) / n_d))
+    """
+    shape = (matrix.shape[0], len(sources))
+    # A level is its cells in the flattened molecules x sources, and their numbers of paths.
+    levels = [(sources * len(sources) + np.arange(len(sources)), np.ones(len(sources), matrix.dtype))]
+    unseen = np.ones(shape[0] * shape[1], bool)
+    while True:
+        unseen[levels[-1][0]] = False
+        arriving = _sum_of_neighbours(matrix, *levels[-1], shape)
+        if not len(cells := np.flatnonzero((arriving > 0) & unseen)):
+            break
+        levels.append((cells, arriving[cells]))
+        if matrix.dtype == np.float32 and levels[-1][1].max() > _MOST_SINGLE_PATHS:
+            return _dependencies(matrix.astype(float), sources)
+    total, shares = np.zeros(shape[0]), np.zeros_like(levels[-1][1])
+    for (cells, counts), (nearer, nearer_counts) in pairwise(levels[:0:-1]):
+        shares = nearer_counts * _sum_of_neighbours(matrix, cells, (1 + shares) / counts, shape)[nearer]
+        total += np.bincount(nearer // shape[1], shares, shape[0])
+    return total
+
+
+def _sum_of_neighbours(matrix: csr_array, cells: Integers, values: Singles, shape: tuple[int, int]) -> Singles:
+    """A X, flattened, for the X that has these values in these cells."""
+    dense = np.zeros(shape, matrix.dtype)
+    dense.ravel()[cells] = values
+    if len(cells) > shape[0] // 2:
+        return np.ravel(matrix @ dense)
+    rows = np.unique(cells // shape[1])  # near the sources and far from them, few molecules take part
+    return np.ravel(matrix[rows].T @ dense[rows])
 
 
 def _eigenvector(matrix: csr_array) -> Floats:

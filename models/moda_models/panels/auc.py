@@ -5,10 +5,9 @@ mean of each class against the rest.
 """
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.stats import norm, rankdata
 
 from moda_models.arrays import Floats, Integers
-from moda_models.ranks import percentiles
 
 _TAIL = 0.025
 
@@ -20,7 +19,7 @@ def auc_interval(classes: Integers, chances: Floats, variance_factor: float = 1)
     to the rate of errors that the smallest class could still have hidden.
     """
     area, influence = _area(classes, chances)
-    margin = ndtri(1 - _TAIL) * np.sqrt(variance_factor * _variance(classes, influence))
+    margin = norm.isf(_TAIL) * np.sqrt(variance_factor * _variance(classes, influence))
     if area in (0, 1):
         margin = 1 - _TAIL ** (1 / np.bincount(classes).min())
     return area, max(float(area - margin), 0), min(float(area + margin), 1)
@@ -30,16 +29,16 @@ def delong_test(classes: Integers, first: Floats, second: Floats, variance_facto
     """The two-sided p-value for equal areas on the same samples."""
     (one, own), (other, theirs) = _area(classes, first), _area(classes, second)
     error = np.sqrt(variance_factor * _variance(classes, own - theirs))
-    return float(2 * ndtr(-abs(one - other) / error)) if error > 1e-12 else 1.0 if one == other else np.nan
+    return float(2 * norm.sf(abs(one - other) / error)) if error > 1e-12 else 1.0 if one == other else np.nan
 
 
 def _area(classes: Integers, chances: Floats) -> tuple[float, Floats]:
     """Also what each sample adds to it."""
     areas, influence = [], np.zeros(len(classes))
     for number, chance in enumerate(chances.T):
-        inside, ranks = classes == number, percentiles(chance) * len(classes)
+        inside, ranks = classes == number, rankdata(chance)
         # Per sample, the share of the other side that lies below it.
-        below = [(ranks[side] - percentiles(chance[side]) * side.sum()) / (~side).sum() for side in (inside, ~inside)]
+        below = [(ranks[side] - rankdata(chance[side])) / (~side).sum() for side in (inside, ~inside)]
         areas.append(below[0].mean())
         influence[inside] += below[0] / inside.sum()
         influence[~inside] -= below[1] / (~inside).sum()

@@ -23,7 +23,9 @@ def baseline_panels(values: Floats, classes: Integers, size: int, random_seed: i
     # The share of variance between the classes, which ranks as the F or t statistic does.
     separation = (np.square(indicators.T @ values) / indicators.sum(axis=0)[:, None]).sum(axis=0)
     merits = {
-        "random forest": forest_importance(values, classes, _TREES, random_seed),
+        "random forest": forest_importance(
+            values, indicators.astype(float), 1 / np.bincount(classes)[classes], _TREES, random_seed
+        ),
         "LASSO": _lasso_persistence(values, response, separation),
         "top differential": separation,
         "sparse PLS-DA": _sparse_pls(values, response, size),

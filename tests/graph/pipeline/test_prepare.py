@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from moda_graph import InputError, Study
 from moda_graph.pipeline.expression import linear_expression
@@ -28,14 +29,14 @@ def prepared(groups, patients, contrasts=(("t", "n"),), **columns):
 def test_pairs_are_matched_by_patient_and_only_within_a_contrast():
     designs = prepared("ttuunnnn", "badcabcd", [("t", "n"), ("u", "t")]).designs
     first, second = designs.values()
-    assert (first.kind, second.kind) == ("partly paired", "unpaired")
-    assert first.values[first.pairs, 0].tolist() == [[1, 0], [4, 5]]
+    assert (first.outcome.kind, second.outcome.kind) == ("partly paired", "unpaired")
+    assert first.values[first.outcome.pairs, 0].tolist() == [[1, 0], [4, 5]]
 
 
 def test_a_patients_replicates_count_once_and_so_does_a_pasted_row():
     omic = prepared("ttttnnn", "aabcdef")
     (design,) = omic.designs.values()
-    assert design.values[design.is_case, 0].tolist() == [0.5, 2, 3]
+    assert design.values[design.outcome.is_case, 0].tolist() == [0.5, 2, 3]
     assert omic.mapping["reason"].tolist() == [None, "repeats an earlier row"]
 
 
@@ -43,7 +44,7 @@ def test_a_numeric_batch_is_a_factor_and_a_numeric_covariate_a_slope():
     (design,) = prepared(
         "ttttnnnn", "abcdefgh", batch=[1, 2, 3, 1, 2, 3, 1, 2], age=[50, 61, 43, 70, 55, 64, 48, 59]
     ).designs.values()
-    assert design.covariates.shape == (8, 3)
+    assert design.outcome.covariates.shape == (8, 3)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,9 @@ def test_a_design_that_cannot_be_tested_is_refused(groups, patients, columns, me
 
 def test_a_patients_own_trait_does_not_confound_a_paired_design():
     (design,) = prepared("tttnnn", "abcabc", sex=list("ffmffm")).designs.values()
-    assert design.comparison.fit().freedom[0] == 2
+    assert not design.model.is_confounded()
+    found = design.model.statistics(design.testable(), moderated=False, abundance=None)
+    assert found.p_value[0] == pytest.approx(2 * stats.t.sf(abs(found.t[0]), 2))
 
 
 def test_log10_values_give_log2_changes_and_linear_expression():
@@ -77,7 +80,8 @@ def test_log10_values_give_log2_changes_and_linear_expression():
     matrix = pd.DataFrame(np.log10([[800, 800, 100, 100]]), ["A"], names)
     study = Study(name="x", samples=samples, omics={"mrna": {"file": matrix, "scale": "log10"}})
     omic = prepare(study, study.samples, None)[1]["mrna"]
-    assert omic.designs["t", "n"].comparison.fit().effect == pytest.approx([3])
+    model = omic.designs["t", "n"].model
+    assert model.statistics(np.array([True]), moderated=False, abundance=None).effect == pytest.approx([3])
     assert linear_expression(omic.matrix, "log10", omic.mapping).loc["A", names].tolist() == pytest.approx(
         [800, 800, 100, 100]
     )

@@ -42,7 +42,8 @@ def prepared(values, scale="log2", omic="protein", paired=False, samples=None, *
 
 
 def changes(omic):
-    return omic.designs["disease", "control"].comparison.fit().effect
+    design = omic.designs["disease", "control"]
+    return design.model.statistics(design.testable(), moderated=False, abundance=None).effect
 
 
 @SIZES
@@ -151,7 +152,7 @@ def test_a_failed_sample_is_named_and_does_not_count(each, kind, scale):
 
 def test_the_partner_of_a_failed_sample_still_counts():
     design = prepared(with_failure("few reads", 10), "counts", paired=True).designs["disease", "control"]
-    assert (design.kind, design.pairs.shape[1], len(design.singles)) == ("partly paired", 9, 1)
+    assert (design.outcome.kind, design.outcome.pairs.shape[1], len(design.outcome.singles)) == ("partly paired", 9, 1)
 
 
 def test_the_study_file_keeps_and_excludes_samples():

@@ -1,0 +1,69 @@
+"""What a study's features are tested against. Each kind of outcome, such as `TwoGroups`, is a class."""
+
+from typing import Any, NamedTuple, Protocol, Self
+
+from numpy.typing import NDArray
+
+from moda_models.arrays import Flags, Floats, Integers
+
+
+class Statistics(NamedTuple):
+    """Per feature; NaN where it cannot be estimated."""
+
+    effect: Floats
+    t: Floats
+    p_value: Floats
+
+
+class Model(Protocol):
+    """One omic's features against an outcome, as independent rows x features."""
+
+    def is_confounded(self) -> bool:
+        """Whether the covariates alone explain the outcome."""
+
+    def statistics(self, among: Flags, *, moderated: bool, abundance: Floats | None) -> Statistics:
+        """The test of each feature `among` these. Counts come with each feature's mean `abundance`."""
+
+    def shuffled_statistics(self, draws: Floats) -> Floats:
+        """Features x shuffles: a signed statistic for each row of `draws`, which has a uniform number per row here."""
+
+    def observed_statistics(self) -> Floats:
+        """That same statistic without shuffling, as features x 1."""
+
+    def only(self, features: Integers) -> Self: ...
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """What a run keeps, to shuffle later."""
+
+
+class Outcome(Protocol):
+    """Each sample's outcome, patient and covariates. Throughout, `values` are samples x features, NaN where missing."""
+
+    @property
+    def patients(self) -> Integers: ...
+
+    @property
+    def response(self) -> Floats:
+        """The number that the learners predict."""
+
+    @property
+    def weights(self) -> Floats:
+        """How much each sample counts in the forest."""
+
+    @property
+    def units(self) -> Integers:
+        """For each row of the model, a number that the same row has in every omic, so that all are shuffled alike."""
+
+    def model(self, values: Floats) -> Model: ...
+
+    def has_enough(self, present: Flags) -> Flags:
+        """The features that are present in enough samples to be tested."""
+
+    def spread(self, values: Floats) -> Floats:
+        """What each feature's effect is divided by, to give its size in standard deviations."""
+
+    def adjusted(self, values: Floats) -> Floats:
+        """What the learners see: centred, without gaps, and without what the covariates add."""
+
+    def describe(self, values: Floats) -> dict[str, Any]:
+        """The design for a run's record, without any sample's name."""
