@@ -32,7 +32,6 @@ def disagreeing(demo, demo_workspace, tmp_path_factory):
         samples={"file": pd.DataFrame({"sample": names, "group": groups}), "contrasts": CONTRASTS},
         omics={"mrna": {"file": mrna, "scale": "log2"}, "protein": {"file": protein, "scale": "log2"}},
         importance={"moderated": False},
-        network={"hops": 1},
         model={"ensemble": 1},
     )
     with Project(shutil.copytree(demo_workspace, tmp_path_factory.mktemp("effects") / "copy"), neo4j="") as project:

@@ -28,7 +28,7 @@ class TwoGroups:
     @property
     def weights(self) -> Floats:
         """The groups count equally."""
-        return np.where(self.is_case, 1 / self.is_case.sum(), 1 / (~self.is_case).sum())
+        return np.asarray(1 / np.bincount(self.is_case)[self.is_case.astype(int)])
 
     @cached_property
     def pairs(self) -> Integers:
