@@ -1,7 +1,7 @@
 """Result tables as delimited text that spreadsheets open safely, and back."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,7 @@ def to_text(table: pd.DataFrame, separator: str = "\t") -> str:
 
 def from_text(content: bytes, table: Table) -> pd.DataFrame:
     """A declared table that `to_text` wrote with tabs."""
-    return conform(parse(content, table).to_pandas(use_threads=False), table)
+    return conform(parse(content, table).to_pandas(pa.system_memory_pool(), use_threads=False), table)
 
 
 def parse(content: bytes, table: Table) -> pa.Table:
@@ -50,6 +50,7 @@ def parse(content: bytes, table: Table) -> pa.Table:
             null_values=[""],
             strings_can_be_null=True,
         ),
+        memory_pool=pa.system_memory_pool(),  # Arrow's own keeps what is freed
     )
     if not _GUARDED.search(content):
         return parsed
@@ -77,9 +78,7 @@ def as_words(value: Any) -> str:
 
 def _as_type(column: "pd.Series[Any]", kind: Type) -> NDArray[Any]:
     if kind in _LISTS:
-        cells = (cell.split(LIST_SEPARATOR) if isinstance(cell, str) else cell for cell in column.tolist())
-        lists = (list(map(_LISTS[kind], cell)) if isinstance(cell, list) else [] for cell in cells)
-        return np.fromiter(lists, object, len(column))
+        return np.fromiter(_lists(column.tolist(), _LISTS[kind]), object, len(column))
     is_missing = column.isna().to_numpy()
     if kind == "text" or (kind == "flag" and is_missing.any()):
         values = column.to_numpy(object, copy=True)
@@ -89,6 +88,18 @@ def _as_type(column: "pd.Series[Any]", kind: Type) -> NDArray[Any]:
     if kind == "flag":
         return column.to_numpy(bool)
     return column.astype(float if kind == "number" or is_missing.any() else "int64").to_numpy()
+
+
+def _lists(cells: list[Any], item: type) -> Iterator[list[Any]]:
+    """Most cells of a long table repeat a few texts, so each is split once."""
+    split = {
+        text: list(map(item, text.split(LIST_SEPARATOR))) for text in {each for each in cells if isinstance(each, str)}
+    }
+    for cell in cells:
+        if isinstance(cell, str):
+            yield split[cell].copy()
+        else:
+            yield list(map(item, cell)) if isinstance(cell, list) else []
 
 
 def _cells(column: "pd.Series[Any]", separator: str) -> pa.StringArray:

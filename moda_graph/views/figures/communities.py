@@ -12,6 +12,7 @@ from moda_graph.views.figures.drawing import Canvas, Figure, community_name, sho
 from moda_graph.views.results import Results
 
 _MOST_RANKED = 25
+_LETTERS_ACROSS = 100  # of a label, that would fill the ranking's axes
 _MOST_WITH_PATHWAYS = 7
 _PATHWAYS_DRAWN = 24
 _ENRICHMENT = ["community", "disease_related", "pathway", "name", "source", "overlap", "expected", "q_value"]
@@ -20,16 +21,18 @@ _NO_EVIDENCE = "Communities are built from the same databases, so enrichment nam
 
 def ranking(results: Results) -> Iterator[Figure]:
     def draw(canvas: Canvas, table: pd.DataFrame) -> None:
-        axes, places = canvas.add_subplot(), np.arange(len(table))
+        inch = 1 / canvas.get_figheight()
+        axes, places = canvas.add_axes((0.17, 0.5 * inch, 0.81, 1 - 0.85 * inch)), np.arange(len(table))
         axes.barh(places, table["score"], 0.7, color=np.where(table["disease_related"], *colours.values()))
-        labels = map(_in_brief, table.to_dict("records"))
+        labels = [_in_brief(each) for each in table.to_dict("records")]
         for place, (end, label) in enumerate(zip(table["score"].clip(lower=0), labels, strict=True)):
             axes.annotate(label, (end, place), (4, 0), textcoords="offset points", va="center", fontsize=8)
         axes.set_yticks(places, [f"Community {each}" for each in table["community"]])
         axes.set(xlabel="Community score", ylim=(len(table) - 0.4, -0.6))
-        axes.set_xlim(right=(2 if any(table["direction"]) else 1.5) * max(table["score"].max(), 1))
+        left, for_bars = axes.get_xlim()[0], 1 - max(map(len, labels)) / _LETTERS_ACROSS
+        axes.set_xlim(right=left + (max(table["score"].max(), 1) - left) / for_bars)
         handles = [Patch(color=colour, label=label) for label, colour in colours.items()]
-        canvas.legend(handles=handles, loc="outside upper right", ncols=2)
+        canvas.legend(handles=handles, loc="upper right", ncols=2)
 
     colours = {"disease-related": palette.VERMILION, "not significant": palette.LIGHT_GREY}
     columns = ["community", "score", "size", "measured", "q_value", "disease_related", "contrast", "direction"]
@@ -38,12 +41,14 @@ def ranking(results: Results) -> Iterator[Figure]:
             f"The leading {len(table)} of {len(results.table('communities')):,}. Some community is always best, so "
             "only those that passed the tests are findings."
         )
-        yield Figure("ranking", "Community ranking", caption, table, (8, 1.1 + 0.23 * len(table)), draw)
+        yield Figure(
+            "ranking", "Community ranking", caption, table, (8, 1.1 + 0.23 * len(table)), draw, places_axes=True
+        )
 
 
 def sankey(results: Results) -> Iterator[Figure]:
     def draw(canvas: Canvas, table: pd.DataFrame) -> None:
-        axes, table = canvas.add_subplot(), table.reset_index(drop=True)
+        axes, table = canvas.add_axes((0, 0.02, 1, 0.96)), table.reset_index(drop=True)
         tops, widths = [], table["overlap"] / table["overlap"].sum() * 0.55
         for side, key in enumerate(("community", "pathway")):
             node = pd.Series(pd.factorize(table[key])[0])
@@ -59,13 +64,13 @@ def sankey(results: Results) -> Iterator[Figure]:
         for number, start, end, width in zip(pd.factorize(table["community"])[0], *tops, widths, strict=True):
             top = start + (end - start) * x * x * (3 - 2 * x)
             axes.fill_between(x, top, top + width, color=palette.SERIES[number], alpha=0.5, linewidth=0)
-        axes.set(xlim=(-0.45, 2.1), ylim=(1, 0))
+        axes.set(xlim=(-0.5, 2.3), ylim=(1, 0))
         axes.set_axis_off()
 
     if len(table := _best_pathways(results)):
         caption = f"The best pathways of each; a band is as wide as the members that they share. {_NO_EVIDENCE}"
         size = (10, 1 + 0.29 * table["pathway"].nunique())
-        yield Figure("sankey", "Communities and their pathways", caption, table, size, draw)
+        yield Figure("sankey", "Communities and their pathways", caption, table, size, draw, places_axes=True)
 
 
 def bubbles(results: Results) -> Iterator[Figure]:
