@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from moda_graph.results.catalogue import is_private
 from moda_graph.results.record import RunRecord
-from moda_graph.stores import neo4j_writes
+from moda_graph.stores import neo4j_files, neo4j_writes
 from moda_graph.stores.graph_form import GraphForm, graph_files, graph_forms
 from moda_graph.stores.neo4j_connection import State, Transaction, run
 from moda_graph.stores.neo4j_graph import Neo4jGraph
@@ -100,9 +100,7 @@ class Neo4jRuns(RunStore):
         if (record := self.records_in(transaction, name).get(name)) is None:
             return None
         wanted = [file for file in record.files if is_wanted(file, record, only)]
-        return loaded(
-            record, {row["name"]: row["content"] for row in run(transaction, "run_files", name=name, files=wanted)}
-        )
+        return loaded(record, neo4j_files.from_nodes(run(transaction, "run_files", name=name, files=wanted)))
 
     def update(self, files: RunFiles, /) -> bool:
         # An amendment must not replace another run of this name in the workspace.

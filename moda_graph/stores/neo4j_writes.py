@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from moda_graph.results.catalogue import is_private
-from moda_graph.stores import run_rows
+from moda_graph.stores import neo4j_files, run_rows
 from moda_graph.stores.graph_form import GraphForm, graph_forms
 from moda_graph.stores.neo4j_connection import Transaction, run
 from moda_graph.workspace.run_files import RunFiles
@@ -30,7 +29,7 @@ def merge_run(transaction: Transaction, files: RunFiles) -> None:
         "merge_run",
         name=files.name,
         published_at=files.record.published_at,
-        files=[{"name": file, "content": content} for file, content in files.pack().items() if not is_private(file)],
+        files=neo4j_files.as_nodes(files),
         knockouts=run_rows.knockouts(files).to_dicts(),
     )
 

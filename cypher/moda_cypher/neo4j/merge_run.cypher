@@ -1,7 +1,7 @@
 // The run $name with all that a follow-up may change: its files and its knockouts. Users' notes on either stay.
 MERGE (run:Run {name: $name})
 SET run.published_at = $published_at
-FOREACH (file IN $files | MERGE (stored:RunFile {name: file.name})-[:FILE_OF]->(run) SET stored.content = file.content);
+FOREACH (file IN $files | MERGE (stored:RunFile {name: file.name})-[:FILE_OF]->(run) SET stored += file);
 MATCH (:Molecule)-[controls:CONTROLS {run: $name}]->(:Molecule)
 SET controls.moda_retired = true
 REMOVE controls.loss

@@ -1,7 +1,7 @@
 // How many parts of the run $name carry a user's property, label or relationship. $with_run counts its own node too.
 // $declared gives the properties of each declared table's relationships.
 WITH {Run: ['name', 'published_at', 'activated', 'moda_tables'],
-      RunFile: ['name', 'content'],
+      RunFile: ['name', 'content', 'compression'],
       Community: ['id', 'rank', 'score', 'size', 'q_value', 'disease_related', 'contrast', 'direction'],
       SCORED: $declared.SCORED + ['gds_degree', 'gds_pagerank', 'gds_betweenness', 'gds_eigenvector', 'gds_leiden', 'gds_louvain'],
       INVOLVES: ['q_value', 'communities'],
