@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from moda_graph.pipeline import cookbook
-from moda_graph.pipeline.drafts import open_draft
+from moda_graph.pipeline.drafts import drop_draft, list_drafts, open_draft
 from moda_graph.pipeline.publishing import publish
 from moda_graph.progress import progress
 from moda_graph.run import Run
@@ -239,6 +239,17 @@ class Project:
         if is_draft:
             self._workspace.remove_run(draft, "drafts")
         return published
+
+    def drafts(self) -> pd.DataFrame:
+        """A row per draft, oldest first: its `name`, the last `stage` that it went through, and when (`changed_at`).
+
+        A draft is `superseded` if a run of its name was published after that; the stages then start from that run.
+        """
+        return list_drafts(self.store)
+
+    def drop_draft(self, name: str) -> None:
+        """Delete a draft. A published run of its name stays, and so do files of your own in its folder."""
+        drop_draft(self._workspace, name)
 
     def runs(self) -> pd.DataFrame:
         """A row per run, oldest first. `current_graph` is false for a run made on an earlier graph."""

@@ -19,6 +19,13 @@ def runs(form: str) -> None:
 
 
 @click.command()
+@format_option
+def drafts(form: str) -> None:
+    """List the drafts, each with its last stage. `moda drop NAME --draft` deletes one."""
+    show(project().drafts(), form)
+
+
+@click.command()
 @click.argument("name")
 def use(name: str) -> None:
     """Make a run active, so that its results are the molecules' properties."""
@@ -29,10 +36,15 @@ def use(name: str) -> None:
 @click.command()
 @click.argument("name")
 @click.option("--force", is_flag=True, help="On Neo4j, also delete the notes and follow-ups that others added to it.")
-def drop(name: str, force: bool) -> None:
+@click.option("--draft", is_flag=True, help="Delete the draft of this name, and leave any published run.")
+def drop(name: str, force: bool, draft: bool) -> None:
     """Delete a run from the database and the workspace. Files of your own in its folder stay."""
-    project().drop(name, force=force)
-    say(f"'{name}' is deleted.")
+    if draft:
+        project().drop_draft(name)
+        say(f"The draft '{name}' is deleted.")
+    else:
+        project().drop(name, force=force)
+        say(f"'{name}' is deleted.")
 
 
 @click.command()
@@ -112,4 +124,4 @@ def query(cypher: str | None, write: bool, texts: tuple[str, ...], values: tuple
     show((project().write if write else project().query)(cypher, **parameters), form)
 
 
-COMMANDS = (runs, use, drop, effects, hubs, communities, query)
+COMMANDS = (runs, drafts, use, drop, effects, hubs, communities, query)

@@ -239,7 +239,9 @@ FILES: list[File] = [
         shared=True,
         sheet="Effects",
         graph=Relationship(
-            "EFFECT", ["omic", "contrast", "direction", "log2_fold_change", "t", "fdr", "differential"], marks={"strongest": strongest}
+            "EFFECT",
+            ["omic", "contrast", "direction", "log2_fold_change", "t", "fdr", "differential"],
+            marks={"strongest": strongest},
         ),
     ),
     Table(

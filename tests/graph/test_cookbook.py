@@ -43,6 +43,8 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
         "molecule_pathways": ({"molecule": first}, [*pathway, f"reactome:R-HSA-{(int(hubs['symbol'][0][3:]) - 1) % 20 + 3}"]),
         "shared_hubs": ({"other_run": "other"}, [first, second]),
         "recurring_hubs": ({}, [first, second]),
+        "effects": ({"limit": 10_000, "omic": "mrna"}, run.effects.query("omic == 'mrna'")["id"]),
+        "molecule_effects": ({"molecule": run.effects["id"][0]}, [run.effects["id"][0]] * 2),
         "knockouts": ({"run": "other"}, [first]),
     }  # fmt: skip
     with Project(folder, neo4j=uri) as project:
@@ -78,6 +80,7 @@ def test_a_query_runs_by_name_and_a_slip_is_never_an_empty_answer(moda, project)
         ("neighbours", {}, "-p molecule=VALUE"),
         ("neighbours", {"molecule": "SIM3777"}, "no molecule 'SIM3777'"),
         ("neighbours", {"molecul": "SIM1"}, "did you mean 'molecule'"),
+        ("effects", {"contrast": "disease"}, "it has disease vs healthy"),
         ("hidden_hubs", {"run": "dmeo"}, "no run named"),
         ("community_links", {"community": "first"}, "whole number"),
     ]:

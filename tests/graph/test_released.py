@@ -60,10 +60,21 @@ def assert_whole(project, workspace):
     assert planted[["contrast", "direction"]].to_numpy().tolist() == [["disease vs healthy", "up"], ["healthy vs late", "down"]]  # fmt: skip
 
 
+def assert_has_changes(project):
+    """The active run's are in the graph."""
+    run = project.get_run()
+    found = project.query("MATCH (m:Molecule) WHERE m.omic IS NOT NULL RETURN m.id AS id, m.fdr AS fdr ORDER BY id")
+    assert found["fdr"].tolist() == run.effects.sort_values("p_value").groupby("id")["fdr"].first().tolist()
+    assert len(project.query("effects", limit=10_000)) == len(run.effects)
+    first = "MATCH (c:Community {id: 1})-[:FOUND_IN]->(:Run {name: $run}) RETURN c.direction AS direction"
+    assert project.query(first, run=run.name)["direction"].tolist() == [run.communities["direction"][0]]
+
+
 def test_the_workspace_opens_whole_and_unchanged(workspace, tmp_path):
     before = snapshot(workspace / "runs")
     with Project(workspace, neo4j="") as project:
         assert_whole(project, workspace)
+        assert_has_changes(project)
         run = project.get_run()
         assert f">{run.hubs['symbol'][0]}</a>" in run.report(tmp_path).read_text()
         assert len(run.export(tmp_path / "export", ["cx2", "xlsx", "methods"])) == 4
@@ -84,8 +95,22 @@ def test_its_draft_goes_on_and_its_run_takes_follow_ups(workspace):
     assert len(written(workspace, "demo", "effects")) == len(written(workspace, "demo", "importance"))
 
 
-def test_the_database_opens_whole_and_takes_a_new_graph(database, workspace, tmp_path):
+def test_the_database_opens_whole_and_takes_a_new_graph(database, driver, workspace, tmp_path):
+    def state():
+        return driver.execute_query("MATCH (state:Moda) RETURN properties(state)").records
+
+    before = state()
     with Project(tmp_path / "empty", neo4j=database) as project:
         assert_whole(project, workspace)
+        assert state() == before
+        driver.execute_query("MATCH ()-[s:SCORED]->(), (c:Community {id: 1}) SET s.note = 'mine', c.note = 'mine'")
+        with Project(workspace, neo4j=database) as owner:
+            assert owner.push("demo")["status"].tolist() == ["already there", "updated"]
+            assert owner.push("demo")["status"].tolist() == ["already there"] * 2
+        assert_has_changes(project)
+        project.use("stages")
+        assert_has_changes(project)
+        noted = project.query("MATCH (r:Run)-[s:SCORED]->(), (r)<-[:FOUND_IN]-(c {id: 1}) RETURN DISTINCT s.note, c.note")  # fmt: skip
+        assert noted.to_numpy().tolist() == [["mine", "mine"]]
         project.build(workspace / "simulated/graph.toml", replace_graph=True)
         assert_whole(project, workspace)

@@ -13,7 +13,6 @@ from typing import IO, cast
 
 import ijson
 import polars as pl
-from isal import isal_zlib
 from lxml import etree
 from pydantic import ValidationError
 
@@ -167,9 +166,6 @@ def open_streams(path: Path) -> Iterator[Stream]:
                 for entry in archive.infolist():
                     if not entry.is_dir() and _is_visible(PurePosixPath(entry.filename)):
                         with archive.open(entry) as member:
-                            if entry.compress_type == zipfile.ZIP_DEFLATED:
-                                # zipfile offers no choice of inflater, and ISA-L's is several times faster.
-                                vars(member)["_decompressor"] = isal_zlib.decompressobj(-15)
                             yield _stream(entry.filename, member)
         elif whole.head[257:262] == "ustar":
             with tarfile.open(fileobj=whole.data, mode="r|") as tar:

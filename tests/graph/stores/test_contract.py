@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -11,10 +12,14 @@ from writing import EDGE_HEADER, graph_file, snapshot
 from moda_graph import Project, StoreError
 from moda_graph.pipeline.extract import induced_edges, reach, sizes_by_hops
 from moda_graph.pipeline.snapshot import snapshot_of
+from moda_graph.results import catalogue
+from moda_graph.results.declaration import Relationship, Table, integer, text, texts
 from moda_graph.workspace.workspace import now
 from moda_models.network.settings import NetworkSettings
 
 ACTIVE = "MATCH (m:Molecule) WHERE m.score IS NOT NULL OR m.is_hub IS NOT NULL OR m.communities IS NOT NULL RETURN m"
+CHANGE = ["direction", "log2_fold_change", "fdr", "contrast", "omic"]
+CHANGED = f"MATCH (m:Molecule) WHERE {' OR '.join(f'm.{key} IS NOT NULL' for key in CHANGE)} RETURN m"
 
 
 @pytest.fixture
@@ -25,7 +30,8 @@ def built(empty, demo):
 
 @pytest.fixture
 def write(built, demo, demo_workspace):
-    """Writes the trained run under a name; with `keep`, only that many of its lowest molecules and no community."""
+    """Writes the trained run under a name; with `keep`, only that many of its lowest molecules and weakest effects,
+    and no community."""
     trained = Project(demo_workspace).store.read_run("demo")
 
     def write_run(name, keep=None, replace=False):
@@ -34,6 +40,12 @@ def write(built, demo, demo_workspace):
         if keep:
             run.put_table("scores", run.table("scores").tail(keep).assign(communities=[[]] * keep))
             run.put_table("communities", run.table("communities").head(0))
+            # The second contrast disagrees with the first, and is the stronger for every other molecule.
+            first = run.table("effects").tail(keep)
+            factors = np.resize([0.5, 2], keep)
+            second = first.assign(contrast="late vs early", p_value=first["p_value"] * factors, fdr=0.25)
+            second = second.assign(log2_fold_change=np.nan, direction=first["direction"].map({"up": "down", "down": "up"}))  # fmt: skip
+            run.put_table("effects", pd.concat([first, second]))
         built.store.runs.write(run, replace=replace)
         return run.table("scores")
 
@@ -43,6 +55,9 @@ def write(built, demo, demo_workspace):
 def assert_active(project, scores):
     found = {m["id"]: (m["score"], m["measured"], m["is_hub"], m["communities"]) for m in project.query(ACTIVE)["m"]}
     assert found == {row.id: (row.score, row.measured, row.hub, row.communities) for row in scores.itertuples()}
+    strongest = project.get_run().effects.sort_values("p_value").drop_duplicates("id").set_index("id")[CHANGE]
+    changes = {m["id"]: {key: m[key] for key in CHANGE if key in m} for m in project.query(CHANGED)["m"]}
+    assert changes == {id: row.dropna().to_dict() for id, row in strongest.iterrows()}
 
 
 def test_an_empty_store_says_what_to_do_and_creates_nothing(empty):
@@ -115,13 +130,18 @@ def test_runs_stay_side_by_side_and_switching_leaves_no_stale_value(built, write
     assert_active(built, small)
     counts = built.query("MATCH (r:Run)-[:SCORED]->() RETURN r.name AS run, count(*) AS n ORDER BY run")
     assert counts["n"].tolist() == [len(whole), 5]
+    assert len(built.query("effects")) == 10
+    assert built.query("effects", contrast="Late vs early", omic="mrna")["contrast"].unique() == ["late vs early"]
     built.use("whole")
+    communities = built.query("MATCH (c:Community) RETURN c.contrast AS contrast, c.direction AS direction ORDER BY c.id")  # fmt: skip
+    assert communities.fillna("").to_numpy().tolist() == built.get_run().communities[["contrast", "direction"]].fillna("").to_numpy().tolist()  # fmt: skip
     assert_active(built, whole)
     assert built.runs()["active"].tolist() == [True, False]
     built.drop("whole")
     assert_active(built, small)
     assert built.query("MATCH (c:Community) RETURN count(c) AS n")["n"][0] == 0
     built.drop("x'}) DETACH DELETE m")
+    assert built.query(CHANGED).empty
     assert built.query(ACTIVE).empty and built.runs().empty and not list((built.path / "runs").iterdir())
 
 
@@ -143,6 +163,21 @@ def test_a_new_graph_keeps_every_run(built, write, tmp_path):
     assert built.query("MATCH ()-[s:SCORED]->() RETURN count(s) AS n")["n"][0] == 5 + 2 * len(scores)
     assert built.query("MATCH ()-[r:INTERACTS_WITH]->() RETURN count(r) AS n")["n"][0] == 0
     assert built.store.read("molecules", kinds=["metabolite"]).collected()["id"] == []
+
+
+def test_a_table_enters_the_graph_by_its_declaration_alone(empty, demo, demo_workspace, monkeypatch, tmp_path):
+    columns = {"id": text("The molecule"), "order": integer("A word of Cypher's"), "targets": texts("A list")}
+    graph = Relationship("PROPOSES", ["order", "targets"])
+    declared = Table("upstream", "detect", "For a test", columns, shared=True, graph=graph)
+    monkeypatch.setattr(catalogue, "FILES", [*catalogue.FILES, declared])
+    run = Project(demo_workspace).store.read_run("demo")
+    run.put_table("upstream", pd.DataFrame({"id": ["hgnc:1", "hgnc:99999"], "order": [2, None], "targets": [["a"], []]}))  # fmt: skip
+    empty.build(graph_file(tmp_path, {}))
+    empty.store.runs.write(run, replace=False)
+    found = empty.query("MATCH (:Run)-[p:PROPOSES]->(m:Molecule) RETURN m.retired AS retired, p ORDER BY m.id")
+    assert found.to_numpy().tolist() == [[False, {"order": 2, "targets": ["a"]}], [True, {"targets": []}]]
+    empty.drop("demo")
+    assert empty.query("MATCH ()-[p:PROPOSES]->() RETURN p").empty
 
 
 def test_a_query_cannot_write(built, tmp_path):

@@ -17,6 +17,7 @@ from moda_graph.pipeline.snapshot import read_relationships
 from moda_graph.stores import neo4j_load
 from moda_graph.stores.local_server import LocalServer
 from moda_graph.stores.neo4j_connection import Connection
+from moda_graph.stores.neo4j_files import from_nodes
 from moda_graph.workspace.workspace import now
 
 
@@ -46,7 +47,7 @@ def test_a_colleague_with_an_empty_workspace_reads_and_adds_runs(published, serv
 
 
 def test_nothing_about_single_samples_reaches_the_server(published, driver, demo):
-    files = dict(ask(driver, "MATCH (f:RunFile) RETURN collect([f.name, f.content])"))
+    files = from_nodes(ask(driver, "MATCH (f:RunFile) RETURN collect(f {.name, .content, .compression})"))
     assert "scores.tsv" in files and not {"samples.safetensors", "pca.tsv", "report.html"} & files.keys()
     assert not any(
         b"P01-" in content or str(demo.simulation.study_file.parent).encode() in content for content in files.values()
@@ -78,12 +79,13 @@ def test_two_people_write_at_once_and_a_third_never_sees_half_a_run(published, s
 def test_two_follow_ups_at_once_are_both_kept_and_so_are_notes_on_the_run(published, server, driver, demo, tmp_path):
     driver.execute_query("MATCH (c:Community {rank: 1}) SET c.note = 'mine'")
     read, overtaken = published.store.read_run("demo"), []
+    hubs = demo.run.hubs[["id", "score"]]
 
     def slow(current):
         if not overtaken:
             with Project(tmp_path / "colleague", neo4j=server.uri) as other:
-                overtaken.append(other.store.runs.amend(read, lambda run: run.put_table("stability", demo.run.hubs)))
-        current.put_table("sensitivity", demo.run.hubs)
+                overtaken.append(other.store.runs.amend(read, lambda run: run.put_table("stability", hubs)))
+        current.put_table("sensitivity", hubs.assign(hubs=1)[["hubs"]])
 
     published.store.runs.amend(read, slow)
     assert len(published.get_run().stability) == len(published.get_run().sensitivity) == len(demo.run.hubs)
@@ -106,6 +108,15 @@ def test_a_reload_keeps_notes_on_relationships_and_users_own_are_never_analysed(
     assert read_relationships(published.store).height == before
     published.use("demo")
     assert published.get_run().name == "demo"
+
+
+def test_a_note_on_an_effect_stops_a_drop_and_a_users_own_fdr_outlives_it(published, driver):
+    driver.execute_query("MATCH ()-[e:EFFECT]->() WITH e LIMIT 1 SET e.checked = true")
+    driver.execute_query("MATCH (m:Molecule) WHERE m.omic IS NULL WITH m LIMIT 1 SET m.fdr = 'mine'")
+    with pytest.raises(StoreError, match="notes on 1 of"):
+        published.drop("demo")
+    published.drop("demo", force=True)
+    assert ask(driver, "MATCH (m:Molecule) RETURN collect(m.fdr)") == ["mine"]
 
 
 def test_a_query_writes_only_when_told_to(published, moda, server, driver):

@@ -11,9 +11,10 @@ def statuses(table):
 
 def test_pushing_again_sends_only_follow_ups(published, project, server, demo, tmp_path):
     assert statuses(published.push()) == ["already there"] * 2
-    for name in ("stability", "sensitivity"):
+    for name, column in (("stability", "patients"), ("sensitivity", "jaccard")):
+        table = demo.run.hubs["score"].to_frame(column)
         read = project.store.read_run("demo")
-        project.store.runs.amend(read, lambda run, name=name: run.put_table(name, demo.run.hubs))
+        project.store.runs.amend(read, lambda run, name=name, table=table: run.put_table(name, table))
         assert statuses(published.push()) == ["already there", "updated"]
     with Project(tmp_path / "colleague", neo4j=server.uri) as colleague:
         assert len(colleague.get_run().sensitivity) == len(demo.run.hubs)
