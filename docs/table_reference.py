@@ -23,6 +23,9 @@ def page():
         lines += [f"| `{name}` | {column.type} | {column.meaning} |" for name, column in table.columns.items()]
         if table.others:
             lines.append(f"| Others | {table.others.type} | {table.others.meaning} |")
+        if table.graph:
+            properties = ", ".join([*table.graph.columns, *table.graph.marks])
+            lines += ["", f"In the graph: `(:Run)-[:{table.graph.type} {{{properties}}}]->(:Molecule)`."]
     return "\n".join(lines) + "\n"
 
 

@@ -173,8 +173,12 @@ class Neo4jRuns(RunStore):
 
     def records_in(self, transaction: Transaction, name: str | None) -> dict[str, RunRecord]:
         """As `records`, within a transaction, and of one run or all."""
-        rows = run(transaction, "run_records", name=name)
-        records = [parse_record(row["content"], f"A run in {self.place}") for row in rows]
+        records = []
+        for row in run(transaction, "run_records", name=name):
+            record = parse_record(row["content"], f"A run in {self.place}")
+            # The list in run.json is a workspace's, which lacks follow-ups that went to the server alone.
+            record.files = sorted({*record.files, *row["files"]})
+            records.append(record)
         return {record.name: record for record in sorted(records, key=lambda record: record.name)}
 
 

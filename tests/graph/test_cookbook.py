@@ -80,7 +80,7 @@ def test_a_query_runs_by_name_and_a_slip_is_never_an_empty_answer(moda, project)
         ("neighbours", {}, "-p molecule=VALUE"),
         ("neighbours", {"molecule": "SIM3777"}, "no molecule 'SIM3777'"),
         ("neighbours", {"molecul": "SIM1"}, "did you mean 'molecule'"),
-        ("effects", {"contrast": "disease"}, "it has disease vs healthy"),
+        ("effects", {"contrast": "disease"}, "it has 'disease vs healthy'"),
         ("hidden_hubs", {"run": "dmeo"}, "no run named"),
         ("community_links", {"community": "first"}, "whole number"),
     ]:

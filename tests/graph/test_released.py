@@ -112,5 +112,6 @@ def test_the_database_opens_whole_and_takes_a_new_graph(database, driver, worksp
         assert_has_changes(project)
         noted = project.query("MATCH (r:Run)-[s:SCORED]->(), (r)<-[:FOUND_IN]-(c {id: 1}) RETURN DISTINCT s.note, c.note")  # fmt: skip
         assert noted.to_numpy().tolist() == [["mine", "mine"]]
+        project.use("demo")
         project.build(workspace / "simulated/graph.toml", replace_graph=True)
         assert_whole(project, workspace)
