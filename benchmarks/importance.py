@@ -1,4 +1,7 @@
-"""Scoring 20,000 genes x 550 samples in three contrasts, beside the plain form; and ten times the samples.
+"""Scoring 20,000 genes x 550 samples in three contrasts, beside SciPy and scikit-learn; and ten times the samples.
+
+Both sides use all cores and the same settings: the forest's trees and weights, and the LASSO's screening, folds,
+penalties and tolerance. MODA also moderates its t-test and screens anew in each fold, which the other side is spared.
 
 The cohort is simulated: 200 co-expressed modules, and 1,500 genes that change with stage by differing amounts.
 """
@@ -15,8 +18,10 @@ from sklearn.linear_model import LassoCV
 from moda_models.importance.design import Design
 from moda_models.importance.scoring import score_features
 from moda_models.importance.settings import ImportanceSettings
+from moda_models.importance.two_groups import TwoGroups
 
 GENES = 20_000
+SCREENED = 1000
 CONTRASTS = ((1, 0), (2, 0), (2, 1))
 
 
@@ -29,20 +34,29 @@ def cohort(samples):
 
 
 def moda(values, is_case):
-    design = Design(values, is_case, np.arange(len(values)), np.empty((len(values), 0)))
+    design = Design(values, TwoGroups(is_case, np.arange(len(values)), np.empty((len(values), 0))))
     return score_features(design, ImportanceSettings(), least_fold_change=1, random_seed=0)["importance"].to_numpy()
 
 
 def plain(values, is_case):
-    p_values = [stats.ttest_ind(gene[is_case], gene[~is_case]).pvalue for gene in values.T]
+    p_values = stats.ttest_ind(values[is_case], values[~is_case]).pvalue
     scaled, response = stats.zscore(values), is_case.astype(float)
-    forest = RandomForestClassifier(200, class_weight="balanced", n_jobs=-1, random_state=1).fit(scaled, is_case)
+    forest = RandomForestClassifier(
+        ImportanceSettings().trees,
+        class_weight="balanced",
+        max_samples=min(len(values), 1000),
+        n_jobs=-1,
+        random_state=1,
+    ).fit(scaled, is_case)
+    screened, lasso = np.argsort(p_values)[:SCREENED], np.zeros(GENES)
     with warnings.catch_warnings(action="ignore"):
-        lasso = LassoCV(alphas=12, eps=0.03, cv=5, n_jobs=-1).fit(scaled, response)
+        lasso[screened] = (
+            LassoCV(alphas=12, eps=0.03, cv=5, tol=1e-3, n_jobs=-1).fit(scaled[:, screened], response).coef_
+        )
     pls = PLSRegression(2, scale=False).fit(scaled, response)
     vip = pls.x_weights_**2 @ ((pls.x_scores_**2).sum(axis=0) * pls.y_loadings_[0] ** 2)
     change = np.abs(values[is_case].mean(axis=0) - values[~is_case].mean(axis=0))
-    measures = (-np.array(p_values), change, forest.feature_importances_, np.abs(lasso.coef_), vip)
+    measures = (-p_values, change, forest.feature_importances_, np.abs(lasso), vip)
     return np.mean([stats.rankdata(measure) for measure in measures], axis=0)
 
 
@@ -55,17 +69,13 @@ def top(score, values, stage):
     return set(np.argsort(-np.mean(per_contrast, axis=0))[:100])
 
 
+def best_of_three(score, values, stage):
+    return min((timed(top, score, values, stage) for _ in range(3)), key=lambda outcome: outcome[1])
+
+
 if __name__ == "__main__":
-    (ours, our_time), (theirs, their_time) = (timed(top, score, *cohort(550)) for score in (moda, plain))
-    report(
-        [
-            {
-                "moda_s": our_time,
-                "plain_s": their_time,
-                "ratio": their_time / our_time,
-                "shared_top_100": len(ours & theirs),
-            }
-        ]
-    )
+    (ours, our_time), (theirs, their_time) = (best_of_three(score, *cohort(550)) for score in (moda, plain))
+    times = {"moda_s": our_time, "plain_s": their_time, "ratio": their_time / our_time}
+    report([times | {"shared_top_100": len(ours & theirs)}])
     _, large = timed(top, moda, *cohort(5500))
     report([{"samples": 5500, "moda_s": large, "times_longer": large / our_time}])

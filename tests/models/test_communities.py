@@ -133,7 +133,7 @@ def test_co_expression_alone_is_not_differential(shared, batches):
 
 def test_percolation_that_would_take_too_long_is_refused(monkeypatch):
     graph = nx.complete_graph(60)
-    monkeypatch.setattr(percolation, "MOST_VISITS", 3 * 34_220)
+    monkeypatch.setattr(percolation, "MOST_VISITS", 3 * 1770)
     assert found(graph, max_size=20) == set()
     with pytest.raises(AnalysisError, match="reasonable time"):
         found(graph, np.random.default_rng(0).random(1770), max_size=20)

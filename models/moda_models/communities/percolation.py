@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from moda_models.arrays import Floats, Integers
 from moda_models.network.adjacency import batches, too_dense
@@ -21,6 +21,8 @@ def find_communities(size: int, edges: Integers, weights: Floats, *, clique_size
     """
     cliques, strength = _cliques(size, edges, weights, clique_size)
     faces = _faces(cliques, size)
+    keep = _essential(faces, strength)
+    cliques, strength, faces = cliques[keep], strength[keep], faces[keep]
     found: set[tuple[int, ...]] = set()
     visits = 0
     while len(cliques):
@@ -78,16 +80,32 @@ def _faces(cliques: Integers, size: int) -> Integers:
     return np.ascontiguousarray(numbers.reshape(clique_size, -1).T)
 
 
+def _essential(faces: Integers, strength: Floats) -> Integers:
+    """The cliques of a maximum spanning forest over the faces.
+
+    The faces of any other clique are joined by cliques at least as strong, so at no threshold does it add anything.
+    """
+    order = np.argsort(-strength)
+    if not len(order):
+        return order
+    ranks = np.empty(len(order))
+    ranks[order] = np.arange(1, len(order) + 1)
+    return order[np.unique(minimum_spanning_tree(_joins(faces, ranks), overwrite=True).data).astype(int) - 1]
+
+
+def _joins(faces: Integers, weights: Floats) -> csr_array:
+    """Faces x faces: each clique's weight, from its first face to its others."""
+    others, count = faces.shape[1] - 1, faces.max() + 1
+    return csr_array((weights.repeat(others), (faces[:, 0].repeat(others), faces[:, 1:].ravel())), shape=(count, count))
+
+
 def _percolate(faces: Integers) -> tuple[Integers, Integers]:
     """The faces renumbered without gaps, and each clique's community."""
     present = np.zeros(faces.max() + 1, bool)
     present[faces] = True
     faces = (np.cumsum(present) - 1)[faces]
-    # As a graph from each clique to its faces, the rows are in order already and nothing has to be sorted.
-    nodes = len(faces) + int(present.sum())
-    starts = np.arange(nodes + 1).clip(max=len(faces)) * faces.shape[1]
-    graph = csr_array((np.ones(faces.size), faces.ravel() + len(faces), starts), shape=(nodes, nodes))
-    return faces, connected_components(graph, directed=False)[1][: len(faces)].astype(np.int64)
+    _, labels = connected_components(_joins(faces, np.ones(len(faces))), directed=False)
+    return faces, labels[faces[:, 0]].astype(np.int64)
 
 
 def _members(cliques: Integers, labels: Integers, size: int) -> tuple[Integers, Integers]:
