@@ -10,6 +10,7 @@ import pytest
 from writing import snapshot
 
 from moda_graph import Project
+from moda_graph.pipeline import stages
 from moda_graph.pipeline.repeating import study_of_run
 
 FROZEN = Path(__file__).parent / "released"
@@ -79,6 +80,14 @@ def test_the_workspace_opens_whole_and_unchanged(workspace, tmp_path):
         assert f">{run.hubs['symbol'][0]}</a>" in run.report(tmp_path).read_text()
         assert len(run.export(tmp_path / "export", ["cx2", "xlsx", "methods"])) == 4
     assert snapshot(workspace / "runs") == before
+
+
+def test_its_samples_are_matched_to_molecules_by_name_and_give_its_q_values(workspace):
+    with Project(workspace, neo4j="") as project:
+        run = project.store.read_run("demo")
+        run.put_table("mapping", run.table("mapping").iloc[::-1])
+        found = stages.repeat(run, "detect", project.store).table("communities")["q_differential"]
+    assert found.tolist() == pytest.approx(written(workspace, "demo", "communities")["q_differential"], nan_ok=True)
 
 
 def test_its_draft_goes_on_and_its_run_takes_follow_ups(workspace):

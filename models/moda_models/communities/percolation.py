@@ -90,7 +90,8 @@ def _essential(faces: Integers, strength: Floats) -> Integers:
         return order
     ranks = np.empty(len(order))
     ranks[order] = np.arange(1, len(order) + 1)
-    return order[np.unique(minimum_spanning_tree(_joins(faces, ranks), overwrite=True).data).astype(int) - 1]
+    forest = minimum_spanning_tree(_joins(faces, ranks), overwrite=True)
+    return np.asarray(order[np.unique(forest.data).astype(int) - 1])
 
 
 def _joins(faces: Integers, weights: Floats) -> csr_array:

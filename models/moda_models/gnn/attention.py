@@ -22,8 +22,8 @@ def attend(senders: Tensor, receivers: Tensor, attention: Tensor, edges: Tensor,
     """`out` for `l` and `r` as molecules x heads x C, `a` as heads x C, and `edges` as a row of j above one of i."""
     ordered = _Edges(edges, len(senders))
     heads = [
-        _Head.apply(senders[:, head].contiguous(), receivers[:, head], own, ordered, negative_slope)
-        for head, own in enumerate(attention)
+        _Head.apply(sending.contiguous(), receiving, own, ordered, negative_slope)
+        for sending, receiving, own in zip(senders.unbind(1), receivers.unbind(1), attention, strict=True)
     ]
     return torch.stack(heads, dim=1)
 

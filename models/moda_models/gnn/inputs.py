@@ -48,4 +48,4 @@ class NetworkInputs:
         around = [
             part for sums in (one_hop.T, two_hops.T) for part in (*(sums[:-1] / (sums[-1] + 1)), np.log1p(sums[-1]))
         ]
-        return np.vstack([*around, known.T, self.structure.T], dtype=np.float32).T
+        return np.vstack([*around, known.T, self.structure.T], dtype=np.float32).T.copy()

@@ -82,11 +82,12 @@ class GatedNetwork(nn.Module):
         last_edges = _edges_into(wanted, edges)
         needed = wanted.index_fill(0, last_edges[0], True)
         state = _elu(self.encode(features))
-        state = state + self._convolve(self.first, state, state, _edges_into(needed, edges), degree)
+        state = state + _elu(self._convolve(self.first, state, state, _edges_into(needed, edges), degree))
         own = state + self.encode_context(contributions / (contributions.abs().mean() + 1e-9) / 4)
-        embedding = (own + self._convolve(self.second, state, own, last_edges, degree))[wanted]
+        rows, second = wanted.nonzero()[:, 0], self._convolve(self.second, state, own, last_edges, degree)
+        embedding = own.index_select(0, rows) + _elu(second.index_select(0, rows))
         gates = 2 * torch.sigmoid(self.gate(embedding))
-        return Output((gates * contributions[wanted]).sum(dim=1) + self.read_out(embedding)[:, 0], embedding, gates)
+        return Output((gates * contributions[rows]).sum(dim=1) + self.read_out(embedding)[:, 0], embedding, gates)
 
     def _convolve(self, layer: nn.Module, senders: Tensor, receivers: Tensor, edges: Tensor, degree: Tensor) -> Tensor:
         """With more edges than fit at once, training takes a sample of them, and prediction a batch at a time."""
@@ -94,9 +95,12 @@ class GatedNetwork(nn.Module):
         senders = self.dropout(senders)
 
         def apply(batch: Tensor, stands_for: int = 1) -> Tensor:
+            out: Tensor
             if isinstance(layer, GCNConv):
-                return _elu(layer(senders, batch, stands_for * degree[batch].prod(dim=0).rsqrt()))
-            return _elu(layer((senders, receivers), batch))
+                out = layer(senders, batch, stands_for * degree[batch].prod(dim=0).rsqrt())
+            else:
+                out = layer((senders, receivers), batch)
+            return out
 
         if batches == 1:
             return apply(edges)
