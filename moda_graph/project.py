@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from moda_graph import torch_process
 from moda_graph.pipeline import cookbook
 from moda_graph.pipeline.drafts import drop_draft, list_drafts, open_draft
 from moda_graph.pipeline.publishing import publish
@@ -113,6 +114,7 @@ class Project:
 
         A Neo4j server's graph, if it is another, is replaced only with `replace_graph`.
         """
+        from moda_graph.pipeline.snapshot import snapshot_of
         from moda_loaders.knowledge.build import build_graph
         from moda_loaders.knowledge.registry import read_graph_file
 
@@ -122,6 +124,8 @@ class Project:
             graph = build_graph(sources, advance)
         graph = with_fields(graph, manifest={"format_version": FORMAT_VERSION} | graph.manifest)
         self.store.graph.replace(graph, even_if_shared=replace_graph)
+        with progress("Preparing the graph for runs"):
+            snapshot_of(self.store).fill_cache()
         return self.info()
 
     def manifest(self) -> dict[str, Any]:
@@ -156,7 +160,8 @@ class Project:
         device: str | None = None,
     ) -> Run:
         """Take a study through every stage, and publish it as the active run. On failure nothing is written."""
-        (outcome,) = self.run_many([study], replace=replace, random_seed=random_seed, name=name, device=device)
+        with torch_process.started(*torch_process.FOR_TRAINING):
+            (outcome,) = self.run_many([study], replace=replace, random_seed=random_seed, name=name, device=device)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome

@@ -1,4 +1,4 @@
-"""A second process that imports PyTorch, which takes seconds, while this one gets on with the first stages."""
+"""A second process that imports PyTorch, which takes seconds, while this one gets on with other work."""
 
 import gc
 import sys
@@ -9,15 +9,16 @@ from contextvars import ContextVar
 from importlib import import_module
 from typing import Any
 
+FOR_TRAINING = ("moda_models.gnn.ensemble", "moda_graph.pipeline.stages", "moda_graph.pipeline.train")
 _PROCESS: ContextVar[Executor | None] = ContextVar("torch_process", default=None)
 _was_used = False
 
 
 @contextmanager
-def started() -> Iterator[None]:
-    """Have one ready during the block, where that saves time.
+def started(*modules: str) -> Iterator[None]:
+    """Have one ready during the block, with these modules imported, where that saves time.
 
-    A program that runs study after study does better to import PyTorch itself, once, so only its first run gets one.
+    A program that runs study after study does better to import PyTorch itself, once, so only its first job gets one.
     """
     global _was_used
     import joblib
@@ -27,7 +28,7 @@ def started() -> Iterator[None]:
         yield
         return
     _was_used, executor = True, ProcessPoolExecutor(1)
-    executor.submit(_import_torch)
+    executor.submit(_import, modules)
     token = _PROCESS.set(executor)
     try:
         yield
@@ -48,10 +49,10 @@ def stop(process: Any) -> None:
     process.shutdown(wait=False, kill_workers=True)
 
 
-def _import_torch() -> None:
+def _import(modules: tuple[str, ...]) -> None:
     # The import makes millions of lasting objects, which the collector would scan again and again.
     gc.disable()
-    for module in ("moda_models.gnn.ensemble", "moda_graph.pipeline.stages", "moda_graph.pipeline.train"):
+    for module in modules:
         import_module(module)
     gc.freeze()
     gc.enable()

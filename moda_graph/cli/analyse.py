@@ -1,11 +1,13 @@
 """Commands that analyse a study, at once or stage by stage."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
 import moda_graph
+from moda_graph import torch_process
 from moda_graph.cli.context import (
     device_option,
     format_option,
@@ -34,7 +36,9 @@ def run(study_files: tuple[Path, ...], name: str | None, **options: Any) -> None
     """Analyse each study, and write the results to the graph. Several run side by side."""
     if name and len(study_files) > 1:
         raise click.UsageError("--name fits one study file only.")
-    outcomes, failures = project().run_many(study_files, name=name, **options), []
+    # Begun here, since the analysis's own imports take a second.
+    with torch_process.started(*torch_process.FOR_TRAINING) if len(study_files) == 1 else nullcontext():
+        outcomes, failures = project().run_many(study_files, name=name, **options), []
     for path, outcome in zip(study_files, outcomes, strict=True):
         if isinstance(outcome, moda_graph.Run):
             say(outcome.summary())

@@ -73,7 +73,9 @@ class Snapshot:
         _ = self.tables
 
     def _cached(self, read: Callable[..., Part], *arguments: str) -> Part:
-        cached = self.store.workspace.memory.cache(_checked, ignore=["store"])
+        workspace = self.store.workspace
+        # Reading must not create a workspace.
+        cached = workspace.memory.cache(_checked, ignore=["store"]) if workspace.path.is_dir() else _checked
         part: Part = cached(self.store, self.fingerprint, read, *arguments)
         return part
 

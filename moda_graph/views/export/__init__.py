@@ -2,7 +2,9 @@
 
 from collections.abc import Collection
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import nullcontext
 
+from moda_graph import torch_process
 from moda_graph.views.results import Results
 from moda_graph.workspace.delimited import to_text
 from moda_graph.workspace.run_files import RunFiles
@@ -16,15 +18,16 @@ def export(run: RunFiles, formats: Collection[str]) -> dict[str, bytes]:
     if unknown := [each for each in formats if each not in FORMATS]:
         raise InputError(f"MODA exports no '{unknown[0]}'; {suggest(unknown[0], FORMATS)}")
     results, wanted = Results(run), set(formats or FORMATS)
-    # Polars and zlib write the large files on another core, while Matplotlib keeps Python busy.
-    with ThreadPoolExecutor() as threads:
+    # Polars, zlib and PyTorch's import use another core, while Matplotlib keeps Python busy.
+    with ThreadPoolExecutor() as threads, torch_process.started("torch") if "pyg" in wanted else nullcontext():
+        pyg = _start_pyg(run, torch_process.take() or threads) if "pyg" in wanted else {}
         workbook = _start_workbook(results, threads) if "xlsx" in wanted else {}
         networks = _start_networks(results, wanted, threads) if wanted & {"graphml", "cx2"} else {}
         files: dict[str, bytes] = {}
-        for name, make in (("pyg", _pyg), ("figures", _figures), ("methods", _methods)):
+        for name, make in (("figures", _figures), ("methods", _methods)):
             if name in wanted:
                 files |= make(results)
-        return {name: started.result() for name, started in (networks | workbook).items()} | files
+        return {name: started.result() for name, started in (networks | workbook | pyg).items()} | files
 
 
 def _start_workbook(results: Results, threads: Executor) -> dict[str, Future[bytes]]:
@@ -48,11 +51,11 @@ def _start_networks(results: Results, wanted: set[str], threads: Executor) -> di
     }
 
 
-def _pyg(results: Results) -> dict[str, bytes]:
+def _start_pyg(run: RunFiles, executor: Executor) -> dict[str, Future[bytes]]:
     from moda_graph.views.export.pyg import attributes
-    from moda_graph.views.export.torch_file import torch_file
+    from moda_models.gnn.tensors import as_torch_file
 
-    return {"network.pt": torch_file(attributes(results.files))}
+    return {"network.pt": executor.submit(as_torch_file, attributes(run))}
 
 
 def _figures(results: Results) -> dict[str, bytes]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from moda_graph.workspace.run_files import RunFiles
+from moda_models.gnn.tensors import as_tensors
 
 if TYPE_CHECKING:
     from moda_models.gnn.model import Data
@@ -28,9 +29,6 @@ def attributes(run: RunFiles) -> dict[str, Any]:
 
 def to_pyg(run: RunFiles) -> "Data":
     """Those attributes, with tensors for arrays."""
-    import torch
-
     from moda_models.gnn.model import Data
 
-    values = attributes(run)
-    return Data(**{name: torch.tensor(each) if isinstance(each, np.ndarray) else each for name, each in values.items()})
+    return Data(**as_tensors(attributes(run)))

@@ -1,11 +1,9 @@
 """A figure with its source table, and how it becomes a file."""
 
 import io
-import logging
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +14,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.text import Text
 
 from moda_models.arrays import Floats
 
@@ -27,7 +24,6 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial", "Helvetica"],
-    "axes.unicode_minus": False,  # which the standard fonts of PDF lack
     "axes.titley": 1.0,  # saves measuring the axes again for each title
     "path.simplify": False,  # would drop `dots`
     "text.hinting": "none",
@@ -69,31 +65,8 @@ class Figure:
                 layout.execute(canvas)
             canvas.set_layout_engine(None)
             for form, content in contents.items():
-                with _standard_fonts() if form == "pdf" and _is_western(canvas) else nullcontext():
-                    canvas.savefig(content, format=form, dpi=150, metadata=_UNDATED[form])
+                canvas.savefig(content, format=form, dpi=150, metadata=_UNDATED[form])
         return {form: content.getvalue() for form, content in contents.items()}
-
-
-@contextmanager
-def _standard_fonts() -> Iterator[None]:
-    """Embedding a font takes longer than all the drawing, and every reader of PDF has Helvetica."""
-
-    def is_news(record: logging.LogRecord) -> bool:
-        # Matplotlib complains that Helvetica calls its usual weight medium.
-        return "font weight" not in record.getMessage()
-
-    (logger := logging.getLogger("matplotlib.font_manager")).addFilter(is_news)
-    try:
-        with matplotlib.rc_context({"pdf.use14corefonts": True}):
-            yield
-    finally:
-        logger.removeFilter(is_news)
-
-
-def _is_western(canvas: Canvas) -> bool:
-    """Whether the standard fonts of PDF have every letter. They lack Greek, for example."""
-    text = "".join(each.get_text() for each in canvas.findobj(Text))
-    return text.encode("cp1252", "replace").decode("cp1252") == text
 
 
 def dots(axes: Axes, x: Floats, y: Floats, colour: str, size: float) -> None:

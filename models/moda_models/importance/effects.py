@@ -40,13 +40,13 @@ def molecule_effects(tests: pd.DataFrame, molecules: pd.DataFrame, fdr: float) -
     every = molecules[["id", "omic"]].drop_duplicates().merge(tests[["omic", "contrast"]].drop_duplicates())
     effects = every.merge(rows.drop(columns=["position", "evidence"]), how="left")
     effects = effects.assign(differential=effects["differential"].eq(True), features=effects["features"].fillna(0))
-    return effects.sort_values(["p_value", *_KEY], ignore_index=True)
+    return effects.sort_values(["fdr", "p_value", *_KEY], ignore_index=True)
 
 
 def strongest(effects: pd.DataFrame, per: str | list[str] = "id") -> pd.DataFrame:
-    """Of each molecule's tested effects the one with the smallest p-value. Predicted flux yields to a measurement."""
+    """Of each molecule's tested effects the one with the smallest FDR. Predicted flux yields to a measurement."""
     tested = effects.dropna(subset="p_value")
-    order = np.lexsort([-tested["signed_rank"].abs(), tested["p_value"], tested["omic"] == "flux"])
+    order = np.lexsort([-tested["signed_rank"].abs(), tested["p_value"], tested["fdr"], tested["omic"] == "flux"])
     return tested.iloc[order].drop_duplicates(per)
 
 

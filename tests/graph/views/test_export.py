@@ -111,10 +111,9 @@ def test_each_figure_is_a_vector_file_with_its_table(folder, annotated):
     assert "Palla" in (folder / "methods.txt").read_text()
 
 
-@pytest.mark.parametrize(("label", "is_embedded"), [("L-Alanine", False), ("β-Alanine", True)])
-def test_a_pdf_embeds_a_font_for_letters_that_helvetica_lacks(label, is_embedded, caplog):
-    figure = Figure("name", "", "", pd.DataFrame(), (2, 2), lambda canvas, _: canvas.add_subplot().set_title(label))
-    assert (b"/FontFile2" in figure.render("pdf")) == is_embedded
+def test_a_pdf_embeds_its_font_as_journals_ask(caplog):
+    figure = Figure("name", "", "", pd.DataFrame(), (2, 2), lambda canvas, _: canvas.add_subplot().set_title("Alanine"))
+    assert b"/FontFile2" in figure.render("pdf")
     assert not caplog.records
 
 
