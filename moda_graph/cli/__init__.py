@@ -1,5 +1,6 @@
 """The `moda` command. Nothing heavy is imported until a command runs."""
 
+import atexit
 import gc
 import io
 import os
@@ -57,6 +58,7 @@ def launch() -> None:
     """The installed command."""
     # Importing PyTorch makes millions of lasting objects, and scanning them again and again would add seconds to a run.
     gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)  # nor need they be scanned on the way out
     # PyTorch would leave a folder there for its compiler, which MODA never uses.
     os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", tempfile.gettempdir())
     # Windows would write a redirected table in a code page that lacks the Greek letters of molecules' names.

@@ -7,8 +7,6 @@ from moda_graph.pipeline.snapshot import NAMES, POSITIONS, Tables
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.arrays import Integers
 
-__all__ = ["NAMES", "POSITIONS", "add_context"]
-
 _LARGEST_GROUP = 0.25  # of the measured molecules: a larger group's mean is the mean of all
 
 

@@ -23,6 +23,7 @@ from moda_models.network.topology import centralities
 from moda_models.ranks import percentiles
 
 _HOPS_REPORTED = 5
+_SMALL_FRONTIER = 800
 
 
 def reach(store: Store, seeds: Collection[str], settings: NetworkSettings) -> dict[str, int]:
@@ -30,7 +31,8 @@ def reach(store: Store, seeds: Collection[str], settings: NetworkSettings) -> di
     distance = dict.fromkeys(seeds, 0)
     frontier = sorted(seeds)
     for hop in range(1, settings.hops + 1):
-        found = set(store.read("frontier", ids=frontier, max_degree=settings.max_degree).collected()["id"])
+        query = "frontier" if len(frontier) > _SMALL_FRONTIER else "small_frontier"
+        found = set(store.read(query, ids=frontier, max_degree=settings.max_degree).collected()["id"])
         if hop == 1:
             found |= _best_targets(store, frontier, settings)
         frontier = sorted(found - distance.keys())

@@ -13,8 +13,8 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from moda_graph.pipeline.context import NAMES, POSITIONS
 from moda_graph.pipeline.model_inputs import STATISTICS
+from moda_graph.pipeline.snapshot import NAMES, POSITIONS
 from moda_graph.workspace.delimited import LIST_SEPARATOR
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import IN_PATHWAY, KINDS, RELATIONS

@@ -16,9 +16,7 @@ class Stage:
     settings: str | None = None  # the section of the study file that its command may change
     record: tuple[str, ...] = ()  # the fields of run.json that it fills, or that rest on it
     reads_graph: bool = False
-    torch_inputs: tuple[
-        str, ...
-    ] = ()  # for a stage that needs PyTorch: the files with which it can run in another process
+    torch_inputs: tuple[str, ...] = ()  # if it needs PyTorch: the files with which it can run in another process
 
 
 @dataclass(frozen=True)

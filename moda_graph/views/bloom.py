@@ -14,11 +14,13 @@ from moda_loaders.schema import IN_PATHWAY, LABELS_OF_KIND, RELATIONS
 
 _CATEGORY_CAPTION = "0_CATEGORY_NAME_CAPTION_KEY"
 _MOLECULE = (
-    dict.fromkeys(["id", "symbol", "name", "kind", "run_role"], "string")
-    | {"score": "number", "degree": "bigint"}
+    dict.fromkeys(["id", "symbol", "name", "kind", "run_role", "direction", "contrast", "omic"], "string")
+    | dict.fromkeys(["score", "log2_fold_change", "fdr"], "number")
+    | {"degree": "bigint"}
     | dict.fromkeys(["communities", "synonyms", "xrefs"], "array")
 )
 _EVIDENCE = {"sources": "array", "confidence": "number", "sign": "bigint", "pubmed": "array"}
+_EFFECT = dict.fromkeys(["omic", "contrast", "direction"], "string") | {"log2_fold_change": "number", "fdr": "number"}
 _ENRICHMENT = {"overlap": "bigint", "q_value": "number"}
 # A node takes the first category that fits, and a protein is a gene too. Each has a colour, a caption and properties.
 _CATEGORIES: dict[str, tuple[str, str, dict[str, str]]] = {
@@ -42,6 +44,7 @@ _RELATIONSHIPS: dict[str, tuple[str, str, dict[str, str]]] = dict.fromkeys(
 ) | {
     IN_PATHWAY: ("Molecule", "Pathway", _EVIDENCE),
     "SCORED": ("Run", "Molecule", {"score": "number"}),
+    "EFFECT": ("Run", "Molecule", _EFFECT),
     "MEMBER_OF": ("Molecule", "Community", {}),
     "FOUND_IN": ("Community", "Run", {}),
     "ENRICHED_IN": ("Community", "Pathway", _ENRICHMENT),

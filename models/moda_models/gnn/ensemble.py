@@ -1,6 +1,7 @@
 """An ensemble that tests itself: each member is kept from one fold of the measured molecules, and predicts it."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from moda_models.arrays import Floats, Integers
 from moda_models.context.features import Context
 from moda_models.gnn.inputs import NetworkInputs
 from moda_models.gnn.settings import ModelSettings
-from moda_models.gnn.training import Estimate, Member, train_member
+from moda_models.gnn.training import Estimate, Member, choose_device, train_member, undivided
 from moda_models.skill.folds import visible_without
 
 
@@ -30,25 +31,31 @@ def train_ensemble(
     random_seed: int,
     on_member: Callable[[], None] = lambda: None,
 ) -> Ensemble:
-    """A member's fold takes no part in its features, fitting or stopping."""
+    """A member's fold takes no part in its features, fitting or stopping. Members train side by side."""
     members, losses, (held_out, ridge) = [], [], np.full((2, len(folds)), np.nan)
-    for fold, seed in enumerate(np.random.SeedSequence(random_seed).generate_state(settings.ensemble).tolist()):
+    seeds = np.random.SeedSequence(random_seed).generate_state(settings.ensemble).tolist()
+
+    def train(fold: int) -> tuple[Member, list[tuple[int, float, float]]]:
         visible, unseen = visible_without(context.has_values, folds, fold), folds == fold
         features = context.features(visible)
-        member, curve = train_member(inputs, context, features, visible, settings, seed)
+        member, curve = train_member(inputs, context, features, visible, settings, seeds[fold])
         estimate = member.estimate(inputs, context, features, visible, unseen)
         held_out[unseen], ridge[unseen] = estimate.prediction, estimate.ridge
-        del features  # or two of them would be held at once
-        members.append(member)
-        losses.append(curve)
-        on_member()
+        return member, curve
+
+    with undivided() as threads, ThreadPoolExecutor(threads if choose_device(settings).type == "cpu" else 1) as pool:
+        for member, curve in pool.map(train, range(settings.ensemble)):
+            members.append(member)
+            losses.append(curve)
+            on_member()
     return Ensemble(members, losses, held_out, ridge)
 
 
 def estimates(members: list[Member], inputs: NetworkInputs, context: Context) -> list[Estimate]:
     """Each member's estimate with every measurement visible."""
     features, everyone = context.features(context.has_values), np.ones(len(inputs.values), bool)
-    return [member.estimate(inputs, context, features, context.has_values, everyone) for member in members]
+    with undivided():
+        return [member.estimate(inputs, context, features, context.has_values, everyone) for member in members]
 
 
 def joint_embedding(members: list[Estimate]) -> NDArray[np.float16]:

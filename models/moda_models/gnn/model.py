@@ -71,7 +71,8 @@ class GatedNetwork(nn.Module):
         self.batch_edges = settings.batch_edges
         self.encode, self.encode_context = nn.Linear(features, width), nn.Linear(parts, width)
         self.first, self.second = _layer(settings), _layer(settings)
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = settings.dropout
+        self.generator: torch.Generator | None = None  # its own, so that networks can train side by side
         self.gate, self.read_out = nn.Linear(width, parts), nn.Linear(width, 1)
         for parameter in (*self.gate.parameters(), *self.read_out.parameters()):
             nn.init.zeros_(parameter)
@@ -92,7 +93,8 @@ class GatedNetwork(nn.Module):
     def _convolve(self, layer: nn.Module, senders: Tensor, receivers: Tensor, edges: Tensor, degree: Tensor) -> Tensor:
         """With more edges than fit at once, training takes a sample of them, and prediction a batch at a time."""
         batches = 1 + edges.shape[1] // self.batch_edges
-        senders = self.dropout(senders)
+        if self.training:
+            senders = senders * self._uniform(senders.shape, senders.device).ge_(self.dropout).div_(1 - self.dropout)
 
         def apply(batch: Tensor, stands_for: int = 1) -> Tensor:
             out: Tensor
@@ -105,11 +107,14 @@ class GatedNetwork(nn.Module):
         if batches == 1:
             return apply(edges)
         if self.training:
-            return apply(edges[:, torch.rand(edges.shape[1], device=edges.device) < 1 / batches], batches)
+            return apply(edges[:, self._uniform(edges.shape[1:], edges.device) < 1 / batches], batches)
         result = torch.empty_like(receivers)
         for batch in range(batches):
             result[batch::batches] = apply(edges[:, edges[1] % batches == batch])[batch::batches]
         return result
+
+    def _uniform(self, shape: torch.Size, device: torch.device) -> Tensor:
+        return torch.rand(shape, device=device, generator=self.generator)
 
 
 def _edges_into(molecules: Tensor, edges: Tensor) -> Tensor:

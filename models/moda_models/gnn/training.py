@@ -20,7 +20,7 @@ from moda_models.gnn.model import GatedNetwork
 from moda_models.gnn.settings import ModelSettings
 
 _VALIDATE_EVERY = 5
-_TORCH = Lock()
+_THREAD_SETTING, _GLOBAL_RANDOM = Lock(), Lock()
 _LEAST_GAIN = 0.001
 _UNIT = 12**-0.5  # the standard deviation of a percentile
 
@@ -41,13 +41,13 @@ def choose_device(settings: ModelSettings) -> torch.device:
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
-    """One thread, and one user of PyTorch's random numbers at a time, so that results do not depend on the cores."""
-    with _TORCH:
+def undivided() -> Iterator[int]:
+    """Let no operation be split among threads, or its result would depend on the cores. Gives how many there were."""
+    with _THREAD_SETTING:
         threads = torch.get_num_threads()
         torch.set_num_threads(1)
         try:
-            yield
+            yield threads
         finally:
             torch.set_num_threads(threads)
 
@@ -59,8 +59,7 @@ class Member:
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]], settings: ModelSettings) -> Self:
-        with _alone():
-            network = GatedNetwork(arrays["encode.weight"].shape[1], len(arrays["gate.bias"]), settings)
+        network = _new_network(arrays["encode.weight"].shape[1], len(arrays["gate.bias"]), settings, 0)
         network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
         return cls(Regression.from_arrays(arrays), network)
 
@@ -75,7 +74,7 @@ class Member:
         contributions = self.regression.contributions(features[:size], context.block_of_feature)
         arrays = (inputs.features(visible[:size]), contributions / _UNIT, inputs.directed_edges, wanted)
         self.network.eval()
-        with _alone(), torch.no_grad():
+        with torch.no_grad():
             prediction, embedding, gates = (each.cpu().numpy() for each in self.network(*_tensors(device, *arrays)))
         mean = self.regression.means[0]
         return Estimate(
@@ -109,30 +108,36 @@ def train_member(
         (mask,) = _tensors(device, wanted)
         return torch.nn.functional.mse_loss(network(shown, contributions, edges, mask).prediction, truth[mask]).sqrt()
 
-    with _alone(), torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
-        torch.manual_seed(seed)
-        network = GatedNetwork(validation_features.shape[1], contributions.shape[1], settings).to(device)
-        optimiser = torch.optim.AdamW(network.parameters(), lr=settings.learning_rate, fused=True)
-        losses, best_loss, best_epoch, best_weights = [], np.inf, 0, network.state_dict()
-        for epoch in range(1, settings.epochs + 1):
-            masked = np.zeros(size, bool)
-            masked[rng.permutation(np.flatnonzero(training))[: max(1, int(settings.masked_share * training.sum()))]] = 1
-            network.train()
-            optimiser.zero_grad()
-            loss = error(_tensors(device, inputs.features(training & ~masked))[0], masked)
-            torch.autograd.backward(loss)
-            optimiser.step()
-            if epoch % _VALIDATE_EVERY == 0 or epoch in (1, settings.epochs):
-                network.eval()
-                with torch.no_grad():
-                    validation_loss = error(validation_features, validation).item()
-                losses.append((epoch, loss.item(), validation_loss))
-                if validation_loss < best_loss - _LEAST_GAIN:
-                    best_loss, best_epoch, best_weights = validation_loss, epoch, deepcopy(network.state_dict())
-                elif epoch - best_epoch + 1 >= settings.patience:
-                    break
+    network = _new_network(validation_features.shape[1], contributions.shape[1], settings, seed).to(device)
+    network.generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
+    optimiser = torch.optim.AdamW(network.parameters(), lr=settings.learning_rate, fused=True)
+    losses, best_loss, best_epoch, best_weights = [], np.inf, 0, network.state_dict()
+    for epoch in range(1, settings.epochs + 1):
+        masked = np.zeros(size, bool)
+        masked[rng.permutation(np.flatnonzero(training))[: max(1, int(settings.masked_share * training.sum()))]] = 1
+        network.train()
+        optimiser.zero_grad()
+        loss = error(_tensors(device, inputs.features(training & ~masked))[0], masked)
+        torch.autograd.backward(loss)
+        optimiser.step()
+        if epoch % _VALIDATE_EVERY == 0 or epoch in (1, settings.epochs):
+            network.eval()
+            with torch.no_grad():
+                validation_loss = error(validation_features, validation).item()
+            losses.append((epoch, loss.item(), validation_loss))
+            if validation_loss < best_loss - _LEAST_GAIN:
+                best_loss, best_epoch, best_weights = validation_loss, epoch, deepcopy(network.state_dict())
+            elif epoch - best_epoch + 1 >= settings.patience:
+                break
     network.load_state_dict(best_weights)
     return Member(regression, network), losses
+
+
+def _new_network(features: int, parts: int, settings: ModelSettings, seed: int) -> GatedNetwork:
+    """Layers draw their first weights from PyTorch's one global generator, which members must take in turn."""
+    with _GLOBAL_RANDOM, torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return GatedNetwork(features, parts, settings)
 
 
 def _tensors(device: torch.device, *arrays: NDArray[Any]) -> list[torch.Tensor]:
