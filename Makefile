@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test check wheels docs constraints
+.PHONY: demo quick test check wheels docs constraints
 
 demo: $(INSTALLED)
 	$(BIN)/moda demo
+
+quick: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow"
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup

@@ -68,7 +68,7 @@ with scratch() as folder, ExitStack() as servers:
         if "export" in PARTS:
             rows.append(compared(f"export {name}", embedded, "export", "--replace"))
             shutil.rmtree(f"{name}-export")
-        if "stability" in PARTS:
+        if "stability" in PARTS and name == "kich":  # it takes minutes
             rows.append(compared(f"stability {name}", embedded, "stability", study, repeats=1))
     if "neo4j" in PARTS:
         os.environ["NEO4J_PASSWORD"], remote = "side by side", {}

@@ -23,6 +23,7 @@ from moda_graph.stores.neo4j_distribution import find_java
 from moda_loaders import download
 
 PASSWORD = 'a "test" pass\\word #1'
+SLOW_FIXTURES = {"java", "chromium", "real_data", "demo"}
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")
@@ -35,11 +36,16 @@ def pytest_make_parametrize_id(val, argname):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Of several processes, one takes every test that needs the server, and each module stays with its fixtures."""
+    """Of several processes, one takes every test that needs the server, and each module stays with its fixtures.
+
+    A test is slow if it needs anything slow to set up, or says so itself.
+    """
     for item in items:
         store = item.callspec.params.get("uri") if hasattr(item, "callspec") else None
         needs_server = "server" in item.fixturenames or store == "neo4j"
         item.add_marker(pytest.mark.xdist_group("neo4j" if needs_server else item.path.stem))
+        if needs_server or SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -54,6 +60,8 @@ def _no_outside_settings():
             "NEO4J_DATABASE",
         ):
             patch.delenv(name, raising=False)
+        # Java's optimising compiler costs a short-lived server more than it saves.
+        patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
         yield
 
 

@@ -12,7 +12,7 @@ WITHOUT_EXTRAS = (
 )
 
 
-def test_the_demo_runs_from_the_wheel_and_a_missing_extra_names_its_command(tmp_path):
+def test_the_demo_runs_from_the_wheel_and_a_missing_extra_names_its_command(tmp_path, demo, demo_workspace):
     pip, site = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"], tmp_path / "site"
     subprocess.run([*pip, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path, ROOT], check=True)
     subprocess.run([*pip, "install", "--no-deps", "--no-index", "--target", site, *tmp_path.glob("*.whl")], check=True)
@@ -31,9 +31,13 @@ def test_the_demo_runs_from_the_wheel_and_a_missing_extra_names_its_command(tmp_
             [site / "bin/moda", *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
 
-    demo = moda("demo", "--format", "json")
-    assert "SIMULATED" in demo.stderr and "Warning" not in demo.stderr and demo.returncode == 0, demo.stderr
-    assert {hub["planted"] for hub in json.loads(demo.stdout)} == {True}
-    assert (tmp_path / "moda-demo/runs/demo/report.html").exists()
+    shown = moda("demo", "--format", "json")
+    assert "SIMULATED" in shown.stderr and "Warning" not in shown.stderr and shown.returncode == 0, shown.stderr
+    assert {hub["planted"] for hub in json.loads(shown.stdout)} == {True}
+    # A command trains in a second process, which must change nothing.
+    for file in ("scores.tsv", "model.safetensors", "report.html"):
+        assert (tmp_path / "moda-demo/runs/demo" / file).read_bytes() == (
+            demo_workspace / "runs/demo" / file
+        ).read_bytes()
     assert list(scratch.iterdir()) == []
     assert 'pip install "moda-graph[flux]"' in moda("knockout", "carnitine").stderr

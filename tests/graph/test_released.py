@@ -13,6 +13,8 @@ from moda_graph import Project
 from moda_graph.pipeline import stages
 from moda_graph.pipeline.repeating import study_of_run
 
+pytestmark = pytest.mark.slow
+
 FROZEN = Path(__file__).parent / "released"
 
 
@@ -65,7 +67,7 @@ def assert_has_changes(project):
     """The active run's are in the graph."""
     run = project.get_run()
     found = project.query("MATCH (m:Molecule) WHERE m.omic IS NOT NULL RETURN m.id AS id, m.fdr AS fdr ORDER BY id")
-    assert found["fdr"].tolist() == run.effects.sort_values("p_value").groupby("id")["fdr"].first().tolist()
+    assert found["fdr"].tolist() == run.effects.groupby("id")["fdr"].min().tolist()
     assert len(project.query("effects", limit=10_000)) == len(run.effects)
     first = "MATCH (c:Community {id: 1})-[:FOUND_IN]->(:Run {name: $run}) RETURN c.direction AS direction"
     assert project.query(first, run=run.name)["direction"].tolist() == [run.communities["direction"][0]]

@@ -17,6 +17,8 @@ from moda_graph.cli import main
 from moda_loaders import download
 from moda_loaders.fetch import fetch_sources
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def site(serve, tmp_path, monkeypatch):

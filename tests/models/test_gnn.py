@@ -88,6 +88,17 @@ def test_training_learns_what_holds_for_hidden_molecules_and_its_weights_can_be_
     np.testing.assert_array_equal(restored.prediction, estimate.prediction)
 
 
+def test_members_that_train_side_by_side_equal_those_that_take_turns():
+    def held_out(threads):
+        torch.set_num_threads(threads)
+        folds = assign_folds((ROWS >= 5) & (ROWS < 300), ROWS * 0, 3, 0)
+        return train_ensemble(*given(VALUES), folds, ModelSettings(ensemble=3, batch_edges=1000), 0).held_out
+
+    usual = torch.get_num_threads()
+    np.testing.assert_array_equal(held_out(1), held_out(3))
+    torch.set_num_threads(usual)
+
+
 def test_training_cannot_read_a_targets_value_from_its_neighbours():
     noise = np.where(np.isnan(VALUES), np.nan, np.random.default_rng(2).random(VALUES.shape))
     (losses,) = train_ensemble(*given(noise), FOLDS, ONE.model_copy(update={"patience": 100}), 0).losses

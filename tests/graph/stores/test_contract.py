@@ -55,7 +55,7 @@ def write(built, demo, demo_workspace):
 def assert_active(project, scores):
     found = {m["id"]: (m["score"], m["measured"], m["is_hub"], m["communities"]) for m in project.query(ACTIVE)["m"]}
     assert found == {row.id: (row.score, row.measured, row.hub, row.communities) for row in scores.itertuples()}
-    strongest = project.get_run().effects.sort_values("p_value").drop_duplicates("id").set_index("id")[CHANGE]
+    strongest = project.get_run().effects.sort_values(["fdr", "p_value"]).drop_duplicates("id").set_index("id")[CHANGE]
     changes = {m["id"]: {key: m[key] for key in CHANGE if key in m} for m in project.query(CHANGED)["m"]}
     assert changes == {id: row.dropna().to_dict() for id, row in strongest.iterrows()}
 

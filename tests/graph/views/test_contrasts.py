@@ -85,6 +85,6 @@ def test_exports_name_the_contrast_and_omic_of_a_change(study):
 
 
 def test_predicted_flux_does_not_contradict_a_measurement():
-    effects = pd.DataFrame({"omic": ["flux", "metabolite"], "direction": ["up", "down"], "p_value": [1e-9, 1e-3]})
-    changes = changes_of(effects.assign(id="chebi:1", contrast=EARLY, differential=True, signed_rank=1))
+    effects = pd.DataFrame({"omic": ["flux", "metabolite"], "direction": ["up", "down"], "fdr": [1e-9, 1e-3]})
+    changes = changes_of(effects.assign(id="chebi:1", contrast=EARLY, differential=True, signed_rank=1, p_value=0))
     assert changes[["change", "change_omic"]].to_numpy().tolist() == [["down", "metabolite"]]
