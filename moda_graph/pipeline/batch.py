@@ -41,6 +41,7 @@ def _attempt(study: Study, replace: bool, store: Store) -> RunFiles | Exception:
     def get_ahead(run: RunFiles) -> None:
         from moda_graph.views.report import draw_ahead
 
+        store.graph.free_memory()
         begun.append(draw_ahead(run))
         run.pack()  # its tables need turning into text only once
 

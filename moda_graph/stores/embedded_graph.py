@@ -87,6 +87,9 @@ class EmbeddedGraph(GraphStore):
                 index.build()
             return index.path
 
+    def free_memory(self) -> None:
+        self._close_database()
+
     def close(self) -> None:
         self._close_database()
         if self._scratch:

@@ -78,5 +78,8 @@ class GraphStore(ABC):
             parameters["sources"] = list(self.manifest()["sources"])
         return self.query(cypher, parameters)
 
+    def free_memory(self) -> None:  # noqa: B027
+        """Let go of what earlier queries have left in this process."""
+
     def no_graph(self) -> StoreError:
         return StoreError(f"{self.place} has no knowledge graph; make one with `moda build GRAPH.toml`.")
