@@ -60,8 +60,13 @@ def landing(run, molecule):
         row = run.explain(molecule).molecule
     except InputError as error:
         return {"study": run.name, "molecule": molecule, "note": str(error)[:45]}
-    shown = {key: row[key] for key in ("score", "importance", "seed", "hub")}
-    return {"study": run.name, "molecule": molecule, **shown, "best_community": min(row["communities"], default=None)}
+    shown = {key: row.get(key) for key in ("score", "importance", "seed", "hub")}
+    return {
+        "study": run.name,
+        "molecule": molecule,
+        **shown,
+        "best_community": min(row.get("communities", ()), default=None),
+    }
 
 
 def examine(store, study):
