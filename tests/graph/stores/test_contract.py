@@ -109,6 +109,9 @@ def test_the_disease_network_equals_networkxs(empty, tmp_path, seed):
         expected = nx.multi_source_dijkstra_path_length(allowed, seeds, cutoff=hops)
         limits = NetworkSettings(hops=hops, max_degree=most)
         assert reach(empty.store, seeds, limits) == expected
+        with pytest.MonkeyPatch.context() as patch:  # so small a graph never needs the query for large frontiers
+            patch.setattr("moda_graph.pipeline.extract._SMALL_FRONTIER", 0)
+            assert reach(empty.store, seeds, limits) == expected
         sizes = [len(nx.multi_source_dijkstra_path_length(allowed, seeds, cutoff=each)) for each in range(1, 6)]
         assert [each.molecules for each in sizes_by_hops(snapshot, expected, limits, [])] == sizes
         found = induced_edges(snapshot.tables, snapshot.rows_of(sorted(expected)))[["source", "target"]].to_numpy()
