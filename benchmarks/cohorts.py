@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from itertools import combinations
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +18,44 @@ BROAD = ("paper", "tcga-kich", "tcga-prad-10k", "kidney")
 PAN_CANCER = ("BRCA", "COAD", "KIRC", "LIHC", "LUAD", "THCA")
 # The model and its defaults were chosen on these alone.
 DEVELOPMENT = ("paper", "tcga-kich", "prostate-kunderfranco", "prad", "LUAD", "BRCA")
+
+_COHORTS_OF = {
+    "kidney cancer": ("kidney", "KIRC", "tcga-kich", "GSE781", "GSE6344", "kidney-golkaram"),
+    "prostate cancer": ("prad", "prostate-kunderfranco", "prostate-priolo", "prostate-sreekumar"),
+    "Alzheimer's": ("GSE5281_HIP", "GSE1297", "mogonet-rosmap"),
+    "thyroid cancer": ("THCA", "GSE3467", "thyroid-ganly"),
+    "breast cancer": ("BRCA", "mixomics-breast", "breast-terunuma", "breast-tang"),
+    "COVID-19": ("covid-su", "covid-su-standardised", "covid-shen"),
+    "Parkinson's": ("GSE20164",),
+    "lupus": ("GSE30153",),
+    "glioma": ("glioblastoma-cptac",),
+    "bladder cancer": ("bladder-reznik",),
+    "colorectal cancer": ("COAD", "GSE4183", "colon-satoh"),
+    "lung cancer": ("LUAD", "GSE50627", "GSE6044"),
+    "liver cancer": ("LIHC",),
+    "endometrial cancer": ("GSE63678", "GSE36389"),
+    "ovarian cancer": ("ovary-reznik",),
+    "pancreatic cancer": ("pancreas-reznik",),
+    "dilated cardiomyopathy": ("GSE1145", "GSE3585"),
+    "Huntington's": ("GSE8762",),
+    "inflammatory bowel disease": ("ibd-prism", "ibd-netherlands"),
+    "type 2 diabetes": ("diabetes-qmdiab",),
+}
+DISEASE_OF = {name: disease for disease, names in _COHORTS_OF.items() for name in names}
+# Communities, processes and hubs are developed on these alone. Every other disease is held out.
+DEVELOPMENT_DISEASES = (
+    "kidney cancer",
+    "prostate cancer",
+    "Alzheimer's",
+    "thyroid cancer",
+    "breast cancer",
+    "COVID-19",
+    "Parkinson's",
+    "lupus",
+    "glioma",
+    "bladder cancer",
+)
+_SHARING_PATIENTS = ({"covid-su", "covid-su-standardised"}, {"BRCA", "mixomics-breast"})
 
 
 def rosmap(part="tr"):
@@ -54,6 +93,76 @@ def named(*names):
     """These studies, in this order."""
     known = {study.name: study for study in studies()}
     return [known[name] for name in names]
+
+
+def _geo():
+    for row in pd.read_csv(STUDIES / "geo/index.tsv", sep="\t").itertuples():
+        samples = {"file": STUDIES / f"geo/{row.dataset}.samples.tsv", "contrasts": [["case", "control"]]}
+        mrna = {"file": STUDIES / f"geo/{row.dataset}.expr.tsv.gz", "scale": "log2"}
+        pairs = {"pair": "pair"} if row.design == "Paired" else {}
+        yield Study(name=row.dataset, samples=samples | pairs, omics={"mrna": mrna})
+
+
+def _metabolome(name, scale, contrasts=(("tumour", "normal"),), settled=None, **design):
+    folder = STUDIES / "metabolomes" / name
+    ids = {"id_table": folder / "ids.tsv"} if (folder / "ids.tsv").exists() else {}
+    samples = {"file": folder / "samples.tsv", "contrasts": contrasts, **design}
+    metabolites = {"file": folder / "metabolites.tsv.gz", "scale": scale, "map": settled or {}, **ids}
+    return Study(name=name, samples=samples, omics={"metabolite": metabolites})
+
+
+def _reznik(name, prefix, contrasts=(("Tumor", "Normal"),), **design):
+    """One of the cohorts that Reznik et al. harmonised, whose groups are in the matrix."""
+    (matrix,) = STUDIES.glob(f"{prefix}_metdata.csv*")
+    metabolites = {"file": matrix, "id_table": STUDIES / f"{prefix}_FinalMetIDs.csv", "scale": "linear"}
+    return Study(name=name, samples={"contrasts": contrasts, **design}, omics={"metabolite": metabolites})
+
+
+def _metabolomes():
+    # This table gives both stereoisomers of many metabolites, the usual one first.
+    isomers = pd.read_csv(STUDIES / "metabolomes/colon-satoh/ids.tsv", sep="\t", index_col=0).dropna(subset="KEGG.2")
+    yield _metabolome("colon-satoh", "linear", settled=isomers["KEGG"].to_dict(), pair="patient")
+    yield _metabolome("glioblastoma-cptac", "log2")
+    yield _metabolome("thyroid-ganly", "log2", pair="patient")
+    yield _metabolome("kidney-golkaram", "log2")
+    severity = [["covid_severe", "healthy"], ["covid_non_severe", "healthy"], ["covid_severe", "covid_non_severe"]]
+    yield _metabolome("covid-shen", "linear", severity)
+    for name in ("ibd-prism", "ibd-netherlands"):
+        yield _metabolome(name, "linear", [["CD", "Control"], ["UC", "Control"]])
+    yield _metabolome("diabetes-qmdiab", "standardised", [["T2D", "control"]], covariates=["AGE", "SEX", "BMI"])
+    yield _reznik("breast-terunuma", "breast-terunuma/BRCA")
+    stages = [["Tumor", "Normal"], ["Metastatic", "Normal"], ["Metastatic", "Tumor"]]
+    groups = {"Normal": "N*", "Tumor": "T*", "Metastatic": "M*"}
+    yield _reznik("prostate-sreekumar", "prostate-sreekumar/PRAD", stages, groups=groups)
+    yield _reznik("breast-tang", "metabolomes/reznik/BRCATang")
+    yield _reznik("ovary-reznik", "metabolomes/reznik/OV", [["Tumor", "Normal"], ["Metastasis", "Normal"]])
+    yield _reznik("pancreas-reznik", "metabolomes/reznik/PAAD", pair_pattern=r"^\d+-\d+")
+    # Most tissues were measured twice, and only the EU series has every patient.
+    repeats = [f"P{patient}N.MCG" for patient in range(1, 12)]
+    repeats += [f"P{patient}T.MCG" for patient in range(1, 17) if patient != 14]
+    left_out = [*repeats, "P14N.EU"]  # named as normal tissue, but labelled as a tumour
+    yield _reznik("bladder-reznik", "metabolomes/reznik/BLCA", pair_pattern=r"^P\d+", exclude=left_out)
+
+
+def grouped_cohorts():
+    """Every real human cohort with groups, once, by disease. A study's first contrast is its main one."""
+    known = {study.name: study for study in (*studies(), *_geo(), *_metabolomes())}
+    return [known[name] for name in DISEASE_OF]
+
+
+def half_of(name):
+    return "development" if DISEASE_OF[name] in DEVELOPMENT_DISEASES else "held-out"
+
+
+def independent_pairs(cohorts):
+    """The names of each two of these cohorts that have a disease and an omic in common, and no patient."""
+    return [
+        (first.name, second.name)
+        for first, second in combinations(cohorts, 2)
+        if DISEASE_OF[first.name] == DISEASE_OF[second.name]
+        and first.omics.keys() & second.omics.keys()
+        and {first.name, second.name} not in _SHARING_PATIENTS
+    ]
 
 
 def without_a_fifth(study, folder):
