@@ -223,6 +223,10 @@ OPEN = {
     "/interactions": "source\ttarget\tis_directed\nP00001\tP00002\t1\n",
     "/enzsub": "enzyme\tsubstrate\nP00002\tP00001\n",
     "SE_WR.csv": "miRTarBase ID,miRNA,Species (miRNA),Target Gene,Target Gene (Entrez ID),Species (Target Gene),Support Type,References (PMID)\nM,hsa-miR-21-5p,hsa,AAA,101,hsa,Functional MTI,1\n",
+    "h.all.v2025.1.Hs.symbols.gmt": "HALLMARK_DNA_REPAIR\thttps://a\tAAA\tBBB\n",
+    "go.bp.v2025.1.Hs.symbols.gmt": "GOBP_CELL_CYCLE\thttps://a\tAAA\tCCC\n",
+    "go.cc.v2025.1.Hs.symbols.gmt": "GOCC_RIBOSOME\thttps://a\tBBB\tCCC\n",
+    "refmet_download.php": " refmet_id,refmet_name,super_class,main_class,sub_class,chebi_id\nRM1,Carnitine,Organic acids,Carnitines,Carnitines,16347\nRM2,Palmitoylcarnitine,Organic acids,Carnitines,Acyl carnitines,\nRM3,Pyruvic acid,Organic acids,Keto acids,Keto acids,\n",
 }
 LICENSED = {
     "download.php": packed({"brenda.txt": "ID\t1.1.1.1\nPR\t#1# Homo sapiens P00001 UniProt <1>\n///\n"}),

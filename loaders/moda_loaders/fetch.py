@@ -120,10 +120,10 @@ def list_in_graph_file(path: Path, root: Path, keys: Iterable[str]) -> None:
     document: Any = tomlkit.parse(
         read_text(path) if path.exists() else "# `moda fetch` adds sources here, and keeps your changes.\n"
     )
-    listed = document.setdefault("sources", tomlkit.table())
+    listed = {key for section in document.values() for key in section}
     missing = [key for key in keys if key not in listed]
     for key in missing:
-        listed[key] = relative_to(root / key, path.parent)
+        document.setdefault(SOURCES[key].section, tomlkit.table())[key] = relative_to(root / key, path.parent)
     if missing:
         try:
             write_whole(path.resolve(), tomlkit.dumps(document).encode())

@@ -36,6 +36,12 @@ RELATIONS: dict[str, tuple[tuple[Family, ...], Family]] = {
 }
 IN_PATHWAY = "IN_PATHWAY"
 
+# The categories of those rows of the pathway table that are sets of molecules, and not pathways.
+GENE_SET = "gene set"
+GENE_FAMILY = "gene family"
+CHEMICAL_CLASS = "chemical class"
+SET_CATEGORIES = (GENE_SET, GENE_FAMILY, CHEMICAL_CLASS)
+
 _TEXTS = pl.List(pl.String)
 
 MOLECULES = pl.Schema(

@@ -5,6 +5,7 @@ import polars as pl
 
 from moda_graph.pipeline.snapshot import NAMES, POSITIONS, Tables
 from moda_graph.workspace.run_files import RunFiles
+from moda_loaders.schema import SET_CATEGORIES
 from moda_models.arrays import Integers
 
 _LARGEST_GROUP = 0.25  # of the measured molecules: a larger group's mean is the mean of all
@@ -16,7 +17,9 @@ def add_context(run: RunFiles, graph: Tables, described: Integers, measured: Int
     size = graph.nodes.height
     source, target = graph.links["source"].to_numpy(), graph.links["target"].to_numpy()
     is_described, is_measured = (np.bincount(rows, minlength=size) > 0 for rows in (described, measured))
-    touches = is_described[source] | is_described[target]
+    # Sets are tested from the graph itself. Here they would only slow the model and the enrichment.
+    is_set = graph.nodes["category"].is_in(SET_CATEGORIES).fill_null(False).to_numpy()
+    touches = (is_described[source] | is_described[target]) & ~is_set[target]
 
     members, with_data = (np.bincount(target[flags[source]], minlength=size) for flags in (is_described, is_measured))
     is_telling = (members > 1) & (with_data >= 1) & (with_data <= _LARGEST_GROUP * len(measured))

@@ -41,9 +41,10 @@ def build_graph(sources: Sequence[Source], on_step: Callable[[str], None] = lamb
     relationships = _merge(pl.concat(links))
 
     listed = [
-        conform(catalogue.pathways.with_columns(source=pl.lit(source.key)), PATHWAYS)
+        conform(table.with_columns(source=pl.lit(source.key)), PATHWAYS)
         for source, catalogue in zip(sources, catalogues, strict=True)
-        if catalogue.pathways is not None
+        for table in (catalogue.pathways, source.sets)
+        if table is not None
     ]
     pathways = pl.concat([pl.DataFrame(schema=PATHWAYS), *listed]).unique("id", keep="first").sort("id")
     molecules = _with_degree(molecules, relationships)

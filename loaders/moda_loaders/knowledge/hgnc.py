@@ -7,8 +7,10 @@ import polars as pl
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import enzyme_curie, gene_curie
 from moda_loaders.knowledge.columns import NO_IDENTIFIER, chromosome_band, curies, split
+from moda_loaders.knowledge.sets import as_memberships, sets_of
 from moda_loaders.knowledge.source import Catalogue, Source
 from moda_loaders.knowledge.streams import Stream
+from moda_loaders.schema import GENE_FAMILY, IN_PATHWAY
 
 _SITE = "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv"
 # Headings in the complete set, then in a custom download.
@@ -25,6 +27,8 @@ _HEADINGS = {
     "uniprot": ("uniprot_ids", "UniProt ID(supplied by UniProt)"),
     "enzymes": ("enzyme_id", "Enzyme IDs"),
     "band": ("location", "Chromosome"),
+    "group_ids": ("gene_group_id", "Gene group ID"),
+    "groups": ("gene_group", "Gene group name"),
 }
 _REQUIRED = ("id", "symbol", "locus")
 _CODING = ("gene with protein product", "protein-coding gene", "immunoglobulin gene", "T cell receptor gene")
@@ -59,6 +63,7 @@ class Hgnc(Source):
 
         enzymes = curies(_values("enzymes"), enzyme_curie(pl.element()))
         self._activities = genes.select(source="id", target=enzymes).explode("target").drop_nulls()
+        self._families = as_memberships(_groups(genes), self.key)
         identifiers = pl.concat_list(map(_values, ("entrez", "ensembl", "uniprot")))
         molecules = genes.select(
             "id",
@@ -75,6 +80,8 @@ class Hgnc(Source):
     def links(self, resolver: Resolver) -> Iterator[pl.DataFrame]:
         if self.rows_read:
             yield self._activities.with_columns(type=pl.lit("HAS_ACTIVITY"))
+            self.sets = sets_of(self._families, GENE_FAMILY)
+            yield self._families.filter(pl.col("reason").is_null()).with_columns(type=pl.lit(IN_PATHWAY))
 
     def _merged(self, withdrawn: pl.DataFrame) -> pl.DataFrame:
         """Per gene, the withdrawn entries that now point to it."""
@@ -99,6 +106,13 @@ def _read(stream: Stream) -> pl.DataFrame:
     # The complete set quotes cells with several values; a custom download leaves stray quotes in names.
     rows = stream.table(columns).select(pl.all().str.replace(r'^"(.*)"$', "${1}").replace("", None))
     return rows.select(pl.col(name) if name in columns else pl.lit(None, pl.String).alias(name) for name in _HEADINGS)
+
+
+def _groups(genes: pl.DataFrame) -> pl.DataFrame:
+    """A row for each gene and group. A group goes by its name where the file gives no id for it."""
+    names, ids = split(pl.col("groups"), "|"), split(pl.col("group_ids"), "|")
+    keys = pl.when(ids.list.len() == names.list.len()).then(ids).otherwise(names)
+    return genes.select(source="id", set=keys, name=names).explode("set", "name").drop_nulls()
 
 
 def _values(column: str) -> pl.Expr:

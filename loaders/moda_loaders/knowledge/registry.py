@@ -8,12 +8,14 @@ from moda_loaders.knowledge.brenda import Brenda
 from moda_loaders.knowledge.chebi import Chebi
 from moda_loaders.knowledge.cross_references import CrossReferences
 from moda_loaders.knowledge.edge_list import EdgeList
+from moda_loaders.knowledge.gene_sets import GeneSets, GoComponent, GoProcess, Hallmarks
 from moda_loaders.knowledge.hgnc import Hgnc
 from moda_loaders.knowledge.hmdb import Hmdb
 from moda_loaders.knowledge.human_gem import HumanGem
 from moda_loaders.knowledge.huri import Huri
 from moda_loaders.knowledge.irefindex import Irefindex
 from moda_loaders.knowledge.kegg import Kegg
+from moda_loaders.knowledge.metabolite_classes import MetaboliteClasses, Refmet
 from moda_loaders.knowledge.mirbase import Mirbase
 from moda_loaders.knowledge.mirtarbase import Mirtarbase
 from moda_loaders.knowledge.ncbi_gene import NcbiGene
@@ -41,6 +43,10 @@ SOURCES: dict[str, type[Source]] = {
     "trrust": Trrust,
     "omnipath": Omnipath,
     "mirtarbase": Mirtarbase,
+    "hallmarks": Hallmarks,
+    "go_process": GoProcess,
+    "go_component": GoComponent,
+    "refmet": Refmet,
 }
 
 
@@ -50,6 +56,8 @@ class GraphFile(Settings):
     sources: dict[str, Any] = {}
     cross_references: dict[str, Any] = {}
     edge_lists: dict[str, Any] = {}
+    gene_sets: dict[str, Any] = {}
+    metabolite_classes: dict[str, Any] = {}
 
 
 def read_graph_file(path: Path) -> list[Source]:
@@ -58,6 +66,8 @@ def read_graph_file(path: Path) -> list[Source]:
     for key in sections.sources:
         if key not in SOURCES:
             raise InputError(f"{path}: unknown source '{key}'; {suggest(key, SOURCES)}")
+        if (section := SOURCES[key].section) != "sources":
+            raise InputError(f"{path}: '{key}' is under [sources]; move it under [{section}].")
     chosen: list[tuple[str, str, type[Source]]] = []
     for key, loader in SOURCES.items():
         # A table that is made to match identifiers is better at it than a model that lists them in passing.
@@ -68,6 +78,10 @@ def read_graph_file(path: Path) -> list[Source]:
     chosen += [("edge_lists", key, EdgeList) for key in sorted(sections.edge_lists)]
     if not chosen:
         raise InputError(f"{path}: it names no source; list some under [sources] or [edge_lists].")
+    for general in (GeneSets, MetaboliteClasses):
+        published = {key: loader for key, loader in SOURCES.items() if loader.section == general.section}
+        keys = sorted(getattr(sections, general.section))
+        chosen += [(general.section, key, published.get(key, general)) for key in keys]
     sources: dict[str, Source] = {}
     for section, key, loader in chosen:
         if key in sources:

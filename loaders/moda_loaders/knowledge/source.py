@@ -69,6 +69,7 @@ class Source:
     title: ClassVar[str]
     licence: ClassVar[str]
     expects: ClassVar[str]
+    section: ClassVar[str] = "sources"  # where graph.toml lists it
     Options: ClassVar[type[SourceSettings]] = SourceSettings
     addresses: ClassVar[tuple[str, ...]] = ()  # what to download; none for a source that scripts cannot fetch
     optional: ClassVar[tuple[str, ...]] = ()  # the names of those files that a build can do without
@@ -89,6 +90,7 @@ class Source:
         self.settings = settings
         self.files = list_files(settings.path)
         self.version = settings.version
+        self.sets: pl.DataFrame | None = None  # pathway rows that `links` finds, once their members are known
         self.rows_read = 0
         self.skipped: Counter[str] = Counter()
         self.used_files: set[Path] = set()
