@@ -148,3 +148,13 @@ def test_a_certificate_that_cannot_be_verified_is_never_accepted(tmp_path, monke
         (outcome,) = fetch_sources(tmp_path, ["mirtarbase"], mirror=f"https://127.0.0.1:{server.server_port}")
     assert outcome.status == "failed"
     assert f"Download it in a browser to {tmp_path / 'mirtarbase/miRTarBase_SE_WR.csv'}" in outcome.note
+
+
+def test_sets_are_listed_in_their_own_sections_unless_the_key_is_in_use(site, tmp_path):
+    (tmp_path / "graph.toml").write_text('[cross_references]\nrefmet = "ids.tsv"\n')
+    moda("fetch", "hgnc", "hallmarks", "refmet")
+    assert tomllib.loads((tmp_path / "graph.toml").read_text()) == {
+        "cross_references": {"refmet": "ids.tsv"},
+        "sources": {"hgnc": "moda-workspace/sources/hgnc"},
+        "gene_sets": {"hallmarks": "moda-workspace/sources/hallmarks"},
+    }

@@ -49,10 +49,10 @@ class GeneSets(Source):
 def _read(path: Path) -> pl.DataFrame:
     """Each set's `label`, `description` and genes (`source`). Lines differ in length, so this is not a table."""
     cell, cells = pl.element(), pl.col("cells")
-    lines = pl.DataFrame({"cells": read_text(path).split("\n")})
+    lines = pl.DataFrame({"cells": read_text(path).replace("\u00a0", " ").split("\n")})
     lines = lines.select(cells.str.split("\t").list.eval(cell.str.strip_chars().str.strip_chars('" ')))
     # Enrichr's libraries put a weight after each gene.
-    genes = cells.list.slice(2).list.eval(cell.str.replace(r",[\d.]+$", ""))
+    genes = cells.list.slice(2).list.eval(cell.str.replace(r",[\d.]*$", ""))
     sets = lines.select(
         label=cells.list.first(),
         description=cells.list.get(1, null_on_oob=True),

@@ -14,7 +14,7 @@ from moda_loaders.knowledge.columns import NO_IDENTIFIER
 from moda_loaders.knowledge.sets import as_memberships, sets_of
 from moda_loaders.knowledge.source import Download, Source, SourceSettings
 from moda_loaders.omics.annotations import NUMBER, NUMBER_PREFIX, Role
-from moda_loaders.omics.evidence import weigh_columns
+from moda_loaders.omics.evidence import CONFLICT, weigh_columns
 from moda_loaders.schema import CHEMICAL_CLASS, IN_PATHWAY
 from moda_loaders.table import Table, find_table
 
@@ -27,6 +27,7 @@ _USUAL_HEADINGS = (
 )
 _NO_CLASS = (*MISSING, "other", "others", "unknown", "unclassified", "unassigned")
 _ABBREVIATION = r"^(\S{1,3}|\S*[A-Z]\S*[A-Z]\S*)$"
+_CONJUGATE = r"(?i)sul(f|ph)|glucuron|\bester\b"
 _MOST_NAMES_OF_AN_ID = 3
 
 
@@ -52,7 +53,8 @@ class MetaboliteClasses(Source):
         rows = pl.concat(self._read(path, resolver) for path in self.files).with_row_index("row")
         rows = self.keep(self.count(rows), pl.col("name").list.len() > 0, "no class").explode("name")
         # One class is often spelled in two letter cases, or named at two levels.
-        rows = rows.with_columns(set=pl.col("name").str.to_lowercase().str.replace_all(r"\s+", "_"))
+        keys = {name: fold(name) for name in rows["name"].unique()}
+        rows = rows.with_columns(set=pl.col("name").replace(keys))
         memberships = as_memberships(rows, self.key)
         self.sets = sets_of(memberships, CHEMICAL_CLASS)
         yield self.settle(memberships, IN_PATHWAY)
@@ -65,7 +67,10 @@ class MetaboliteClasses(Source):
         table = find_table(read_grid(path, expected, settings.sheet), expected)
         names, ids, classes = _choose_columns(table, settings)
         # The columns vote as a study's do, so a class holds the molecule that the same feature would be mapped to.
-        found = weigh_columns(_evidence(table, names, ids), "metabolite", resolver, "")
+        evidence = _evidence(table, names, ids)
+        found = weigh_columns(evidence, "metabolite", resolver, "")
+        if names and ids:
+            found = _without_wrong_ids(found, evidence.to_series(0), resolver)
         rows = _classes(table, classes).with_columns(position=pl.int_range(pl.len()))
         return rows.join(found, on="position", how="left", maintain_order="left").select(
             "name", source="id", reason=pl.when(pl.col("id").is_null()).then(pl.col("reason").fill_null(NO_IDENTIFIER))
@@ -106,15 +111,32 @@ def _cells(table: Table, position: int, absent: tuple[str, ...] = MISSING) -> pl
 
 def _evidence(table: Table, names: list[int], ids: list[int]) -> pl.DataFrame:
     """The columns that identify each row, as `weigh_columns` takes them."""
-    columns = pl.DataFrame({f"{Role.NAME} {position}": _cells(table, position) for position in names})
+    columns = {f"{Role.NAME} {position}": _cells(table, position) for position in names}
     for position in ids:
         prefix = next((each for word, each in NUMBER_PREFIX.items() if word in fold(table.header[position])), "")
-        name = f"{Role.ID} {position}"
-        columns = columns.hstack([_cells(table, position).str.replace(NUMBER, prefix + "${1}").alias(name)])
-        # An id that many names share is their lipid class's, and none of them is that molecule.
-        is_own = pl.first().n_unique().over(name) <= _MOST_NAMES_OF_AN_ID
-        columns = columns.with_columns(pl.when(is_own).then(name))
-    return columns
+        columns[f"{Role.ID} {position}"] = _cells(table, position).str.replace(NUMBER, prefix + "${1}")
+    # An id that many names share is their lipid class's, and none of them is that molecule.
+    return pl.DataFrame(columns).with_columns(
+        pl.when(pl.first().n_unique().over(column) <= _MOST_NAMES_OF_AN_ID).then(column)
+        for column in list(columns)[len(names) :]
+    )
+
+
+def _without_wrong_ids(found: pl.DataFrame, names: pl.Series, resolver: Resolver) -> pl.DataFrame:
+    """Refuse a molecule that the row's name speaks against. Tables give NAD+ the ids of NADP+, and catechol sulfate
+    those of catechol."""
+    rows = found.with_columns(value=names.gather(found["position"]))
+    named = resolver.resolve(rows.drop_nulls("id")["value"], "metabolite", measured=True).select("value", named="id")
+    spellings = pl.concat_list("name", "other_names").list.join(" ")
+    molecules = resolver.molecules("metabolite").select("id", spellings=spellings)
+    rows = rows.join(named, on="value", how="left").join(molecules, on="id", how="left")
+    is_parent = pl.col("value").str.contains(_CONJUGATE) & ~pl.col("spellings").str.contains(_CONJUGATE)
+    is_wrong = (pl.col("named") != pl.col("id")).fill_null(is_parent).fill_null(False)
+    return rows.select(
+        "position",
+        id=pl.when(~is_wrong).then("id"),
+        reason=pl.when(is_wrong).then(pl.lit(CONFLICT)).otherwise("reason"),
+    )
 
 
 def _classes(table: Table, positions: list[int]) -> pl.DataFrame:

@@ -10,8 +10,12 @@ from moda_loaders.grid import MISSING
 _COLLECTION = re.compile(r"^(HALLMARK|GO(BP|CC|MF)?|HP|KEGG(_MEDICUS)?|REACTOME|WP|BIOCARTA|PID)_")
 _ACCESSION = re.compile(r"([A-Za-z]+:\S*\d|[A-Za-z-]*_?\d{3,})")
 # Words that gene names spell otherwise, or do not hold.
-_WORDS = ("a", "an", "as", "at", "by", "for", "in", "into", "of", "on", "or", "to", "up", "via", "fat", "gap", "gas")
-_SPELLINGS = {word.upper(): word for word in (*_WORDS, "mTORC1", "mTORC2", "cAMP", "cGMP", "p53")} | {"DN": "down"}
+_WORDS = (
+    "a an as at by for in into of on or to up via not ankle fast fat fate gap gas nodal tube "
+    "Golgi Schwann GABAergic GTPases pH IgA IgE IgG "
+    "ABC AMPK ERAD ERK G2M IFN LSU NFKB PERK SREBP SSU TCA TNFA UTR VEGFR cAMP cGMP mTORC1 mTORC2 p53"
+)
+_SPELLINGS = {word.upper(): word for word in _WORDS.split()} | {"DN": "down"}
 
 
 class SetNames:
@@ -35,6 +39,8 @@ class SetNames:
     def _spell(self, word: str) -> str:
         if word in self._spellings:
             return self._spellings[word]
+        if nucleic_acid := re.fullmatch(r"([A-Z]{0,3})([DR]NA|RNP)(S?)", word):
+            return nucleic_acid[1].lower() + nucleic_acid[2] + nucleic_acid[3].lower()
         is_acronym = re.search(r"\d", word) or not re.search("[AEIOUY]", word)
         return word if is_acronym else word.lower()
 
@@ -44,7 +50,6 @@ class SetNames:
         genes = self._genes.filter(kind="protein")
         symbols = genes["symbol"].to_list()
         stems = genes["symbol"].str.extract(r"^([A-Z]{2,})\d").drop_nulls().to_list()
-        former = genes["other_names"].explode().drop_nulls().to_list()
         words = genes["name"].str.extract_all(r"[A-Za-z\d]+").explode().drop_nulls().value_counts()
         used = words.sort("count", "name")["name"].to_list()
-        return {word.upper(): word for word in (*former, *stems, *symbols, *used)} | _SPELLINGS
+        return {word.upper(): word for word in (*stems, *symbols, *used)} | _SPELLINGS

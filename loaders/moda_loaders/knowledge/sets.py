@@ -18,6 +18,6 @@ def as_memberships(rows: pl.DataFrame, key: str) -> pl.DataFrame:
 
 
 def sets_of(memberships: pl.DataFrame, category: str) -> pl.DataFrame:
-    """The `id`, `name` and `category` of each set that has members."""
-    kept = memberships.filter(pl.col("reason").is_null()).unique("target", keep="first")
-    return kept.select("name", id="target", category=pl.lit(category))
+    """The `id`, `name` and `category` of each set that has members. Its commonest spelling names it."""
+    kept = memberships.filter(pl.col("reason").is_null())
+    return kept.group_by(id="target").agg(pl.col("name").mode().min()).with_columns(category=pl.lit(category))
