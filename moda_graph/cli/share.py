@@ -1,9 +1,11 @@
 """Commands that give a run to people and to other programs."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
+from moda_graph import torch_process
 from moda_graph.cli.context import project, replace_files_option, run_option
 
 
@@ -32,7 +34,10 @@ def report(run: str | None, output: Path | None, replace: bool, launch: bool) ->
 @replace_files_option
 def export(run: str | None, formats: tuple[str, ...], output: Path | None, replace: bool) -> None:
     """Write a run for Cytoscape, Excel, PyTorch Geometric and a manuscript, and print the paths."""
-    for path in project().get_run(run).export(output, formats, replace=replace):
+    # Begun here, since the export's own imports take most of a second.
+    with torch_process.started("torch") if not formats or "pyg" in formats else nullcontext():
+        paths = project().get_run(run).export(output, formats, replace=replace)
+    for path in paths:
         click.echo(path)
 
 

@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from moda_graph.views.figures.fonts import use_plain_fonts
 from moda_models.arrays import Floats
 
 Canvas = matplotlib.figure.Figure
@@ -65,6 +66,8 @@ class Figure:
                 layout.execute(canvas)
             canvas.set_layout_engine(None)
             for form, content in contents.items():
+                if form == "pdf":
+                    use_plain_fonts(canvas)
                 canvas.savefig(content, format=form, dpi=150, metadata=_UNDATED[form])
         return {form: content.getvalue() for form, content in contents.items()}
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -115,6 +116,20 @@ def test_a_pdf_embeds_its_font_as_journals_ask(caplog):
     figure = Figure("name", "", "", pd.DataFrame(), (2, 2), lambda canvas, _: canvas.add_subplot().set_title("Alanine"))
     assert b"/FontFile2" in figure.render("pdf")
     assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    "names", [["AVATAR \N{MINUS SIGN}1…"], ["AVATAR", "β-Alanine", "Łódź"]], ids=["plain", "mixed"]
+)
+def test_the_small_fonts_of_a_pdf_draw_what_the_whole_ones_do(names):
+    def draw(canvas, _):
+        canvas.add_subplot(title=names[0]).barh(names, -1)
+        canvas.suptitle(names[-1], weight="bold")
+
+    figure = Figure("name", "", "", pd.DataFrame(), (3, 2), draw)
+    after_pdf = figure.render_each("pdf", "png")
+    assert after_pdf["png"] == figure.render("png")
+    assert set(re.findall(rb"/FontName /\w+\+([\w-]+)", after_pdf["pdf"])) == {b"DejaVuSans", b"DejaVuSans-Bold"}
 
 
 def test_the_command_writes_what_is_asked_and_overwrites_nothing_unasked(moda, tmp_path, monkeypatch):
