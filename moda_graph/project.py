@@ -114,9 +114,11 @@ class Project:
 
         A Neo4j server's graph, if it is another, is replaced only with `replace_graph`.
         """
+        from moda_graph.pipeline.sets.candidates import among_all_genes
         from moda_graph.pipeline.snapshot import snapshot_of
         from moda_loaders.knowledge.build import build_graph
         from moda_loaders.knowledge.registry import read_graph_file
+        from moda_models.communities.settings import CommunitySettings
 
         sources = read_graph_file(Path(graph_file))
         self.store.graph.check_can_build()
@@ -126,6 +128,7 @@ class Project:
         self.store.graph.replace(graph, even_if_shared=replace_graph)
         with progress("Preparing the graph for runs"):
             snapshot_of(self.store).fill_cache()
+            among_all_genes(snapshot_of(self.store), CommunitySettings().clique_size)
         return self.info()
 
     def manifest(self) -> dict[str, Any]:
@@ -215,6 +218,16 @@ class Project:
         files = stages.analyse(study, self.store, until="score")
         self._workspace.save_run(files, "drafts")
         return files.table("measured")
+
+    def analyse_sets(self, study: "Study | Path | str") -> Run:
+        """A study's `effects` and `processes` alone, which take seconds. It trains nothing and writes nothing.
+
+        For example, `project.analyse_sets("study.toml").processes.query("grade == 'finding'")`.
+        """
+        from moda_graph.pipeline import stages
+        from moda_graph.pipeline.study import as_study
+
+        return Run(stages.analyse(as_study(study), self.store, until="score"), self.store)
 
     def extract(self, run: str | None = None, **settings: Any) -> pd.DataFrame:
         """Extract a draft's disease network, with any changes to [network]. Gives its size at 1 to 5 hops."""

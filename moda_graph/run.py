@@ -50,8 +50,8 @@ class Run:
 
     @property
     def hubs(self) -> pd.DataFrame:
-        """The high-scoring members of disease-related communities. Those not `measured` are predictions."""
-        return listings.hubs(self.scores)
+        """The molecules that stand for the best communities. Those not `measured` are predictions."""
+        return self._files.table("hubs")
 
     @property
     def candidates(self) -> pd.DataFrame:
@@ -81,6 +81,15 @@ class Run:
                 f"The run '{self.name}' has no contrast '{contrast}'; it has {some_of(contrasts, 15) or 'none'}."
             )
         return self.effects[self.effects["contrast"].isin(found)].reset_index(drop=True)
+
+    @cached_property
+    def processes(self) -> pd.DataFrame:
+        """Pathways, gene sets and classes with their direction and grade, per contrast, best first.
+
+        The columns are `name`, `source`, `contrast`, `direction`, `grade`, `q_value`, `measured`, `leading` and more;
+        see docs/tables.md. For example, `run.processes.query("grade == 'finding'")`.
+        """
+        return self._files.table("processes")
 
     def table(self, name: str) -> pd.DataFrame:
         """Any of the run's tables, by the name of its file without `.tsv`."""

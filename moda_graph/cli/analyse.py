@@ -56,7 +56,7 @@ def run(study_files: tuple[Path, ...], name: str | None, **options: Any) -> None
 @name_option
 @random_seed_option
 def score(study_file: Path, name: str | None, random_seed: int | None) -> None:
-    """Stage 1: start a draft with importances and seeds."""
+    """Stage 1: start a draft with effects, communities, processes and seeds."""
     measured = project().score(study_file, name=name, random_seed=random_seed)
     say(f"{len(measured):,} measured molecules, {measured['seed'].sum()} of them seeds. Next: `moda extract`.")
 
@@ -64,7 +64,7 @@ def score(study_file: Path, name: str | None, random_seed: int | None) -> None:
 @click.command()
 @draft_option
 @click.option("--hops", type=int, help="Steps from the seeds.")
-@click.option("--max-degree", type=int, help="Never enter a molecule with more neighbours.")
+@click.option("--max-degree", type=int, help="Never walk on through a molecule with more neighbours.")
 @click.option("--targets-per-mirna", type=int, help="Targets to follow from each seed miRNA.")
 @random_seed_option
 @format_option
@@ -105,12 +105,13 @@ def train(run: str | None, form: str, **settings: Any) -> None:
 @draft_option
 @click.option("--weights", type=click.Choice(["overlap", "embedding", "product"]), help="How edges are weighted.")
 @click.option("--clique-size", type=int, help="Molecules in a clique.")
-@click.option("--max-size", type=int, help="Split communities with more members.")
-@click.option("--permutations", type=int, help="Shuffles of the sample labels.")
-@click.option("--hub-score", type=float, help="The least score of a hub.")
+@click.option("--max-size", type=int, help="The most measured members of a community.")
+@click.option("--permutations", type=int, help="Shuffles of the patients, to test what varies together.")
+@click.option("--max-hubs", type=int, help="The most hubs to name.")
+@click.option("--hub-score", type=float, help="The least score of a hidden hub.")
 @random_seed_option
 def detect(run: str | None, **settings: Any) -> None:
-    """Stage 4: find and test communities, and name hubs."""
+    """Stage 4: add hidden members to the communities, and name hubs."""
     say(project().detect(run, **settings).summary())
     say("Next: `moda publish`.")
 

@@ -26,19 +26,27 @@ _HOPS_REPORTED = 5
 _SMALL_FRONTIER = 800
 
 
-def reach(store: Store, seeds: Collection[str], settings: NetworkSettings) -> dict[str, int]:
-    """Each molecule within reach of a seed, with its distance."""
+def reach(store: Store, seeds: Collection[str], settings: NetworkSettings, *, named: bool) -> dict[str, int]:
+    """Each molecule within reach of a seed, with its distance.
+
+    A molecule above the degree cap enters only next to a seed, and the walk does not go on through it, unless it is
+    a seed that the study `named`.
+    """
+    nodes = snapshot_of(store).tables.nodes
+    too_connected = set(nodes.filter(pl.col("degree") > settings.max_degree)["id"])
     distance = dict.fromkeys(seeds, 0)
-    frontier = sorted(seeds)
+    frontier = sorted(seeds if named else set(seeds) - too_connected)
     for hop in range(1, settings.hops + 1):
-        query = "frontier" if len(frontier) > _SMALL_FRONTIER else "small_frontier"
-        found = set(store.read(query, ids=frontier, max_degree=settings.max_degree).collected()["id"])
-        if hop == 1:
-            found |= _best_targets(store, frontier, settings)
-        frontier = sorted(found - distance.keys())
         if not frontier:
             break
-        distance |= dict.fromkeys(frontier, hop)
+        query = "frontier" if len(frontier) > _SMALL_FRONTIER else "small_frontier"
+        most = nodes.height if hop == 1 else settings.max_degree
+        found = set(store.read(query, ids=frontier, max_degree=most).collected()["id"])
+        if hop == 1:
+            found |= _best_targets(store, frontier, settings)
+        found -= distance.keys()
+        distance |= dict.fromkeys(sorted(found), hop)
+        frontier = sorted(found - too_connected)
     return distance
 
 
@@ -72,7 +80,7 @@ def sizes_by_hops(
     steps = np.full(nodes.height, np.inf)
     steps[snapshot.rows_of(list(distance))] = list(distance.values())
     for hop in range(settings.hops + 1, _HOPS_REPORTED + 1):
-        steps[(snapshot.neighbours @ (steps == hop - 1)) & may_enter & np.isinf(steps)] = hop
+        steps[(snapshot.neighbours @ ((steps == hop - 1) & may_enter)) & may_enter & np.isinf(steps)] = hop
     sizes = {hops: int(np.sum(steps <= hops)) for hops in range(1, _HOPS_REPORTED + 1)}
     return [
         Reach(hops=hops, molecules=size, measured_share=round(np.sum(steps[measured] <= hops) / size, 4))
@@ -88,13 +96,14 @@ def extract(run: RunFiles, job: Job) -> None:
     measured = run.table("measured").set_index("id")
     really_measured = measured.index[~measured["predicted"]]
     seeds = list(measured.index[measured["seed"]])
-    distance, snapshot = reach(store, seeds, settings), snapshot_of(store)
+    is_named = bool(run.table("mapping")["omic"].eq("seeds").any())
+    distance, snapshot = reach(store, seeds, settings, named=is_named), snapshot_of(store)
     ids = sorted(distance)
     rows = snapshot.rows_of(ids)
     edges = induced_edges(snapshot.tables, rows)
     if edges.empty:
         raise AnalysisError(
-            f"The seeds have no neighbour of degree up to {settings.max_degree}, so there is no disease network. "
+            f"No seed of degree up to {settings.max_degree} has a neighbour, so there is no disease network. "
             "Raise network.max_degree, or choose other seeds."
         )
 

@@ -1,4 +1,4 @@
-"""The score stage: importance for every measured molecule, and the seeds."""
+"""The score stage: every measured molecule's effects and importance, what changed together, and the seeds."""
 
 import pandas as pd
 
@@ -8,8 +8,15 @@ from moda_graph.pipeline.flux.omic import FLUX
 from moda_graph.pipeline.importance import Scored, score_precomputed, score_results, score_samples
 from moda_graph.pipeline.mapping import connected_ids, map_mixed, require_mapped, resolver_for
 from moda_graph.pipeline.model_inputs import STATISTICS
+from moda_graph.pipeline.sets.communities import add_communities
+from moda_graph.pipeline.sets.knowledge import terms_of
+from moda_graph.pipeline.sets.leaders import measured_hubs
+from moda_graph.pipeline.sets.measurements import measurements_of
+from moda_graph.pipeline.sets.processes import add_processes
+from moda_graph.pipeline.snapshot import Snapshot, snapshot_of
 from moda_graph.pipeline.stage import Job
 from moda_graph.pipeline.study import Study
+from moda_graph.progress import progress
 from moda_graph.results.record import Input, Mapped
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError
@@ -23,7 +30,7 @@ from moda_models.importance.seeds import choose_seeds
 
 
 def score(run: RunFiles, job: Job) -> None:
-    """Add mapping.tsv, importance.tsv, effects.tsv, measured.tsv and, for a study with samples, their values."""
+    """Add the mapping, importance, effects, communities and processes and, for a study with samples, their values."""
     study, store = job.study, job.store
     assert study and store
     borrow(run, study, store)
@@ -41,31 +48,39 @@ def score(run: RunFiles, job: Job) -> None:
     else:
         scored = score_precomputed(study.precomputed, resolver) if study.precomputed else score_results(study, resolver)
 
-    mapping = scored.mapping
-    if (given := given_seeds(study, resolver)) is None:
-        seeds = _chosen_seeds(study, scored, resolver)
+    run.record.contrasts = scored.designs
+    run.put_table("effects", run.optional_table("effects") if study.precomputed else _effects(study, scored, resolver))
+    mapping, measured, given = scored.mapping, _over_omics(scored.molecules), given_seeds(study, resolver)
+    run.put_table("measured", measured.reset_index())
+    _test_sets(run, snapshot_of(store))
+    if given is None:
+        seeds = _chosen_seeds(run, study, scored, resolver)
     else:
         seeds = list(given["id"].dropna().unique())
         mapping = pd.concat([mapping, given.assign(omic="seeds", tested=False)])
 
-    measured = _over_omics(scored.molecules)
     # A feature that was measured and could not be tested, such as a silent gene, must not pass for a hidden molecule.
     measured = measured.reindex(sorted({*seeds, *scored.mapping["id"].dropna()})).rename_axis("id").reset_index()
     columns = ["omic", "feature", "id", "name", "matched_by", "reason", "candidates", "tested", "flag"]
     run.put_table("mapping", mapping.reindex(columns=columns))
     predicted = scored.mapping.loc[scored.mapping["omic"] == FLUX, "id"]
     run.put_table("importance", scored.features.drop(columns="position", errors="ignore"))
-    run.put_table("effects", run.optional_table("effects") if study.precomputed else _effects(study, scored, resolver))
     run.put_table(
         "measured", measured.assign(seed=measured["id"].isin(seeds), predicted=measured["id"].isin(predicted))
     )
     reached = mapping.groupby(["omic", "position"])["id"].count().gt(0).groupby("omic")
     run.record.mapping = {str(omic): Mapped(features=len(each), mapped=int(each.sum())) for omic, each in reached}
-    run.record.contrasts = scored.designs
     run.record.filtered = scored.filtered
     run.record.quality = scored.quality
     run.record.caveats = scored.caveats
     run.record.seeds = len(seeds)
+
+
+@progress("Testing communities and processes")
+def _test_sets(run: RunFiles, snapshot: Snapshot) -> None:
+    measurements = measurements_of(run, snapshot)
+    add_communities(run, snapshot, measurements)
+    add_processes(run, terms_of(snapshot), measurements)
 
 
 def _over_omics(molecules: pd.DataFrame) -> pd.DataFrame:
@@ -100,18 +115,21 @@ def given_seeds(study: Study, resolver: Resolver) -> pd.DataFrame | None:
     return mapping
 
 
-def _chosen_seeds(study: Study, scored: Scored, resolver: Resolver) -> list[str]:
-    if not scored.features["differential"].any():
-        raise AnalysisError(
-            f"No feature of '{study.name}' is differential (FDR below {study.importance.fdr:g} with a large enough "
-            "change), so there are no seeds and no result. Check the groups, or name seeds.molecules yourself."
-        )
+def _chosen_seeds(run: RunFiles, study: Study, scored: Scored, resolver: Resolver) -> list[str]:
     usable = connected_ids(resolver, scored.molecules["id"])
     if study.flux or "metabolite" in study.omics | study.results:
         usable -= set(resolver.molecules("metabolite").filter("currency")["id"])
-    if seeds := choose_seeds(scored.molecules[scored.molecules["id"].isin(usable)], study.seeds.limit):
+    leaders = [
+        each for each in measured_hubs(run.table("measured_communities"), study.communities)["id"] if each in usable
+    ]
+    if not scored.features["differential"].any():
+        scored.caveats.append(
+            f"No single molecule is differential (FDR below {study.importance.fdr:g} with a large enough change). The "
+            "network was grown from the best of them all the same; only a graded community or process is evidence."
+        )
+    if seeds := choose_seeds(scored.molecules[scored.molecules["id"].isin(usable)], leaders, study.seeds.limit):
         return seeds
     raise AnalysisError(
-        f"No differential feature of '{study.name}' is connected in the graph, so there are no seeds. Build a fuller "
-        "graph, or name seeds.molecules yourself."
+        f"No feature of '{study.name}' is connected in the graph, so there are no seeds. Build a fuller graph, or name "
+        "seeds.molecules yourself."
     )

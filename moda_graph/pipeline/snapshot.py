@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from moda_graph.stores.graph import Rows
@@ -17,10 +18,12 @@ from moda_graph.workspace.errors import StoreError
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.schema import FAMILY_OF_KIND, IN_PATHWAY, MOLECULES, RELATIONS, Family, conform
 from moda_models.arrays import Integers
+from moda_models.sets.membership import from_pairs
 
 # Groups of molecules that often change together though nothing says that they act together.
 POSITIONS = ("chromosome band", "chromosome arm")
-NAMES = ("symbol family", "name word")
+NAME_WORD = "name word"
+NAMES = ("symbol family", NAME_WORD)
 _FAMILIES = sorted(set(FAMILY_OF_KIND.values()))
 Part = TypeVar("Part")
 
@@ -37,19 +40,38 @@ class Snapshot:
 
     def __init__(self, store: Store, fingerprint: str) -> None:
         self.store, self.fingerprint = store, fingerprint
-        self.resolver = Resolver(lambda family: self._cached(_read_family, family))
+        self.resolver = Resolver(lambda family: self.cached(_read_family, family))
+        self._layers: dict[tuple[str, ...], csr_array] = {}
 
     @cached_property
     def tables(self) -> Tables:
-        return self._cached(_read_tables)
+        return self.cached(_read_tables)
+
+    @cached_property
+    def ids(self) -> "pd.Index[str]":
+        return pd.Index(self.tables.nodes["id"].to_list())
+
+    @cached_property
+    def labels(self) -> NDArray[np.object_]:
+        return self.tables.nodes.select(pl.coalesce("label", "id")).to_series().to_numpy()
+
+    @cached_property
+    def families(self) -> NDArray[np.object_]:
+        """Each node's family; empty for one that is no molecule."""
+        return self.tables.nodes["kind"].replace_strict(FAMILY_OF_KIND, default="").to_numpy()
+
+    def layer(self, *types: str) -> csr_array:
+        """Nodes x nodes, with a 1 from source to target wherever there is a link of these types."""
+        if types not in self._layers:
+            links, size = self.tables.links.filter(pl.col("type").is_in(types)), self.tables.nodes.height
+            self._layers[types] = from_pairs(links["source"].to_numpy(), links["target"].to_numpy(), (size, size))
+        return self._layers[types]
 
     @cached_property
     def neighbours(self) -> csr_array:
         """Nodes x nodes, both ways, by every relationship between molecules but miRNA targeting."""
-        links = self.tables.links.filter(pl.col("type").is_in([each for each in RELATIONS if each != "TARGETS"]))
-        ends, size = links.select("source", "target").to_numpy().T, self.tables.nodes.height
-        one_way = csr_array((np.ones(links.height, bool), ends), (size, size))
-        return one_way + one_way.T
+        one_way = self.layer(*(each for each in RELATIONS if each != "TARGETS")).astype(bool)
+        return csr_array(one_way + one_way.T)
 
     def rows_of(self, ids: Sequence[str]) -> Integers:
         """The molecules' rows among the nodes."""
@@ -72,7 +94,8 @@ class Snapshot:
             self.resolver.molecules(family)
         _ = self.tables
 
-    def _cached(self, read: Callable[..., Part], *arguments: str) -> Part:
+    def cached(self, read: Callable[..., Part], *arguments: str | int) -> Part:
+        """`read(store, *arguments)`, kept in the workspace for as long as the graph stays the same."""
         workspace = self.store.workspace
         # Reading must not create a workspace.
         cached = workspace.memory.cache(_checked, ignore=["store"]) if workspace.path.is_dir() else _checked
@@ -93,7 +116,7 @@ def snapshot_of(store: Store) -> Snapshot:
     return snapshot
 
 
-def _checked(store: Store, fingerprint: str, read: Callable[..., Any], *arguments: str) -> Any:
+def _checked(store: Store, fingerprint: str, read: Callable[..., Any], *arguments: str | int) -> Any:
     part = read(store, *arguments)
     if store.manifest()["fingerprint"] != fingerprint:
         raise StoreError(f"The graph in {store.graph.place} was replaced while it was read; give the command again.")

@@ -24,6 +24,6 @@ class Job:
     """What a stage has besides the run. A later stage may start from a draft, and so cannot count on a `study`."""
 
     random_seed: int
-    store: Store | None = None  # for a stage that `reads_graph`
+    store: Store | None = None  # none in another process; only for a stage that `reads_graph` is it checked
     study: Study | None = None
     without: Collection[str] = ()  # patients to leave out

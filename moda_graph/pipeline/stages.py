@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import BrokenExecutor, Executor
-from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -114,7 +113,7 @@ def _perform(run: RunFiles, stage: Stage, job: Job, meanwhile: Callable[[RunFile
     if stage.torch_inputs and (process := torch_process.take()):
         _call_in(process, run, stage, job.random_seed, meanwhile)
     else:
-        _call(run, stage, replace(job, store=store))
+        _call(run, stage, job)
     for table in catalogue.tables():
         if table.stage == stage.name and table.made_by:
             run.put_table(table.name, resolve_name(table.made_by)(run))

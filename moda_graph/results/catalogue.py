@@ -37,23 +37,54 @@ _ROLES = {
 }
 _PLACE = {
     "graph_degree": integer("Its neighbours in the whole graph"),
-    "hop": integer("Steps from the nearest seed"),
+    "hop": integer("Steps from the nearest seed; empty outside the disease network"),
     "direction": number("The signed percentile of its strongest effect, from -1 to 1"),
     "degree": integer("Its neighbours in the disease network"),
     "closeness": number("Its closeness centrality there"),
     "betweenness": number("Its betweenness centrality there"),
     "eigenvector": number("Its eigenvector centrality there"),
 }
-_SCORE = {"score": number("A percentile within the network: of its importance, or else of the prediction")}
+_SCORE = {
+    "score": number("A percentile among the molecules of scores.tsv: of its importance, or else of the prediction")
+}
 _COMMUNITY = {"community": integer("The community's number, which is its rank")}
-_RELATED = {"disease_related": flag("Whether the community passed its tests")}
+_RELATED = {"disease_related": flag("Whether its grade is finding")}
 _Q_VALUE = {"q_value": number("The larger of its tests' q-values")}
 _Q_VALUES = {
-    "q_stands_out": number("Its members against molecules of like kind and degree"),
-    "q_differential": number("Its members against shuffled sample labels"),
+    "q_differential": number("The first test: its members changed between the groups"),
+    "q_stands_out": number("The second test: they changed more than the other molecules of their omic"),
 }
-_COMMUNITY_DIRECTION = {"direction": text("up or down: where its measured members moved on the whole")}
+_VERDICT = _CONTRAST | {
+    "direction": text("up or down: where its measured members moved on the whole"),
+    "grade": text("finding (passes both tests), changed (passes the first), none, or untested"),
+}
+_FAMILY = {"family": text("What its measured members are: gene, metabolite, mirna, or mixed")}
+_STRENGTH = {"score": number("How far it stands out, in standard errors")}
+_COMMUNITY_NAME = {"name": text("The known term that matches it best, or else its leading members")}
+_BELONGING = {"communities": integers("Those that it is in")}
+_HIT_RATE = {"hit_rate": number("How often held-out molecules predicted as high were in the top quarter")}
+_LINK = {"source": text("From this molecule"), "target": text("To this one")}
 _MEMBERS = {"members": texts("The members' ids"), "labels": texts("Their symbols or names")}
+_COMMUNITIES = (
+    _COMMUNITY
+    | {"rank": integer("Its place by grade, and then by score")}
+    | _COMMUNITY_NAME
+    | _VERDICT
+    | _STRENGTH
+    | {"size": integer("Its members"), "measured": integer("Those with measured values")}
+    | _Q_VALUE
+    | _RELATED
+    | _Q_VALUES
+    | _FAMILY
+    | {"predicted": integer("Members with predicted flux")}
+    | _MEMBERS
+    | {"leading": texts("The ids of the few that carry it: strongly changed in its direction, and central")}
+)
+_PROCESS = (
+    {"id": text("The set's id"), "name": text("Its name"), "source": text("Its database, or your table's column")}
+    | _FAMILY
+    | _VERDICT
+)
 _COHORT = {"cohort": text("The other study, or nested")}
 _PANEL = {"panel": text("The molecules that classify"), "mode": text("frozen, cross-validated or nested")}
 _HUB = _NAMED | _SCORE | {"measured": _ROLES["measured"]}
@@ -63,36 +94,70 @@ FILES: list[File] = [
     Table(
         "communities",
         "detect",
-        "Every community, best first, with its strongest contrast",
-        _COMMUNITY
-        | {
-            "rank": integer("Its place by score"),
-            "score": number("Its members' mean score, in standard errors above chance"),
-            "size": integer("Its members"),
-            "measured": integer("Those with measured values"),
-        }
-        | _Q_VALUE
-        | _RELATED
-        | _Q_VALUES
-        | _CONTRAST
-        | _COMMUNITY_DIRECTION
-        | {"predicted": integer("Members with predicted flux")}
-        | _MEMBERS,
+        "Every finding and the best other communities, best first, each with its strongest contrast",
+        _COMMUNITIES,
         shared=True,
         sheet="Communities",
     ),
     Table(
         "community_tests",
-        "detect",
-        "Every community in every contrast; each q-value allows for all contrasts",
+        "score",
+        "Those communities in every contrast; each q-value allows for all contrasts",
         _COMMUNITY
-        | _CONTRAST
-        | _COMMUNITY_DIRECTION
+        | _COMMUNITY_NAME
+        | _VERDICT
         | {"up": integer("Differential members that rose"), "down": integer("Differential members that fell")}
         | _Q_VALUE
         | _Q_VALUES,
         shared=True,
         sheet="Community tests",
+    ),
+    Table(
+        "hubs",
+        "detect",
+        "The molecules that stand for the best communities, in their order",
+        _MOLECULE
+        | {"role": text("measured; flux, if that was predicted from mRNA; or hidden, if it has no values")}
+        | _CONTRAST
+        | _OMIC
+        | {"direction": text("up or down in that contrast; empty without values")}
+        | {name: _TEST[name] for name in ("log2_fold_change", "fdr")}
+        | {"community": integer("The community that it stands for"), "community_name": text("Its name")}
+        | {"grade": text("Its grade: finding, or changed where no finding has a leader of this kind")}
+        | _SCORE
+        | _ROLES
+        | _BELONGING
+        | _HIT_RATE,
+        shared=True,
+        sheet="Hubs",
+    ),
+    Table(
+        "processes",
+        "score",
+        "Pathways, gene sets and classes per contrast, best first, without those that nearly repeat a better one",
+        _PROCESS
+        | _Q_VALUE
+        | _Q_VALUES
+        | _STRENGTH
+        | {
+            "measured": integer("Its members with values"),
+            "leading": texts("Those that changed most in its direction"),
+            "similar": texts("The sets that nearly repeat it"),
+        },
+        shared=True,
+        sheet="Processes",
+    ),
+    Table(
+        "process_tests",
+        "score",
+        "Every one of them that was tested, with its uncorrected p-values",
+        _PROCESS
+        | {
+            "p_differential": number("Whether it changed"),
+            "p_stands_out": number("Whether it stands out, in that direction"),
+            "rank": integer("Its place in the contrast"),
+        },
+        shared=True,
     ),
     Table(
         "enrichment",
@@ -199,18 +264,18 @@ FILES: list[File] = [
     Table(
         "scores",
         "detect",
-        "Every molecule of the disease network, best first",
+        "Every molecule of the disease network or of a community, best first",
         _MOLECULE
         | _ROLES
         | _SCORE
         | {
             "hub": flag("Whether it is a hub"),
             "candidate": flag("A hidden member of a disease-related community, of a kind that could not be tested"),
-            "communities": integers("Those that it is in"),
+            **_BELONGING,
             "importance": _STATISTICS["importance"],
             "prediction": number("Without data: its predicted importance"),
             "spread": number("The standard deviation of that over the ensemble"),
-            "hit_rate": number("How often held-out molecules predicted as high were in the top quarter"),
+            **_HIT_RATE,
             "skill": text("The self-check's verdict on its kind"),
             "borrowed": flag("Whether borrowed runs enter its prediction"),
         }
@@ -286,12 +351,33 @@ FILES: list[File] = [
         "extract",
         "The relationships of the disease network",
         {
-            "source": text("From this molecule"),
-            "target": text("To this one"),
+            **_LINK,
             "type": text("The relationship's type"),
             "sources": texts("The databases that state it"),
             "weight": number("The overlap of its ends' neighbours"),
         },
+        shared=True,
+    ),
+    Table(
+        "community_edges",
+        "detect",
+        "What joins the members of each community",
+        {
+            **_LINK,
+            "type": text("The relationship's type; or ALIKE, for molecules that only share neighbours or classes"),
+            "sources": texts("The databases that state it; none for ALIKE, or for ACTS_ON through an EC number"),
+        },
+        shared=True,
+    ),
+    Table("measured_communities", "score", "The communities before hidden members join", _COMMUNITIES, shared=True),
+    Table(
+        "community_members", "score", "Their members", _MOLECULE | {"graph_degree": _PLACE["graph_degree"]}, shared=True
+    ),
+    Table(
+        "community_links",
+        "score",
+        "The links between their members that the graph does not state",
+        _LINK | {"type": text("ALIKE or ACTS_ON")},
         shared=True,
     ),
     Table(
@@ -349,7 +435,7 @@ FILES: list[File] = [
         others=number("The components, and their shares of the variance"),
     ),
     File(REPORT, "detect", "The report, which draws those components"),
-    File(PER_SAMPLE, "score", "**Per-sample values**, without names, for the label shuffles"),
+    File(PER_SAMPLE, "score", "**Per-sample values**, without names, for testing other communities"),
     File(STUDY_FILE, "score", "The path from the workspace to the study file, for validation"),
 ]
 

@@ -130,6 +130,7 @@ class Training(_Part):
 class Findings(_Part):
     communities: int = 0
     disease_related: int = 0
+    changed: int = 0
     hubs: int = 0
     hidden_hubs: int = 0
     predicted_hubs: int = 0
@@ -163,6 +164,9 @@ class RunRecord(_Part):
     quality: QualityControl = QualityControl()
     caveats: list[str] = []
     seeds: int = 0
+    found_with: CommunitySettings | None = None  # the settings of measured_communities.tsv
+    communities_tested: int = 0
+    communities_unlisted: int = 0  # that changed, and rank too low to be listed
     network: NetworkSize = NetworkSize()
     hops: list[Reach] = []
     holdout: Holdout = Holdout()

@@ -6,12 +6,6 @@ from moda_models.communities.leading import leading
 from moda_models.skill.states import UNTESTABLE
 
 
-def hubs(scores: pd.DataFrame) -> pd.DataFrame:
-    """The high-scoring members of disease-related communities."""
-    columns = ["id", "symbol", "name", "kind", "score", "measured", "predicted", "seed", "communities", "hit_rate"]
-    return scores[scores["hub"]].reindex(columns=columns).reset_index(drop=True)
-
-
 def candidates(scores: pd.DataFrame, communities: pd.DataFrame) -> pd.DataFrame:
     """Untestable hidden members of the disease-related communities, or if there is none of the leads."""
     rows, status = scores["candidate"], "untested candidate"

@@ -1,21 +1,24 @@
 """The one step that brings a stored run to the current format as it is loaded. What is stored stays as it is.
 
-Format 2 adds effects.tsv and community_tests.tsv, says which contrast each direction belongs to, and names the
-molecules in samples.safetensors. A format 1 record is already a valid one, and graphs have not changed.
+Format 2 adds effects, hubs, and the communities' names, directions, grades and edges, and names the molecules in
+samples.safetensors. Processes need the study to be run again. A format 1 record is already a valid one, and graphs
+have not changed.
 """
 
 import numpy as np
 import pandas as pd
 
 from moda_graph.results.catalogue import PER_SAMPLE
+from moda_graph.results.hubs import hub_table
+from moda_graph.results.labels import led_by
 from moda_graph.workspace.errors import FORMAT_VERSION
 from moda_graph.workspace.per_sample import pack_ids
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import family_of_id
-from moda_models.communities.ranking import contrasts_among, describe_changes, strongest_contrasts
-from moda_models.importance.effects import molecule_effects, strongest
+from moda_models.importance.effects import direction_words, molecule_effects, strongest
+from moda_models.sets.grades import FINDING, NONE, UNTESTED
 
-_Q_VALUES = ["q_value", "q_stands_out", "q_differential"]
+_VERDICT = ["grade", "q_value", "q_stands_out", "q_differential"]
 _KIND_OF_FAMILY = {"gene": "protein"}
 
 
@@ -33,7 +36,8 @@ def upgraded(stored: RunFiles) -> RunFiles:
             direction=scores["id"].map(best["signed_rank"]), contrast=scores["id"].map(best["contrast"])
         )
         run.put_table("scores", scores)
-        _add_directions(run, effects, pd.Index(scores["id"]))
+        _describe_communities(run, effects)
+        _add_hubs(run, effects)
     return run
 
 
@@ -72,14 +76,49 @@ def _names(run: RunFiles, ids: list[str]) -> pd.DataFrame:
     return names
 
 
-def _add_directions(run: RunFiles, effects: pd.DataFrame, ids: "pd.Index[str]") -> None:
-    """Its communities were tested over all contrasts together, so with several no contrast has q-values of its own."""
+def _describe_communities(run: RunFiles, effects: pd.DataFrame) -> None:
+    """Their tests stand. These took all contrasts together, so of several none has a verdict of its own."""
     communities = run.table("communities")
-    members = [ids.get_indexer(pd.Index(each)) for each in communities["members"]]
-    contrasts = contrasts_among(effects, ids, np.full(len(ids), np.nan))
-    tests = describe_changes(members, contrasts).join(communities[["community", *_Q_VALUES]], on="position")
-    best = strongest_contrasts(tests)
-    if len(contrasts) > 1:
-        tests[_Q_VALUES] = np.nan
-    run.put_table("communities", communities.assign(contrast=best["contrast"], direction=best["direction"]))
-    run.put_table("community_tests", tests.drop(columns=["position", "shift"]).sort_values("community", kind="stable"))
+    changes = _changes(communities, effects)
+    best = changes.sort_values("shift", key=abs, ascending=False, kind="stable").drop_duplicates("community")
+    is_tested = communities["q_stands_out"].notna()
+    communities = communities.merge(best[["community", "contrast", "direction"]], how="left").assign(
+        name=communities["labels"].map(led_by),
+        grade=np.select([communities["disease_related"].astype(bool), is_tested], [FINDING, NONE], UNTESTED),
+    )
+    tests = changes.merge(communities[["community", "name", *_VERDICT]]).sort_values("community", kind="stable")
+    if effects["contrast"].nunique() > 1:
+        tests[_VERDICT] = np.nan
+    run.put_table("communities", communities)
+    run.put_table("community_tests", tests.drop(columns="shift"))
+    run.put_table("community_edges", _edges_within(communities, run.table("edges")))
+
+
+def _changes(communities: pd.DataFrame, effects: pd.DataFrame) -> pd.DataFrame:
+    """Per community and contrast: its members' summed `shift`, and how many went `up` and `down`."""
+    members = communities[["community"]].assign(id=communities["members"]).explode("id")
+    own = members.merge(strongest(effects, ["id", "contrast"]))
+    moved = {way: own["differential"].astype(bool) & (own["direction"] == way) for way in ("up", "down")}
+    sums = own.assign(shift=own["signed_rank"], **moved).groupby(["community", "contrast"])[["shift", *moved]].sum()
+    every = communities[["community"]].merge(pd.DataFrame({"contrast": effects["contrast"].unique()}), how="cross")
+    changes = (every if len(effects) else communities[["community"]].assign(contrast=None)).merge(
+        sums.reset_index(), how="left"
+    )
+    changes[["shift", *moved]] = changes[["shift", *moved]].astype(float).fillna(0)
+    return changes.assign(direction=direction_words(changes["shift"]))
+
+
+def _edges_within(communities: pd.DataFrame, edges: pd.DataFrame) -> pd.DataFrame:
+    members = communities[["community"]].assign(id=communities["members"]).explode("id")
+    inside = edges.reset_index().merge(members.rename(columns={"id": "source"}))
+    inside = inside.merge(members.rename(columns={"id": "target"}))
+    return edges.loc[np.unique(inside["index"])].drop(columns="weight")
+
+
+def _add_hubs(run: RunFiles, effects: pd.DataFrame) -> None:
+    """Each stands for the best disease-related community that it is in."""
+    scores, communities = run.table("scores"), run.table("communities")
+    related = set(communities.loc[communities["disease_related"].astype(bool), "community"])
+    hubs = scores[scores["hub"]]
+    chosen = hubs[["id"]].assign(community=hubs["communities"].map(lambda each: min(related.intersection(each))))
+    run.put_table("hubs", hub_table(chosen.astype({"community": int}), scores, communities, effects))

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from moda_models.communities.ranking import Contrast, judge_communities
+from moda_models.communities.significance import Evidence, degree_strata, is_differential, stands_out
 from scipy import stats
 
 from moda_models.communities import percolation
 from moda_models.communities.percolation import find_communities
-from moda_models.communities.ranking import Contrast, judge_communities
 from moda_models.communities.settings import CommunitySettings
-from moda_models.communities.significance import Evidence, degree_strata, is_differential, stands_out
 from moda_models.communities.weights import overlap_weights
 from moda_models.errors import AnalysisError
 from moda_models.importance.two_groups import TwoGroups

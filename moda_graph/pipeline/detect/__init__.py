@@ -1,23 +1,28 @@
-"""The detect stage: each molecule's score, the communities and their tests, the hubs, and the pathways."""
+"""The detect stage: each molecule's score, the communities with their hidden members, the hubs, and the pathways."""
 
-from moda_graph.pipeline.detect.communities import tested_communities
+from moda_graph.pipeline.detect.communities import community_edges, find_again, with_hidden_members
 from moda_graph.pipeline.detect.enrich import enrich_communities
-from moda_graph.pipeline.detect.hubs import findings, with_hubs
+from moda_graph.pipeline.detect.hubs import choose_hubs, findings, with_roles
 from moda_graph.pipeline.detect.scores import scored_molecules
 from moda_graph.pipeline.stage import Job
 from moda_graph.progress import progress
+from moda_graph.results.hubs import hub_table
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.communities.leading import leading
 
 
-@progress("Finding communities")
+@progress("Finding hubs")
 def detect(run: RunFiles, job: Job) -> None:
-    """Add scores.tsv, communities.tsv, community_tests.tsv and enrichment.tsv."""
+    """Add scores.tsv, communities.tsv, community_edges.tsv, hubs.tsv and enrichment.tsv."""
+    if not run.record.settings.communities.finds_as(run.record.found_with):
+        find_again(run, job)
     molecules = scored_molecules(run)
-    communities, tests = tested_communities(run, molecules, job.random_seed)
-    molecules = with_hubs(molecules, communities, run.record.settings.communities.hub_score)
+    communities = with_hidden_members(run, molecules)
+    chosen = choose_hubs(molecules, communities, run.record.settings.communities)
+    molecules = with_roles(molecules, communities, chosen)
     run.put_table("scores", molecules.sort_values(["score", "symbol", "id"], ascending=[False, True, True]))
     run.put_table("communities", communities)
-    run.put_table("community_tests", tests)
+    run.put_table("community_edges", community_edges(run, communities))
+    run.put_table("hubs", hub_table(chosen, molecules, communities, run.table("effects")))
     run.put_table("enrichment", enrich_communities(run, communities, leading(communities)["community"]))
     run.record.results = findings(molecules, communities, has_samples=bool(run.record.contrasts))

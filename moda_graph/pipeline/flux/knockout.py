@@ -12,6 +12,7 @@ from moda_graph.pipeline.flux.prediction import capacities_under, require_produc
 from moda_graph.pipeline.jobs import resumable
 from moda_graph.workspace.follow_ups import KNOCKOUT, FollowUp
 from moda_loaders.errors import InputError
+from moda_loaders.schema import SET_CATEGORIES
 from moda_models.arrays import Floats
 from moda_models.communities.enrichment import enrich
 
@@ -148,6 +149,8 @@ def _pathways(metabolism: Metabolism, table: pd.DataFrame, tested: list[str]) ->
     pathways = pd.DataFrame(rows.values, columns=rows.columns).query("not overview") if rows and rows.values else None
     found = []
     for _, source in () if pathways is None else pathways.sort_values("id").groupby("source"):
+        if source["category"].isin(SET_CATEGORIES).all():
+            continue
         inside = np.array([pd.Index(tested).isin(members) for members in source["members"]], float).T
         for group, hits in table.dropna(subset="id").groupby("group"):
             losses = hits.groupby("id")["loss"].max().reindex(tested, fill_value=0).to_numpy()

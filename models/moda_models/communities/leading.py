@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-_ALWAYS_LISTED = 10
+ALWAYS_LISTED = 10
 
 
 def leading(communities: pd.DataFrame) -> pd.DataFrame:
     """The disease-related communities, and the best ten whether significant or not."""
-    return communities[communities["disease_related"].astype(bool) | (communities["rank"] <= _ALWAYS_LISTED)]
+    return communities[communities["disease_related"].astype(bool) | (communities["rank"] <= ALWAYS_LISTED)]

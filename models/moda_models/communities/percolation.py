@@ -8,37 +8,31 @@ from moda_models.arrays import Floats, Integers
 from moda_models.network.adjacency import batches, too_dense
 
 MOST_CLIQUES = 20_000_000
-MOST_VISITS = 200_000_000  # to cliques, over all thresholds
-_THRESHOLDS = np.append(np.arange(1, 101) / 100, np.inf)
+LEAST_MEMBERS = 4
+_THRESHOLDS = 60
 
 
 def find_communities(size: int, edges: Integers, weights: Floats, *, clique_size: int, max_size: int) -> list[Integers]:
-    """Overlapping communities, as sorted arrays of molecules, in a fixed order.
+    """The overlapping communities of every threshold, as sorted arrays of molecules, in a fixed order.
 
-    Cliques join when they share all molecules but one. Inside a community above `max_size`, and only there, weak
-    edges are dropped under a rising threshold until it falls apart. One that the next threshold would wipe out
-    whole, as it does a uniform complex, is kept if it is at most twice that size.
+    Cliques join when they share all molecules but one. Weak edges are dropped in sixty steps, each of which takes an
+    equal share of the cliques that matter. Communities of four to `max_size` members are kept, so many are nested.
     """
     cliques, strength = _cliques(size, edges, weights, clique_size)
     faces = _faces(cliques, size)
     keep = _essential(faces, strength)
+    if not len(keep):
+        return []
     cliques, strength, faces = cliques[keep], strength[keep], faces[keep]
     found: set[tuple[int, ...]] = set()
-    visits = 0
-    while len(cliques):
-        if (visits := visits + len(cliques)) > MOST_VISITS:
-            raise too_dense("its communities do not fall apart in reasonable time")
-        threshold = _THRESHOLDS[np.searchsorted(_THRESHOLDS, strength.min(), "right")]
+    for threshold in np.unique(np.quantile(strength, np.arange(_THRESHOLDS) / _THRESHOLDS, method="lower")):
+        keep = np.flatnonzero(strength >= threshold)
+        cliques, strength, faces = cliques.take(keep, axis=0), strength[keep], faces.take(keep, axis=0)
         faces, labels = _percolate(faces)
         owners, members = _members(cliques, labels, size)
         sizes = np.bincount(owners)
-        survives = strength >= threshold
-        vanishes = np.bincount(labels, survives) == 0
-        done = (sizes <= max_size) | (vanishes & (sizes <= 2 * max_size))
-        ends = np.cumsum(sizes)
-        found.update(tuple(members[ends[each] - sizes[each] : ends[each]].tolist()) for each in np.flatnonzero(done))
-        keep = np.flatnonzero(survives & ~done[labels])
-        cliques, strength, faces = cliques.take(keep, axis=0), strength[keep], faces.take(keep, axis=0)
+        ends, wanted = np.cumsum(sizes), np.flatnonzero((sizes >= LEAST_MEMBERS) & (sizes <= max_size))
+        found.update(tuple(members[ends[each] - sizes[each] : ends[each]].tolist()) for each in wanted)
     return [np.array(community, np.int64) for community in sorted(found)]
 
 

@@ -1,4 +1,4 @@
-"""A contrast as a linear model, and the test of its effect under true or shuffled labels."""
+"""A contrast as a linear model, and the test of its effect on a feature or on a set of them."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,10 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from moda_models.arrays import Flags, Floats, Integers, column_blocks
 from moda_models.importance.moderation import Fit, t_test
-from moda_models.importance.outcome import Statistics
+from moda_models.importance.outcome import Statistics, SumTest
 
 _NEGLIGIBLE = 1e-9
 
@@ -22,18 +23,16 @@ class Comparison:
 
         effect = g . y / g . g        t = r sqrt(freedom / (1 - r^2)),  r = g . y / (|g| |y|)
 
-    Without pairs a row is a patient. With pairs, rows are differences and sums within patients, and swapping a
-    patient's labels changes a row's sign.
+    Without pairs a row is a patient. With pairs, rows are differences and sums within patients.
     """
 
     values: Floats
     group: Floats
     nuisance: Floats
-    has_pairs: bool
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, NDArray[Any]], *, has_pairs: bool) -> Self:
-        return cls(arrays["values"].astype(float), arrays["group"], arrays["nuisance"], has_pairs)
+    def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Self:
+        return cls(arrays["values"].astype(float), arrays["group"], arrays["nuisance"])
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {"values": self.values.astype(np.float32), "group": self.group, "nuisance": self.nuisance}
@@ -83,29 +82,16 @@ class Comparison:
         squares = np.square(residuals - group_of_feature * effect).sum(axis=0)
         return Fit(effect, 1 / information, squares / np.maximum(freedom, 1), freedom)
 
-    def observed_statistics(self) -> Floats:
-        return self._t_statistics(self._adjusted(self.group)[None])
+    def test_sums(self, weights: csr_array) -> SumTest:
+        """The t-test of weighted sums of features, each scaled to one length. A missing value counts as an average one.
 
-    def shuffled_statistics(self, draws: Floats) -> Floats:
-        return self._t_statistics(self.shuffled_groups(draws))
-
-    def shuffled_groups(self, draws: Floats) -> Floats:
-        """A shuffled `group` for each row of uniform random numbers."""
+        The scaling does not depend on who is in which group, so this is the exact limit of a rotation test (Wu et al.
+        2010), and equals limma's `fry` on the scaled values.
+        """
         group = self._adjusted(self.group)
-        if self.has_pairs:
-            return np.where(draws < 0.5, group, -group)
-        return np.asarray(np.sort(group)[draws.argsort(axis=1).argsort(axis=1)])
-
-    def _t_statistics(self, groups: Floats) -> Floats:
-        """Ordinary t, as features x labellings. A missing value counts as an average one, in every labelling alike."""
-        groups = self._adjusted(groups.T)
-        t: Floats = self._unit_residuals.T @ (groups / np.maximum(np.linalg.norm(groups, axis=0), _NEGLIGIBLE))
-        # In place, since these are the largest arrays of the shuffles.
-        unexplained = np.square(t)
-        np.subtract(1, unexplained, out=unexplained).clip(1e-4, 1, out=unexplained)
-        t /= np.sqrt(unexplained, out=unexplained)
-        t *= np.sqrt(max(len(self.values) - self._basis.shape[1] - 1, 1))
-        return t
+        products = _unit_rows(weights @ self._unit_residuals.T) * (group / np.linalg.norm(group))
+        r, freedom = products.sum(axis=1), max(len(group) - self._basis.shape[1] - 1, 1)
+        return SumTest(r * np.sqrt(freedom / np.maximum(1 - r**2, 1e-12)), freedom, _unit_rows(products))
 
     @cached_property
     def _basis(self) -> Floats:
@@ -129,3 +115,7 @@ class Comparison:
         residuals *= present
         unit: Floats = residuals / np.maximum(np.linalg.norm(residuals, axis=0), _NEGLIGIBLE)
         return unit
+
+
+def _unit_rows(matrix: Floats) -> Floats:
+    return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), _NEGLIGIBLE))

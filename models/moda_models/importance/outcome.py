@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple, Protocol, Self
 
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from moda_models.arrays import Flags, Floats, Integers
 
@@ -15,6 +16,14 @@ class Statistics(NamedTuple):
     p_value: Floats
 
 
+class SumTest(NamedTuple):
+    """Per set of features."""
+
+    t: Floats
+    freedom: float
+    shares: Floats  # sets x rows, of length one: what each row adds to t, which tells how two omics' tests correlate
+
+
 class Model(Protocol):
     """One omic's features against an outcome, as independent rows x features."""
 
@@ -24,16 +33,13 @@ class Model(Protocol):
     def statistics(self, among: Flags, *, moderated: bool, abundance: Floats | None) -> Statistics:
         """The test of each feature `among` these. Counts come with each feature's mean `abundance`."""
 
-    def shuffled_statistics(self, draws: Floats) -> Floats:
-        """Features x shuffles: a signed statistic for each row of `draws`, which has a uniform number per row here."""
-
-    def observed_statistics(self) -> Floats:
-        """That same statistic without shuffling, as features x 1."""
+    def test_sums(self, weights: csr_array) -> SumTest:
+        """The test of each set's change, for `weights` of sets x features."""
 
     def only(self, features: Integers) -> Self: ...
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """What a run keeps, to shuffle later."""
+        """What a run keeps, to test other sets later."""
 
 
 class Outcome(Protocol):
@@ -52,7 +58,7 @@ class Outcome(Protocol):
 
     @property
     def units(self) -> Integers:
-        """For each row of the model, a number that the same row has in every omic, so that all are shuffled alike."""
+        """For each row of the model, a number that the same row has in every omic."""
 
     def model(self, values: Floats) -> Model: ...
 

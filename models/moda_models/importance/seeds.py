@@ -1,20 +1,26 @@
 """The molecules that the disease network grows from."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 _LEAST_SHARE = 0.1
 
 
-def choose_seeds(candidates: pd.DataFrame, limit: int) -> list[str]:
-    """At most `limit` ids: those differential in the most contrasts, and among them the strongest.
+def choose_seeds(candidates: pd.DataFrame, leaders: Sequence[str], limit: int) -> list[str]:
+    """At most `limit` ids: up to half of them `leaders` of communities, and then the molecules that are differential
+    in the most contrasts, the strongest first. If none is differential, the strongest stand in.
 
-    `candidates` has a row per omic and molecule: `omic`, `id`, the number of `contrasts` in which it is differential
-    and its `evidence`. Omics share the places by their number of candidates, with a floor for small ones.
+    `candidates` has a row per omic and molecule: `omic`, `id`, `direction`, the number of `contrasts` in which it is
+    differential and its `evidence`. Each omic's two directions share the places by their number of candidates, with a
+    floor for small ones.
     """
-    eligible = candidates[candidates["contrasts"] > 0]
+    is_differential = candidates["contrasts"] > 0
+    eligible = candidates[is_differential] if is_differential.any() else candidates
     ranked = eligible.sort_values(["contrasts", "evidence", "id"], ascending=[False, False, True])
-    omics = ranked.groupby("omic")
-    share = (omics["id"].transform("size") / len(ranked)).clip(lower=_LEAST_SHARE)
-    # Taking turns in proportion to the shares passes one omic's unused places on to the others.
-    turn = (omics.cumcount() + 0.5) / share
-    return list(ranked.assign(turn=turn).sort_values("turn", kind="stable")["id"].drop_duplicates().head(limit))
+    queues = ranked.groupby(["omic", ranked["direction"] > 0])
+    share = (queues["id"].transform("size") / len(ranked)).clip(lower=_LEAST_SHARE)
+    # Taking turns in proportion to the shares passes one queue's unused places on to the others.
+    turn = (queues.cumcount() + 0.5) / share
+    strongest = ranked.assign(turn=turn).sort_values("turn", kind="stable")["id"]
+    return list(dict.fromkeys([*leaders[: limit // 2], *strongest]))[:limit]

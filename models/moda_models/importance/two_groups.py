@@ -80,7 +80,7 @@ class TwoGroups:
             return np.concatenate([differences, (case + reference) / np.sqrt(2 + 2 * correlation), array[self.singles]])
 
         nuisance = np.column_stack([np.ones(len(values)), self.covariates])
-        return Comparison(rows(values), rows(self.response), rows(nuisance), has_pairs=bool(self.pairs.size))
+        return Comparison(rows(values), rows(self.response), rows(nuisance))
 
     def has_enough(self, present: Flags) -> Flags:
         least = np.minimum(present[self.is_case].sum(axis=0), present[~self.is_case].sum(axis=0))

@@ -1,0 +1,104 @@
+"""Communities of the disease network under weights that the model learned, as the paper finds them.
+
+They are chosen by the values that they are then tested on, so their tests must pay for that choice.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from moda_graph.pipeline.feature_providers import OWN, context_of
+from moda_graph.pipeline.model_inputs import member_arrays, network_inputs
+from moda_graph.pipeline.sets.candidates import NEAR_COPY, Candidates
+from moda_graph.pipeline.sets.communities import report_communities
+from moda_graph.pipeline.sets.knowledge import family_of_sets
+from moda_graph.pipeline.sets.measurements import Measurements
+from moda_graph.pipeline.snapshot import Snapshot
+from moda_graph.workspace.run_files import RunFiles
+from moda_models.arrays import Integers
+from moda_models.communities.percolation import find_communities
+from moda_models.communities.weights import embedding_weights
+from moda_models.errors import AnalysisError
+from moda_models.ranks import empirical_discovery_rates, percentiles
+from moda_models.sets.grades import CHANGED, NONE
+from moda_models.sets.membership import as_matrix
+from moda_models.sets.repeats import without_near_copies
+from moda_models.sets.verdicts import graded, tests_in, with_q_values
+
+_STRATUM_SIZE = 100
+_MOST_STRATA_PER_KIND = 10
+
+
+def add_learned_communities(run: RunFiles, snapshot: Snapshot, measurements: Measurements, random_seed: int) -> None:
+    """As `add_communities`."""
+    network, size = run.table("network"), len(measurements.ids)
+    columns = snapshot.rows_of(list(network["id"]))
+
+    def tested(found: list[Integers], donors: Integers) -> tuple[csr_array, pd.DataFrame]:
+        sets = without_near_copies(as_matrix([columns[donors[each]] for each in found], size), NEAR_COPY)
+        return sets, tests_in(measurements.contrasts, sets, family_of_sets(sets, measurements.families))
+
+    sets, tests = tested(_select(run, run.arrays("predictions")["embedding"]), np.arange(len(network)))
+    shuffled = [tested(*each)[1]["p_stands_out"].to_numpy() for each in _reselect(run, network, random_seed)]
+    if not run.record.settings.seeds.molecules:
+        # The network was grown around the strongest of this many times as many molecules as it holds.
+        tests["p_differential"] *= measurements.has_values.sum() / network["importance"].count()
+    tests = with_q_values(tests)
+    by_chance = empirical_discovery_rates(tests["p_stands_out"].to_numpy(), shuffled)
+    tests["q_stands_out"] = np.maximum(tests["q_stands_out"], by_chance)
+    tests = graded(tests, run.record.settings.communities.alpha)
+    # Members that were put together for changing alike would pass the first test alone.
+    tests["grade"] = tests["grade"].replace(CHANGED, NONE)
+    report_communities(run, snapshot, measurements, Candidates(sets, csr_array((size, size))), tests)
+
+
+def _select(run: RunFiles, embedding: NDArray[Any]) -> list[Integers]:
+    if not embedding.size:
+        raise AnalysisError(
+            'Too few molecules were measured to learn an embedding; set communities.weights to "overlap".'
+        )
+    tensors, settings = run.arrays("tensors"), run.record.settings.communities
+    weights = embedding_weights(embedding, tensors["edges"])
+    if settings.weights == "product":
+        weights *= tensors["weights"]
+    return find_communities(
+        len(embedding), tensors["edges"], weights, clique_size=settings.clique_size, max_size=settings.max_size
+    )
+
+
+def _reselect(run: RunFiles, network: pd.DataFrame, random_seed: int) -> Iterator[tuple[list[Integers], Integers]]:
+    """Per shuffle of the values among like molecules: the communities then chosen, and whose values each one got."""
+    from moda_models.gnn.ensemble import estimates, joint_embedding
+    from moda_models.gnn.training import Member
+
+    settings = run.record.settings.communities
+    if 1 / (settings.reselections + 1) > settings.alpha:
+        raise AnalysisError(
+            f"With {settings.reselections} reselections no q-value can reach {settings.alpha:g}; set "
+            f"communities.reselections to at least {int(np.ceil(1 / settings.alpha))}."
+        )
+    members = [Member.from_arrays(arrays, run.record.settings.model) for arrays in member_arrays(run, OWN)]
+    inputs, context, rng = network_inputs(run), context_of(run), np.random.default_rng(random_seed)
+    measured, size = np.flatnonzero(inputs.has_values), len(inputs.values)
+    strata = _strata(network.iloc[measured])
+    for _ in range(settings.reselections):
+        donors = np.arange(len(context.values))
+        donors[measured[np.argsort(strata, kind="stable")]] = measured[np.lexsort([rng.random(len(strata)), strata])]
+        shuffled = replace(inputs, values=inputs.values[donors[:size]]), replace(context, values=context.values[donors])
+        yield _select(run, joint_embedding(estimates(members, *shuffled))), donors[:size]
+
+
+def _strata(molecules: pd.DataFrame) -> Integers:
+    """Groups of molecules of one kind and like degree."""
+    kinds, degree = np.unique(molecules["kind"], return_inverse=True)[1], molecules["degree"].to_numpy(float)
+    strata = kinds * _MOST_STRATA_PER_KIND
+    for kind in np.unique(kinds):
+        rows = kinds == kind
+        count = np.clip(rows.sum() // _STRATUM_SIZE, 1, _MOST_STRATA_PER_KIND)
+        strata[rows] += (percentiles(degree[rows]) * count).astype(int)
+    return np.asarray(strata)

@@ -1,0 +1,1 @@
+"""What changed together: communities and processes among all measured molecules."""

@@ -1,0 +1,172 @@
+"""The communities among the measured molecules: tested in every contrast, thinned to the best, and named."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from moda_graph.pipeline.sets.candidates import Candidates, candidates
+from moda_graph.pipeline.sets.knowledge import MIXED, acts_on, family_of_sets
+from moda_graph.pipeline.sets.measurements import Measurements
+from moda_graph.pipeline.sets.names import name_communities
+from moda_graph.pipeline.snapshot import Snapshot
+from moda_graph.results.labels import in_list
+from moda_graph.workspace.run_files import RunFiles
+from moda_models.arrays import Flags, Floats, Integers
+from moda_models.communities.leading import ALWAYS_LISTED
+from moda_models.sets.grades import CHANGED, FINDING
+from moda_models.sets.membership import members_of, only, sizes_of
+from moda_models.sets.repeats import representatives, share_of_smaller
+from moda_models.sets.verdicts import graded, tests_in, with_q_values
+
+ALIKE = "ALIKE"
+_REPEAT = 0.5
+# Where most molecules change, so do a thousand communities. This many are listed per contrast and family.
+_MOST_CHANGED = 30
+_MOST_LEADING = 5
+
+
+def add_communities(run: RunFiles, snapshot: Snapshot, measurements: Measurements) -> None:
+    """Add measured_communities.tsv, with their tests, members and links."""
+    found = candidates(snapshot, measurements.families, run.record.settings.communities)
+    tests = tests_in(measurements.contrasts, found.sets, family_of_sets(found.sets, measurements.families))
+    report_communities(run, snapshot, measurements, found, graded(with_q_values(tests), _alpha(run)))
+
+
+def report_communities(
+    run: RunFiles, snapshot: Snapshot, measurements: Measurements, found: Candidates, tests: pd.DataFrame
+) -> None:
+    """The same, from the `graded` tests of any candidates."""
+    distinct = _distinct(only(found.sets, measurements.has_values), tests)
+    listed = distinct[_is_listed(distinct)].reset_index(drop=True)
+    sets, numbers = csr_array(found.sets[listed["set"].to_numpy()]), np.arange(1, len(listed) + 1)
+    derived = found.alike + acts_on(snapshot)
+    links = (snapshot.neighbours + derived + derived.T).astype(bool).astype(np.float32)
+    connections = csr_array((sets @ links).multiply(sets) + sets).sorted_indices()
+
+    members, leading = [], []
+    counts = np.split(connections.data, connections.indptr[1:-1])
+    for own, count, contrast, sign in zip(
+        members_of(connections), counts, listed["contrast"], listed["sign"], strict=False
+    ):
+        ordered, leaders = _ordered(own, count, measurements, contrast, sign)
+        members.append(ordered)
+        leading.append(leaders)
+    labels = [in_list(measurements.labels[each]) for each in members]
+    predicted = sizes_of(only(sets, measurements.is_predicted))
+    communities = listed.assign(
+        community=numbers,
+        rank=numbers,
+        name=name_communities(snapshot, measurements, members),
+        score=listed["strength"],
+        size=sizes_of(sets),
+        measured=sizes_of(only(sets, measurements.has_values)) - predicted,
+        predicted=predicted,
+        disease_related=listed["grade"] == FINDING,
+        members=_lists([list(measurements.ids[each]) for each in members]),
+        labels=_lists(labels),
+        leading=_lists([list(measurements.ids[each]) for each in leading]),
+    )
+    run.put_table("measured_communities", communities.drop(columns=_WORKING))
+    run.put_table("community_tests", _in_every_contrast(tests, communities, sets, measurements))
+    run.put_table("community_members", snapshot.describe(np.unique(sets.indices).astype(np.int64)))
+    run.put_table("community_links", _links(sets, found.alike, acts_on(snapshot), measurements))
+    run.record.found_with = run.record.settings.communities
+    run.record.communities_tested = tests.loc[tests["p_stands_out"].notna(), "set"].nunique()
+    run.record.communities_unlisted = int((distinct["grade"] == CHANGED).sum() - (listed["grade"] == CHANGED).sum())
+
+
+_WORKING = ["set", "sign", "level", "strength", "p_differential", "p_stands_out"]
+
+
+def _alpha(run: RunFiles) -> float:
+    return run.record.settings.communities.alpha
+
+
+def _lists(cells: list[list[str]]) -> "pd.Series[list[str]]":
+    return pd.Series(cells, dtype=object)
+
+
+def _distinct(sets: csr_array, tests: pd.DataFrame) -> pd.DataFrame:
+    """Each community's best test, without those that half repeat a better one which says the same."""
+    best = tests.drop_duplicates("set").reset_index(drop=True)
+    sets, is_mixed = csr_array(sets[best["set"].to_numpy()]), (best["family"] == MIXED).to_numpy()
+    says_the_same = _agreement(tests, best)
+
+    def stands_for(better: int, worse: Integers) -> Flags:
+        return np.asarray(says_the_same(better, worse) & (is_mixed[better] | ~is_mixed[worse]))
+
+    kept = np.unique(representatives(sets, share_of_smaller, _REPEAT, stands_for))
+    # Genes that are also reported with their metabolites need no row of their own, even a better one.
+    kept = kept[np.argsort(~is_mixed[kept], kind="stable")]
+
+    def extends(mixed: int, others: Integers) -> Flags:
+        return np.asarray(says_the_same(kept[mixed], kept[others]) & (sizes[kept[others]] < sizes[kept[mixed]]))
+
+    sizes = sizes_of(sets)
+    return best.iloc[np.sort(kept[np.unique(representatives(sets[kept], share_of_smaller, 1, extends))])]
+
+
+def _agreement(tests: pd.DataFrame, best: pd.DataFrame) -> Callable[[int, Integers], Flags]:
+    """Whether one of the `best` goes the way of others, in their own contrasts and with as good a grade."""
+    contrasts = pd.Index(tests["contrast"].unique())
+    places = (
+        pd.Index(best["set"]).get_indexer(pd.Index(tests["set"])),
+        contrasts.get_indexer(pd.Index(tests["contrast"])),
+    )
+    sign, level = np.zeros((2, len(best), len(contrasts)))
+    sign[places], level[places] = tests["sign"].fillna(0), tests["level"]
+    own = contrasts.get_indexer(pd.Index(best["contrast"]))
+
+    def agrees(one: int, others: Integers) -> Flags:
+        there = own[others]
+        return np.asarray((sign[one, there] == sign[others, there]) & (level[one, there] <= level[others, there]))
+
+    return agrees
+
+
+def _is_listed(distinct: pd.DataFrame) -> "pd.Series[bool]":
+    place = distinct.groupby(["contrast", "family", "grade"], dropna=False).cumcount()
+    is_changed = (distinct["grade"] == CHANGED) & (place < _MOST_CHANGED)
+    return (distinct["grade"] == FINDING) | is_changed | (np.arange(len(distinct)) < ALWAYS_LISTED)
+
+
+def _ordered(
+    members: Integers, connections: Floats, measurements: Measurements, contrast: str | None, sign: float
+) -> tuple[Integers, Integers]:
+    """The members, those first that changed most in the community's direction and are central; and its leaders.
+
+    In a mixed community the families take turns to lead.
+    """
+    changes = measurements.changes(contrast)
+    merit = changes.size[members] * (-1 if sign < 0 else 1) * (1 + connections / connections.max())
+    order = np.lexsort([-merit, ~measurements.has_values[members]])
+    members, merit = members[order], merit[order]
+    able = members[changes.may_lead[members] & (merit > 0)]
+    families = measurements.families[able]
+    turn = np.tril(families[:, None] == families).sum(axis=1)
+    return members, able[np.argsort(turn, kind="stable")][:_MOST_LEADING]
+
+
+def _in_every_contrast(
+    tests: pd.DataFrame, communities: pd.DataFrame, sets: csr_array, measurements: Measurements
+) -> pd.DataFrame:
+    counts = []
+    for contrast in measurements.contrasts:
+        changes = measurements.changes(contrast)
+        up, down = (sets @ (changes.is_differential & (changes.size * sign > 0)) for sign in (1, -1))
+        counts.append(communities[["set", "community", "name"]].assign(contrast=contrast, up=up, down=down))
+    table = pd.concat(counts).merge(tests, on=["set", "contrast"]).sort_values("community", kind="stable")
+    return table.drop(columns=[*_WORKING, "family"])
+
+
+def _links(sets: csr_array, alike: csr_array, enzymes: csr_array, measurements: Measurements) -> pd.DataFrame:
+    """What joins members besides the graph's own relationships."""
+    together, tables = sets.T @ sets, []
+    for kind, links in ((ALIKE, alike), ("ACTS_ON", enzymes)):
+        source, target = csr_array(links.multiply(together)).sorted_indices().nonzero()
+        tables.append(
+            pd.DataFrame({"source": measurements.ids[source], "target": measurements.ids[target], "type": kind})
+        )
+    return pd.concat(tables)

@@ -1,0 +1,19 @@
+"""hubs.tsv: each hub with its change in the contrast of its community."""
+
+import numpy as np
+import pandas as pd
+
+from moda_models.importance.effects import strongest
+
+_OF_MOLECULE = ["id", "symbol", "name", "kind", "score", "measured", "predicted", "seed", "communities", "hit_rate"]
+_OF_EFFECT = ["id", "contrast", "omic", "direction", "log2_fold_change", "fdr"]
+
+
+def hub_table(
+    chosen: pd.DataFrame, scores: pd.DataFrame, communities: pd.DataFrame, effects: pd.DataFrame
+) -> pd.DataFrame:
+    """`chosen` has each hub's `id` and `community`."""
+    own = strongest(effects[effects["id"].isin(chosen["id"])], ["id", "contrast"]).reindex(columns=_OF_EFFECT)
+    named = communities[["community", "contrast", "grade"]].assign(community_name=communities["name"])
+    hubs = chosen.merge(scores.reindex(columns=_OF_MOLECULE)).merge(named).merge(own, how="left")
+    return hubs.assign(role=np.select([hubs["measured"], hubs["predicted"]], ["measured", "flux"], "hidden"))

@@ -1,0 +1,110 @@
+"""The two tests of a set of molecules in one contrast: did it change, and does it stand out from the others?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.special import ndtr, ndtri, stdtr
+
+from moda_models.arrays import Flags, Floats, Integers
+from moda_models.importance.outcome import Model
+from moda_models.ranks import percentiles
+from moda_models.sets.membership import sizes_of
+
+LEAST_MEASUREMENTS = 3
+_LEAST_FOR_A_VOICE = 2  # a lone metabolite must not weigh as much as fifty genes
+# Members of a set vary together even where nothing changed. This is what limma's camera assumes of them.
+ASSUMED_CORRELATION = 0.01
+_SMALLEST_P = 1e-300
+
+
+class Samples(NamedTuple):
+    """One omic's values in one contrast."""
+
+    model: Model
+    units: Integers  # per row of the model, a number that it has in every omic of the contrast
+    votes: csr_array  # molecules x the model's features; the features of one molecule share its vote
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one omic shows in one contrast. Molecules that one row of a table stands for are one measurement."""
+
+    family: str  # omics of one family measure the same molecules
+    votes: csr_array  # molecules x measurements; the molecules of one measurement share its vote
+    statistics: Floats  # per measurement; only their order counts
+    is_signed: bool = True
+    samples: Samples | None = None
+
+
+def set_tests(sets: csr_array, omics: Sequence[Evidence]) -> pd.DataFrame:
+    """A row per set, with NaN where too few members were measured. Each omic has an equal voice.
+
+    `sign` is its direction, or 0 for unsigned statistics. `p_differential` needs samples. `p_stands_out` is small
+    only in that same direction. `strength`, to rank by, is the second test's z with the assumed correlation; without
+    samples to guard against noise, the p-value assumes it too.
+    """
+    weights = [csr_array(sets @ omic.votes) for omic in omics]
+    counts = np.array([sizes_of(each) for each in weights])
+    voices = counts >= _LEAST_FOR_A_VOICE
+    is_tested = (counts * voices).sum(axis=0) >= LEAST_MEASUREMENTS
+
+    # Two omics of the same molecules may say one thing twice, so they count as perfectly correlated.
+    families = np.array([omic.family for omic in omics])
+    per_family = np.array([voices[families == family].sum(axis=0) for family in set(families)])
+    spread = np.sqrt(np.maximum(np.square(per_family).sum(axis=0), 1))
+    apart = np.array([stands_out(each, omic.statistics) for each, omic in zip(weights, omics, strict=True)])
+    independent, correlated = (apart * voices[:, None]).sum(axis=0) / spread
+
+    samples = [omic.samples for omic in omics if omic.samples]
+    if samples:
+        change = _changed(sets, samples, voices)
+        sign, p_differential = np.sign(change), 2 * ndtr(-np.abs(change))
+        p_stands_out = np.minimum(2 * ndtr(-sign * independent), 1)
+    elif all(omic.is_signed for omic in omics):
+        sign, p_differential, p_stands_out = np.sign(correlated), np.nan, 2 * ndtr(-np.abs(correlated))
+    else:
+        sign, p_differential, p_stands_out = np.zeros(len(correlated)), np.nan, ndtr(-correlated)
+    strength = np.where(sign < 0, -correlated, correlated)
+    tests = {"sign": sign, "p_differential": p_differential, "p_stands_out": p_stands_out, "strength": strength}
+    return pd.DataFrame(tests).where(pd.Series(is_tested), axis=0)
+
+
+def stands_out(weights: csr_array, statistics: Floats) -> tuple[Floats, Floats]:
+    """Per set, the z of its measurements against the others: as independent, and with the assumed correlation.
+
+    It is limma's cameraPR (Wu and Smyth 2012) on normal scores, whose sums are near normal even for a set of three.
+    With r the correlation of a set's weights with the scores, over G measurements of which m are its own:
+
+        t = r sqrt((G - 2) / (1 - r^2)),  divided by sqrt(1 + correlation (m - 1) (G - m) / G)
+    """
+    scores, count = ndtri(percentiles(statistics)), len(statistics)
+    scores -= scores.mean()
+    total, squares = weights.sum(axis=1).astype(float), weights.power(2).sum(axis=1).astype(float)
+    norms = np.sqrt(np.maximum(squares - total**2 / count, 0)) * np.linalg.norm(scores)
+    r = np.divide(weights @ scores, norms, out=np.zeros(len(norms)), where=norms > 1e-6)
+    freedom = max(count - 2, 1)
+    t = r * np.sqrt(freedom / np.maximum(1 - r**2, 1e-12))
+    size = total**2 / np.maximum(squares, 1e-12)
+    inflation = 1 + ASSUMED_CORRELATION * np.maximum(size - 1, 0) * (count - size) / count
+    return _as_z(t, freedom), _as_z(t / np.sqrt(inflation), freedom)
+
+
+def _changed(sets: csr_array, omics: Sequence[Samples], voices: Flags) -> Floats:
+    """Per set, the z of its change: each omic's, summed by Stouffer's rule with the correlation of shared patients."""
+    tests = [omic.model.test_sums(csr_array(sets @ omic.votes)) for omic in omics]
+    total = (np.array([_as_z(test.t, test.freedom) for test in tests]) * voices).sum(axis=0)
+    variance = np.maximum(voices.sum(axis=0), 1).astype(float)
+    for first, second in combinations(range(len(omics)), 2):
+        _, here, there = np.intersect1d(omics[first].units, omics[second].units, return_indices=True)
+        correlation = (tests[first].shares[:, here] * tests[second].shares[:, there]).sum(axis=1)
+        variance += 2 * correlation.clip(0, 1) * voices[first] * voices[second]
+    return np.asarray(total / np.sqrt(variance))
+
+
+def _as_z(t: Floats, freedom: float) -> Floats:
+    return np.asarray(-np.sign(t) * ndtri(np.maximum(stdtr(freedom, -np.abs(t)), _SMALLEST_P)))
