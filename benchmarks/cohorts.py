@@ -5,6 +5,7 @@ import zlib
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from harness import data_folder, example
 from xopen import xopen
@@ -163,6 +164,14 @@ def independent_pairs(cohorts):
         and first.omics.keys() & second.omics.keys()
         and {first.name, second.name} not in _SHARING_PATIENTS
     ]
+
+
+def shuffled(study, seed):
+    """The study with each patient's labels swapped at random."""
+    samples, rng = pd.read_csv(study.samples.file, sep="\t"), np.random.default_rng(seed)
+    group = study.samples.group or "group"
+    samples[group] = samples.groupby("patient")[group].transform(lambda labels: rng.permutation(labels.to_numpy()))
+    return study.model_copy(update={"samples": study.samples.model_copy(update={"file": samples})})
 
 
 def without_a_fifth(study, folder):

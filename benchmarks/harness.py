@@ -13,10 +13,12 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
+import tomlkit
 
 from moda_graph import Project
 from moda_graph.pipeline import stages
 from moda_graph.pipeline.jobs import with_stores
+from moda_loaders.knowledge.registry import SOURCES, GraphFile
 
 MODA = [str(Path(sys.executable).with_name("moda"))]
 
@@ -35,6 +37,18 @@ def real_project(folder: str | Path, graph: str = "graph") -> Project:
     project = Project(folder, neo4j="")
     project.build(example(graph))
     return project
+
+
+def build_full_graph(workspace: Path) -> None:
+    """Unless the workspace has a graph, build graph-full.toml, less the keys that this MODA does not read."""
+    with Project(workspace, neo4j="") as project, scratch() as folder:
+        if project.store.has_graph():
+            return
+        text = example("graph-full").read_text().replace('"../data/', f'"{data_folder().as_posix()}/')
+        sections = {key: each for key, each in tomlkit.loads(text).unwrap().items() if key in GraphFile.model_fields}
+        sections["sources"] = {key: each for key, each in sections["sources"].items() if key in SOURCES}
+        (graph_file := Path(folder, "graph.toml")).write_text(tomlkit.dumps(sections))
+        project.build(graph_file)
 
 
 @contextmanager

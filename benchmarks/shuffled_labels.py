@@ -3,21 +3,12 @@
 from collections import Counter
 from itertools import product
 
-import numpy as np
-import pandas as pd
-from cohorts import named
+from cohorts import named, shuffled
 from harness import in_parallel, real_project, report, scratch
 
 from moda_graph import AnalysisError
 from moda_graph.pipeline.stages import analyse
 from moda_graph.pipeline.study import as_study
-
-
-def shuffled(study, seed):
-    samples, rng = pd.read_csv(study.samples.file, sep="\t"), np.random.default_rng(seed)
-    group = study.samples.group or "group"
-    samples[group] = samples.groupby("patient")[group].transform(lambda labels: rng.permutation(labels.to_numpy()))
-    return study.model_copy(update={"samples": study.samples.model_copy(update={"file": samples})})
 
 
 def outcome(store, trial):
