@@ -9,14 +9,17 @@ from moda_graph.results.catalogue import is_private
 from moda_graph.workspace.run_files import RunFiles
 
 
+def shared(files: RunFiles) -> dict[str, bytes]:
+    return {name: content for name, content in files.pack().items() if not is_private(name)}
+
+
 def as_nodes(files: RunFiles) -> list[dict[str, Any]]:
     """The shared files. Tables are compressed, which is quicker than the server is at storing their text."""
     return [
         {"name": name, "content": isal_zlib.compress(content), "compression": "zlib"}
         if name.endswith(".tsv")
         else {"name": name, "content": content, "compression": None}
-        for name, content in files.pack().items()
-        if not is_private(name)
+        for name, content in shared(files).items()
     ]
 
 

@@ -62,7 +62,7 @@ class Neo4jRuns(RunStore):
             if not replace and run(transaction, "run_records", name=files.name):
                 raise name_taken(files.name, self.place)
             self._require_replaceable(transaction, files, author)
-            neo4j_writes.remove_results(transaction, files.name)
+            neo4j_writes.remove_results(transaction, files.name, kept=neo4j_files.shared(files))
             neo4j_writes.add_run(transaction, files)
             self.activate(transaction, files.name)
 

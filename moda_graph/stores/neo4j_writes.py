@@ -1,6 +1,6 @@
 """Writing a run's nodes and relationships to Neo4j, within the caller's transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from moda_graph.stores import neo4j_files, run_rows
 from moda_graph.stores.graph_form import GraphForm, graph_forms
@@ -43,9 +43,9 @@ def complete_run(transaction: Transaction, files: RunFiles, missing: Sequence[Gr
     run(transaction, "direct_communities", name=files.name, communities=by_id)
 
 
-def remove_results(transaction: Transaction, name: str) -> None:
-    """Only the run's own node stays."""
-    run(transaction, "empty_run", name=name, declared=[form.type for form in graph_forms()])
+def remove_results(transaction: Transaction, name: str, kept: Collection[str] = ()) -> None:
+    """Only the run's own node stays, and the `kept` files, which the caller will write over."""
+    run(transaction, "empty_run", name=name, kept=list(kept), declared=[form.type for form in graph_forms()])
 
 
 def _restore_molecules(transaction: Transaction, files: RunFiles) -> None:

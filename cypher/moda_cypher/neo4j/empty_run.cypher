@@ -1,5 +1,6 @@
-// Delete the results of the run $name, and keep its node. $declared are the relationship types of declared tables.
-MATCH (:Run {name: $name})<-[:FOUND_IN|FILE_OF]-(part:Community|RunFile)
+// Delete the results of the run $name, and keep its node and the files $kept.
+// $declared are the relationship types of declared tables.
+MATCH (:Run {name: $name})<-[:FOUND_IN|FILE_OF]-(part:Community|RunFile) WHERE NOT (part:RunFile AND part.name IN $kept)
 DETACH DELETE part;
 MATCH (:Run {name: $name})-[result]->(:Molecule|Pathway) WHERE type(result) IN $declared + ['INVOLVES']
 DELETE result;

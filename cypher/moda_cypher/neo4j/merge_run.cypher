@@ -1,7 +1,11 @@
 // The run $name with all that a follow-up may change: its files and its knockouts. Users' notes on either stay.
+// Comparing a file is much quicker than writing it again.
 MERGE (run:Run {name: $name})
 SET run.published_at = $published_at
-FOREACH (file IN $files | MERGE (stored:RunFile {name: file.name})-[:FILE_OF]->(run) SET stored += file);
+WITH run UNWIND $files AS file
+MERGE (stored:RunFile {name: file.name})-[:FILE_OF]->(run)
+WITH stored, file WHERE stored.content IS NULL OR stored.content <> file.content
+SET stored += file;
 MATCH (:Molecule)-[controls:CONTROLS {run: $name}]->(:Molecule)
 SET controls.moda_retired = true
 REMOVE controls.loss

@@ -33,6 +33,21 @@ def test_kinds_and_hubs_are_labels(published, driver, demo):
     assert ask(driver, "MATCH (m:Hub|RunFile) RETURN count(m)") == 0
 
 
+def test_a_replacement_leaves_its_own_files_and_no_others(published, driver):
+    def stored():
+        return from_nodes(ask(driver, "MATCH (file:RunFile) RETURN collect(file {.name, .content, .compression})"))
+
+    before, run = stored(), published.store.runs.read("demo")
+    run.record.published_at = now()
+    del run.contents["losses.tsv"]
+    run.contents["model.safetensors"] = changed = before["model.safetensors"][::-1]
+    published.store.runs.write(run, replace=True)
+    after = stored()
+    assert after.pop("run.json") != before.pop("run.json") and before.pop("losses.tsv")
+    assert after == before | {"model.safetensors": changed}
+    assert ask(driver, "MATCH (file:RunFile) RETURN count(file)") == len(after) + 1
+
+
 def test_a_colleague_with_an_empty_workspace_reads_and_adds_runs(published, server, demo, tmp_path):
     with Project(tmp_path / "colleague", neo4j=server.uri) as colleague:
         assert colleague.get_run().hubs.equals(demo.run.hubs)
