@@ -10,6 +10,8 @@ from importlib import import_module
 from typing import Any
 
 FOR_TRAINING = ("moda_models.gnn.ensemble", "moda_graph.pipeline.stages", "moda_graph.pipeline.train")
+# Linux's allocator would keep what each training thread has freed from the others.
+_ENVIRONMENT = {"MALLOC_ARENA_MAX": "1"}
 _PROCESS: ContextVar[Executor | None] = ContextVar("torch_process", default=None)
 _was_used = False
 
@@ -27,7 +29,7 @@ def started(*modules: str) -> Iterator[None]:
     if _was_used or "torch" in sys.modules or joblib.cpu_count() < 2:
         yield
         return
-    _was_used, executor = True, ProcessPoolExecutor(1)
+    _was_used, executor = True, ProcessPoolExecutor(1, env=_ENVIRONMENT)
     executor.submit(_import, modules)
     token = _PROCESS.set(executor)
     try:

@@ -61,6 +61,8 @@ def launch() -> None:
     atexit.register(gc.freeze)  # nor need they be scanned on the way out
     # PyTorch would leave a folder there for its compiler, which MODA never uses.
     os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", tempfile.gettempdir())
+    # Arrow's own allocator keeps what is freed, where no other library can use it.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Windows would write a redirected table in a code page that lacks the Greek letters of molecules' names.
     cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     main()

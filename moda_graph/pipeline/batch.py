@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+
 from moda_graph.pipeline import stages
 from moda_graph.pipeline.jobs import with_stores
 from moda_graph.pipeline.provenance import new_run
@@ -44,6 +46,7 @@ def _attempt(study: Study, replace: bool, store: Store) -> RunFiles | Exception:
         store.graph.free_memory()
         begun.append(draw_ahead(run))
         run.pack()  # its tables need turning into text only once
+        pa.system_memory_pool().release_unused()  # and with it what NumPy and pandas have freed
 
     try:
         store.workspace.require_writable()
