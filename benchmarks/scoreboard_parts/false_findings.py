@@ -44,6 +44,10 @@ def shuffled_labels(sheet, matrices, _contrast, rng):
     for patients in map(np.array, alike.values()):
         labels = groups[patients.ravel()].to_numpy().reshape(patients.shape)
         groups[patients.ravel()] = rng.permuted(rng.permutation(labels), axis=1).ravel()
+    # In a partly paired study, the samples without a partner are often all of one group, which no exchange would hide.
+    is_single = ~sheet.samples["patient"].duplicated(keep=False)
+    if not is_single.all():
+        groups[is_single] = rng.choice(groups[~is_single], is_single.sum())
     return _regrouped(sheet, matrices, groups)
 
 
