@@ -16,6 +16,7 @@ from moda_graph.pipeline.mapping import map_mixed, require_mapped
 from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.prepare import UNTESTABLE, PreparedOmic, prepare, prepare_omic
 from moda_graph.pipeline.quality import all_findings
+from moda_graph.pipeline.sets.own_classes import classified, unmapped_features
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
 from moda_graph.results.record import ContrastDesign, QualityControl
@@ -24,6 +25,7 @@ from moda_loaders.errors import InputError, some_of
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.annotations import LABEL, align_features
 from moda_loaders.omics.features import identify
+from moda_loaders.omics.id_table import with_listed_classes
 from moda_loaders.omics.inputs import name_of
 from moda_loaders.omics.precomputed import read_features
 from moda_loaders.omics.results import ResultTable, read_results
@@ -44,6 +46,7 @@ class Scored:
     molecules: pd.DataFrame  # per omic and molecule: the STATISTICS, contrasts (differential in), evidence
     designs: list[ContrastDesign] = field(default_factory=list)
     per_sample: dict[str, NDArray[Any]] = field(default_factory=dict)  # samples.safetensors
+    classes: list[pd.DataFrame] = field(default_factory=list)  # each omic's `classified` features
     caveats: list[str] = field(default_factory=list)
     filtered: bool = False
     expression: pd.DataFrame | None = None  # each group's mean mRNA, for knockouts
@@ -100,9 +103,11 @@ def score_samples(
                 advance()
             tested = pd.concat(tables)
             mapped = _mark_tested(omic.mapping, tested["position"])
+            scored.classes.append(classified(omic.matrix.features, omic.mapping))
+            kept = pd.concat([mapped, unmapped_features(scored.classes[-1])])
             for contrast, design in omic.designs.items():
-                model = design.model.only(mapped["position"].to_numpy())
-                scored.per_sample |= pack_samples(len(scored.designs), model, design.outcome.units, mapped["id"])
+                model = design.model.only(kept["position"].to_numpy())
+                scored.per_sample |= pack_samples(len(scored.designs), model, design.outcome.units, kept["id"])
                 described = describe_design(design, contrast, sheet)
                 scored.designs.append(ContrastDesign(omic=name, samples_absent=len(omic.matrix.absent), **described))
             if not without:
@@ -120,7 +125,7 @@ def score_samples(
 
 def score_results(study: Study, resolver: Resolver) -> Scored:
     """Importance from another tool's p-values and fold changes, as the mean of their percentiles."""
-    mappings, features, molecules, caveats = [], [], [], []
+    mappings, features, molecules, classes, caveats = [], [], [], [], []
     contrasts, filtered = {}, False
     for name, settings in sorted(study.results.items()):
         parts = _read_contrasts(name, settings)
@@ -156,12 +161,14 @@ def score_results(study: Study, resolver: Resolver) -> Scored:
         mapped = _mark_tested(mapping, tested["position"])
         require_mapped(mapping, origin, "features")
         mappings.append(mapping)
+        classes.append(classified(with_listed_classes(every, settings, origin), mapping))
         features.append(_named(tested.drop(columns="signed"), name, every[LABEL].to_list()))
         molecules.append(_per_molecule(tested, mapped, "signed").assign(omic=name))
     return Scored(
         pd.concat(mappings),
         pd.concat(features),
         pd.concat(molecules),
+        classes=classes,
         caveats=caveats,
         filtered=filtered,
         quality=QualityControl(contrasts=contrasts),

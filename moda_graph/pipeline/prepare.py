@@ -16,7 +16,7 @@ from moda_loaders.errors import InputError, suggest
 from moda_loaders.grid import fold
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.annotations import LABEL
-from moda_loaders.omics.features import identify
+from moda_loaders.omics.features import STANDARD, identify
 from moda_loaders.omics.matrix import Matrix
 from moda_loaders.omics.samples import SampleSheet
 from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Omic, Samples
@@ -95,7 +95,7 @@ def map_features(name: str, omic: Omic, matrix: Matrix, resolver: Resolver | Non
         mapping = pd.DataFrame({"position": range(len(labels)), "feature": labels}).assign(
             id=None, name=None, matched_by=None, reason=None, candidates=None
         )
-    for lost, reason in ((_standards(omic, matrix), "internal standard"), (_repeats(matrix), "repeats an earlier row")):
+    for lost, reason in ((_standards(omic, matrix), STANDARD), (_repeats(matrix), "repeats an earlier row")):
         rows = lost[mapping["position"].to_numpy()]
         mapping.loc[rows, mapping.columns.intersection(["id", "name", "matched_by"])] = None
         mapping.loc[rows, "reason"] = reason

@@ -12,6 +12,7 @@ from moda_graph.pipeline.sets.communities import add_communities
 from moda_graph.pipeline.sets.knowledge import terms_of
 from moda_graph.pipeline.sets.leaders import measured_hubs
 from moda_graph.pipeline.sets.measurements import measurements_of
+from moda_graph.pipeline.sets.own_classes import unmapped_effects, with_own_classes
 from moda_graph.pipeline.sets.processes import add_processes
 from moda_graph.pipeline.snapshot import Snapshot, snapshot_of
 from moda_graph.pipeline.stage import Job
@@ -52,7 +53,7 @@ def score(run: RunFiles, job: Job) -> None:
     run.put_table("effects", run.optional_table("effects") if study.precomputed else _effects(study, scored, resolver))
     mapping, measured, given = scored.mapping, _over_omics(scored.molecules), given_seeds(study, resolver)
     run.put_table("measured", measured.reset_index())
-    _test_sets(run, snapshot_of(store))
+    _test_sets(run, snapshot_of(store), scored)
     if given is None:
         seeds = _chosen_seeds(run, study, scored, resolver)
     else:
@@ -77,10 +78,16 @@ def score(run: RunFiles, job: Job) -> None:
 
 
 @progress("Testing communities and processes")
-def _test_sets(run: RunFiles, snapshot: Snapshot) -> None:
+def _test_sets(run: RunFiles, snapshot: Snapshot, scored: Scored) -> None:
     measurements = measurements_of(run, snapshot)
     add_communities(run, snapshot, measurements)
-    add_processes(run, terms_of(snapshot), measurements)
+    terms = terms_of(snapshot)
+    if any(map(len, scored.classes)):
+        classes = pd.concat(scored.classes)
+        unmapped = unmapped_effects(classes, scored.features, run.record.settings.importance.fdr)
+        measurements = measurements_of(run, snapshot, unmapped)
+        terms = with_own_classes(terms, classes, measurements)
+    add_processes(run, terms, measurements)
 
 
 def _over_omics(molecules: pd.DataFrame) -> pd.DataFrame:

@@ -39,6 +39,7 @@ class Role(StrEnum):
     NAME = "name"
     NUMBERS = "numbers"  # of no stated database, and as likely to count rows
     SPECIES = "species"
+    CLASS = "class"  # which has no part in identifying them
 
 
 def role_and_heading(column: str) -> tuple[Role, str]:

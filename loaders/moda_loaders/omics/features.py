@@ -5,19 +5,21 @@ from collections.abc import Sequence
 import pandas as pd
 import polars as pl
 
-from moda_loaders.errors import InputError, some_of, suggest
+from moda_loaders.errors import InputError, suggest
 from moda_loaders.grid import fold
 from moda_loaders.identifiers.resolver import AMBIGUOUS, UNKNOWN, Resolver
-from moda_loaders.omics.annotations import LABEL, NUMBER_PREFIX, Role, feature_columns, role_and_heading
+from moda_loaders.omics.annotations import LABEL, NUMBER_PREFIX, Role
+from moda_loaders.omics.classes import classes_among
 from moda_loaders.omics.evidence import BARE_NUMBER, CONFLICT, weigh_columns
-from moda_loaders.omics.formats import block
-from moda_loaders.omics.inputs import open_grid
-from moda_loaders.omics.species import FOREIGN_ACCESSION, foreign_rows, refuse_other_species
+from moda_loaders.omics.id_table import listed_identifiers
+from moda_loaders.omics.species import CONTAMINANT, FOREIGN_ACCESSION, OTHER_SPECIES, foreign_rows, refuse_other_species
 from moda_loaders.omics.study_file import OUT_OF_SCOPE, Identifiers
 from moda_loaders.schema import Family
-from moda_loaders.table import Table, find_table
 
 EXCLUDED = "left out by the study file"
+STANDARD = "internal standard"
+# A feature with one of these reasons is no part of the study, where any other only lacks a molecule.
+UNWANTED = (EXCLUDED, STANDARD, CONTAMINANT, OTHER_SPECIES, FOREIGN_ACCESSION)
 REMEDIES = {
     AMBIGUOUS: " Settle them with `map`.",
     CONFLICT: " The mapping lists the candidates; settle them with `map`, or choose one column with `features`.",
@@ -54,10 +56,10 @@ def identify(
     verdicts = [rows.filter(chosen.eq_missing("")).select("position", reason=pl.lit(EXCLUDED), final=True)]
     if overrides:
         verdicts.append(weighed(chosen.replace("", None).to_frame(f"{Role.ID} map")))
-    if settings.id_table is not None:
-        given = _from_id_table(settings, keys)
+    if settings.id_table is not None and (given := listed_identifiers(settings, labels)) is not None:
         verdicts += [foreign_rows(given, family, resolver), weighed(given)]
-    verdicts += [foreign_rows(features.drop(LABEL), family, resolver), weighed(features.drop(LABEL))]
+    own = features.drop(LABEL, *(cells.name for cells in classes_among(features).values()))
+    verdicts += [foreign_rows(own, family, resolver), weighed(own)]
     mapping = rows.join(_first_verdicts(verdicts), on="position", how="left").sort("position", "id")
     mapping = mapping.with_columns(reason=pl.coalesce("reason", pl.when(pl.col("id").is_null()).then(pl.lit(UNKNOWN))))
     refuse_other_species(mapping, origin)
@@ -91,28 +93,6 @@ def _checked_overrides(
             f"{origin}: the study's map gives '{value}', which names no one molecule ({reason}); give its id."
         )
     return {fold(label): value for label, value in settings.map.items()}
-
-
-def _from_id_table(settings: Identifiers, keys: pl.Series) -> pl.DataFrame:
-    """The identifiers that the user's table gives each feature, column by column."""
-    grid = open_grid(settings.id_table, "id")
-    table = find_table(block(grid, "^!platform_table_begin", "^!platform_table_end") or grid)
-    given = feature_columns(Table(table.origin, ["id_ref", *table.header[1:]], table.cells), Identifiers())
-    given = given.drop(LABEL, f"{Role.NAME} id_ref")
-    if len(table.header) > 1 and all(role_and_heading(name)[0] == Role.SPECIES for name in given.columns):
-        given = table.cells.to_series(1).to_frame(f"{Role.ID} {table.header[1]}")
-    own_keys = pl.Series([fold(label or "") for label in table.cells.to_series(0)])
-    if not given.width or not keys.is_in(own_keys.implode()).any():
-        raise InputError(
-            f"{table.origin}: its first column must hold the features ({some_of(keys)}), and another their identifiers."
-        )
-    joined = given.group_by(key=own_keys, maintain_order=True).agg(pl.all().str.join("|"))
-    return (
-        keys.to_frame("key")
-        .join(joined, on="key", how="left", maintain_order="left")
-        .drop("key")
-        .select(pl.all().replace("", None).name.suffix(" of the id table"))
-    )
 
 
 def _refuse_unsupported(labels: pl.Series, origin: str) -> None:

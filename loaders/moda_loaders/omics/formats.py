@@ -10,6 +10,7 @@ import polars as pl
 
 from moda_loaders.errors import InputError, suggest
 from moda_loaders.grid import Grid, grid_of
+from moda_loaders.omics.classes import is_class_heading
 from moda_loaders.omics.inputs import open_grid
 from moda_loaders.table import find_table, read_table
 
@@ -125,7 +126,7 @@ def _geo(grid: Grid) -> Grid:
 
 
 def _mwtab(grid: Grid) -> Grid:
-    """The data block, with its factors as attributes and the METABOLITES block's identifiers beside it."""
+    """The data block, with its factors as attributes and the METABOLITES block's identifiers and classes beside it."""
     table = block(grid, "METABOLITE_DATA_START$", "METABOLITE_DATA_END$")
     assert table
     attributes: dict[str, dict[int, str]] = {}
@@ -136,7 +137,8 @@ def _mwtab(grid: Grid) -> Grid:
     columns = stacked.cells.get_columns()
     if listed := block(grid, "^METABOLITES_START", "^METABOLITES_END"):
         metabolites = find_table(listed)
-        for heading in (each for each in metabolites.header if re.match("kegg|hmdb|pubchem", each, re.IGNORECASE)):
+        identifiers = [each for each in metabolites.header if re.match("kegg|hmdb|pubchem", each, re.IGNORECASE)]
+        for heading in (*filter(is_class_heading, metabolites.header), *identifiers):
             known = dict(zip(metabolites.cells.to_series(0), metabolites.column(heading), strict=True))
             columns.insert(1, pl.Series([heading, *map(known.get, columns[0][1:])], dtype=pl.String))
     return grid_of(grid.origin, columns)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.grid import Grid, fold
 from moda_loaders.omics.annotations import LABEL, align_features, feature_columns, is_annotation_heading
+from moda_loaders.omics.classes import class_columns
 from moda_loaders.omics.formats import open_export
+from moda_loaders.omics.id_table import with_listed_classes
 from moda_loaders.omics.layout import locate_names, match_names, text_share
 from moda_loaders.omics.samples import SampleSheet, read_samples
 from moda_loaders.omics.scales import check_scale
@@ -36,7 +38,7 @@ class Matrix:
 
     origin: str
     samples: pd.DataFrame  # the sample sheet's rows, in the order of `values`
-    features: pl.DataFrame  # a label, and any other identifiers, for each column of `values`
+    features: pl.DataFrame  # a label, and any other identifiers and classes, for each column of `values`
     values: NDArray[np.float64]
     absent: list[str]  # samples of a contrast that this omic lacks
     ignored: list[str]  # the labels of rows that hold text, not measurements
@@ -56,7 +58,8 @@ def read_omics(samples: Samples, omics: Mapping[str, Omic]) -> tuple[SampleSheet
     matrices = {}
     for name in sorted(omics):
         parts = [_read_part(name, omics[name], grid, sheet) for (owner, _), grid in grids.items() if owner == name]
-        matrices[name] = _join(parts, sheet)
+        joined = _join(parts, sheet)
+        matrices[name] = replace(joined, features=with_listed_classes(joined.features, omics[name], joined.origin))
         check_scale(matrices[name].values, omics[name].scale, f"{matrices[name].origin}: omics.{name}.scale")
     return sheet, matrices
 
@@ -98,8 +101,8 @@ def _read_part(name: str, omic: Omic, grid: Grid, sheet: SampleSheet) -> Matrix:
     # With samples in rows, the column of their names need not be the first.
     before = [row for row in range(header * turned) if not _are_row_numbers(upright.cells.row(row))]
     body = pl.concat([upright.cells[before], upright.cells.slice(header + 1)])
-    annotations, body = _annotations(grid.origin, headings, body, set(columns))
-    features = feature_columns(annotations, omic)
+    annotations, beside, body = _annotations(grid.origin, headings, body, set(columns))
+    features = feature_columns(annotations, omic).with_columns(class_columns(beside, omic))
 
     sampled = body[:, columns[:: -(-len(columns) // _COLUMNS_SAMPLED)]]
     attributes = sheet.attributes_in_files | (_USUAL_ATTRIBUTES if turned else frozenset())
@@ -122,8 +125,10 @@ def _are_row_numbers(cells: Sequence[str | None]) -> bool:
     return any(below == list(map(str, range(first, first + len(below)))) for first in (0, 1))
 
 
-def _annotations(origin: str, headings: list[str], body: pl.DataFrame, samples: set[int]) -> tuple[Table, pl.DataFrame]:
-    """The columns that may name the features, and the body from where they start."""
+def _annotations(
+    origin: str, headings: list[str], body: pl.DataFrame, samples: set[int]
+) -> tuple[Table, Table, pl.DataFrame]:
+    """The columns that may name the features, all that are no samples, and the body from where they start."""
     filled = {column: body.to_series(column).count() for column in range(body.width) if column not in samples}
     if not filled:
         raise InputError(f"{origin}: every column is a sample, so the features have no names; add a column of them.")
@@ -136,7 +141,15 @@ def _annotations(origin: str, headings: list[str], body: pl.DataFrame, samples: 
             headings, body = row, body.slice(named[0] + 1)
     # A column of ids counts however few features have one.
     others = [each for each in filled if each in full or is_annotation_heading(headings[each])]
-    return Table(origin, [headings[column] for column in others], body[:, others]), body
+    # Biocrates heads its line of classes in a cell of its own, after the samples' attributes.
+    beside = {
+        each: headings[each] or next(filter(None, body.to_series(each).head(_ROWS_SAMPLED)), "") for each in filled
+    }
+    return (
+        Table(origin, [headings[column] for column in others], body[:, others]),
+        Table(origin, list(beside.values()), body[:, list(beside)]),
+        body,
+    )
 
 
 def _sort_rows(

@@ -10,6 +10,7 @@ import polars as pl
 from moda_loaders.errors import InputError
 from moda_loaders.grid import MISSING
 from moda_loaders.omics.annotations import LABEL, feature_columns, is_annotation_heading
+from moda_loaders.omics.classes import class_columns
 from moda_loaders.omics.contrasts import side_by_side, stacked, without_groupings
 from moda_loaders.omics.inputs import open_table
 from moda_loaders.omics.layout import text_share
@@ -50,6 +51,7 @@ def read_results(source: Any, role: str, settings: Results) -> list[ResultTable]
             )
         annotations = _annotations(table, list(blocks.values()), positions)
         features = _features(annotations if settings.features else without_groupings(annotations), settings)
+        features = features.with_columns(class_columns(annotations, settings))
         changes = statistics["log2_fold_change"].to_numpy()
         names = pl.Series(stacked(annotations, features[LABEL], changes, settings.contrast_column))
         prefix = (block or f"columns {number}") if len(blocks) > 1 else ""

@@ -68,7 +68,18 @@ _AnyCase = BeforeValidator(lambda text: text.lower().replace("ize", "ise") if is
 _PrivateNames = Annotated[
     Names, PlainSerializer(lambda names: hashlib.sha256(json.dumps(names).encode()).hexdigest(), when_used="json")
 ]
-_OVERRULING = ("keep", "exclude", "no_patient", "factors", "slopes", "zeros", "decimal", "contrast_column", "filtered")
+_OVERRULING = (
+    "keep",
+    "exclude",
+    "no_patient",
+    "factors",
+    "slopes",
+    "zeros",
+    "decimal",
+    "contrast_column",
+    "filtered",
+    "classes",
+)
 
 
 class _Section(Settings):
@@ -139,13 +150,14 @@ class Samples(_Section):
 
 
 class Identifiers(_Section):
-    """How a table's features are to be identified."""
+    """How a table's features are to be identified, and which columns sort them into classes."""
 
     sheet: str | None = None
     features: str | None = None
     numbers_are: Annotated[Literal["entrez", "chebi", "pubchem"] | None, _AnyCase] = None
     id_table: Input | None = None
     map: dict[str, str] = {}
+    classes: Names | None = None
 
 
 class Omic(Identifiers):
