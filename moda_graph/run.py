@@ -45,18 +45,27 @@ class Run:
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        """Every molecule of the disease network, best first."""
+        """Every molecule of the disease network or of a community, best first. Outside the network `hop` is empty."""
         return self._files.table("scores")
 
     @property
     def hubs(self) -> pd.DataFrame:
-        """The molecules that stand for the best communities. Those not `measured` are predictions."""
+        """The molecules that stand for the best communities, in the order of those.
+
+        The columns are `symbol`, `role`, `contrast`, `direction`, `log2_fold_change`, `fdr`, `community_name`, `grade`
+        and more; see docs/tables.md. A `hidden` one is a prediction, and one whose grade is `changed` stands for a
+        community that is no finding.
+        """
         return self._files.table("hubs")
+
+    def hubs_in(self, contrast: str) -> pd.DataFrame:
+        """The hubs of the communities whose strongest contrast is this one."""
+        return self._rows_in(self.hubs, contrast)
 
     @property
     def candidates(self) -> pd.DataFrame:
-        """Hidden members of disease-related communities whose predictions could not be tested. If no community is
-        disease-related, those of the leads instead, as `status` says."""
+        """Hidden members of findings whose predictions could not be tested. If no community is a finding, those of
+        the best ten instead, as `status` says."""
         return listings.candidates(self.scores, self.communities)
 
     @property
@@ -75,12 +84,7 @@ class Run:
 
     def effects_in(self, contrast: str) -> pd.DataFrame:
         """The effects of one contrast, such as `tumour vs normal`."""
-        contrasts = list(self.effects["contrast"].unique())
-        if not (found := [each for each in contrasts if each.lower() == contrast.strip().lower()]):
-            raise InputError(
-                f"The run '{self.name}' has no contrast '{contrast}'; it has {some_of(contrasts, 15) or 'none'}."
-            )
-        return self.effects[self.effects["contrast"].isin(found)].reset_index(drop=True)
+        return self._rows_in(self.effects, contrast)
 
     @cached_property
     def processes(self) -> pd.DataFrame:
@@ -89,7 +93,13 @@ class Run:
         The columns are `name`, `source`, `contrast`, `direction`, `grade`, `q_value`, `measured`, `leading` and more;
         see docs/tables.md. For example, `run.processes.query("grade == 'finding'")`.
         """
+        if not self._files.has_table("processes"):
+            raise StoreError(f"The run '{self.name}' was scored by a release without processes; run the study again.")
         return self._files.table("processes")
+
+    def processes_in(self, contrast: str) -> pd.DataFrame:
+        """The processes of one contrast."""
+        return self._rows_in(self.processes, contrast)
 
     def table(self, name: str) -> pd.DataFrame:
         """Any of the run's tables, by the name of its file without `.tsv`."""
@@ -100,12 +110,20 @@ class Run:
 
     @cached_property
     def communities(self) -> pd.DataFrame:
-        """Every community, best first. Only those marked `disease_related` are findings."""
+        """Every finding and the best other communities, best first, each in its strongest contrast.
+
+        The columns are `community`, `name`, `contrast`, `direction`, `grade`, `q_value`, `members`, `leading` and more;
+        see docs/tables.md. The grade is `finding`, `changed` (without standing out), `none` or `untested`.
+        """
         return self._files.table("communities")
+
+    def communities_in(self, contrast: str) -> pd.DataFrame:
+        """Those communities with their direction, grade and q-values in one contrast, best first."""
+        return listings.in_contrast(self.communities, self._files.table("community_tests"), self._contrast(contrast))
 
     @property
     def leading_communities(self) -> pd.DataFrame:
-        """The disease-related communities, and the best ten whether significant or not."""
+        """The findings, and the best ten whatever their grade."""
         return leading(self.communities).reset_index(drop=True)
 
     @cached_property
@@ -122,7 +140,7 @@ class Run:
         return enrich_communities(self._files, self.communities, [community])
 
     def explain(self, molecule: str, drivers: int = 10) -> "Explanation":
-        """Why a molecule, given by any identifier or name, scored as it did, or why it has no score."""
+        """A molecule, given by any identifier or name: its changes, its communities, and what its score rests on."""
         from moda_graph.pipeline.explain import explain
 
         return explain(self._files, self._store, molecule, drivers)
@@ -232,14 +250,26 @@ class Run:
     @property
     def caveats(self) -> list[str]:
         """What a reader must know before relying on the hubs and communities."""
-        return wording.caveats(self._files.record)
+        return wording.caveats(self._files)
 
     def summary(self) -> str:
         """What the run used and found, in a few lines."""
-        return wording.summary(self._files.record)
+        return wording.summary(self._files)
 
     def __repr__(self) -> str:
         return self.summary()
+
+    def _contrast(self, text: str) -> str:
+        """As the run spells it."""
+        contrasts = list(self.effects["contrast"].unique())
+        if not (found := [each for each in contrasts if each.lower() == text.strip().lower()]):
+            raise InputError(
+                f"The run '{self.name}' has no contrast '{text}'; it has {some_of(contrasts, 15) or 'none'}."
+            )
+        return text if text in found else str(found[0])
+
+    def _rows_in(self, table: pd.DataFrame, contrast: str) -> pd.DataFrame:
+        return table[table["contrast"] == self._contrast(contrast)].reset_index(drop=True)
 
     def _follow_up(self, table: str, command: str) -> pd.DataFrame:
         if not self._files.has_table(table):

@@ -48,7 +48,7 @@ def run(study_files: tuple[Path, ...], name: str | None, **options: Any) -> None
             failures.append(f"\n  {path}: {str(outcome).removeprefix(f'{path}: ')}")
     if failures:
         raise click.ClickException(f"{len(failures)} of {len(outcomes)} studies failed:{''.join(failures)}")
-    say("See `moda hubs`, `moda communities` and `moda report --open`.")
+    say("See `moda communities`, `moda processes`, `moda hubs` and `moda report --open`.")
 
 
 @click.command()

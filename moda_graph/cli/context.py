@@ -48,6 +48,7 @@ mirror_option = click.option(
     help="Fetch https://HOST/PATH from URL/HOST/PATH.",
 )
 run_option = click.option("--run", metavar="NAME", help="The run to read.  [default: the active run]")
+contrast_option = click.option("--contrast", metavar="NAME", help="One contrast alone, such as 'tumour vs normal'.")
 replace_option = click.option("--replace", is_flag=True, help="Replace a run of the same name.")
 replace_graph_option = click.option(
     "--replace-graph", is_flag=True, help="Replace the Neo4j server's graph, if it is another."

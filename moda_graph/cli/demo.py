@@ -6,7 +6,7 @@ import click
 
 import moda_graph
 from moda_graph.cli.context import Location, format_option, say
-from moda_graph.cli.output import show
+from moda_graph.cli.output import show, show_briefly
 
 
 @click.command()
@@ -28,6 +28,7 @@ def demo(location: Location, random_seed: int, no_signal: bool, form: str) -> No
     It works in ./moda-demo unless a workspace is named, and never replaces a real graph.
     """
     from moda_graph.demo import run_demo
+    from moda_graph.views import briefs
 
     workspace = location.workspace or "moda-demo"
     say("These data are SIMULATED: no molecule, patient or result below is real.")
@@ -36,7 +37,11 @@ def demo(location: Location, random_seed: int, no_signal: bool, form: str) -> No
     if outcome.run:
         say(outcome.run.summary())
         hubs = outcome.run.hubs
-        show(hubs.assign(planted=hubs["symbol"].isin(outcome.simulation.planted)), form)
+        planted = hubs["symbol"].isin(outcome.simulation.planted)
+        if form != "table":
+            show(hubs.assign(planted=planted), form)
+        elif len(hubs):
+            show_briefly(briefs.of_hubs(hubs).assign(planted=planted))
     say(outcome.verdict())
     if outcome.run:
         say(f"Look further: moda -w {shlex.quote(str(workspace))} report --open")

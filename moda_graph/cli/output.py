@@ -1,6 +1,7 @@
 """Tables on stdout."""
 
 import json
+import shutil
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _UNLIMITED = 100_000
+_BRIEF_WIDTH = 100
+# The columns that may be cut short, with their shares of the room that the others leave.
+_SHARE_OF_ROOM = {"name": 3, "community": 3, "leading": 2, "molecule": 2, "contrast": 2}
+_NARROWEST = 12
 
 
 def show(table: "pd.DataFrame", form: str) -> None:
@@ -25,7 +30,24 @@ def show(table: "pd.DataFrame", form: str) -> None:
         click.echo(to_text(table, "\t" if form == "tsv" else ","), nl=False)
 
 
-def _draw(table: "pd.DataFrame") -> None:
+def show_briefly(table: "pd.DataFrame") -> None:
+    """A line per row, with names cut short to fit 100 columns, or a wider terminal."""
+    cells = {str(name): [_for_reading(value) for value in column.tolist()] for name, column in table.items()}
+    widths = {name: max([len(name), *map(len, texts)]) for name, texts in cells.items()}
+    room = max(_BRIEF_WIDTH, shutil.get_terminal_size().columns if sys.stdout.isatty() else 0) - 2 * (len(cells) - 1)
+    while sum(widths.values()) > room:
+        if not (elastic := [name for name in _SHARE_OF_ROOM if widths.get(name, 0) > _NARROWEST]):
+            break
+        widths[max(elastic, key=lambda name: widths[name] / _SHARE_OF_ROOM[name])] -= 1
+    cut = {
+        name: [text if len(text) <= widths[name] else text[: widths[name] - 1] + "…" for text in texts]
+        for name, texts in cells.items()
+        if table[name].dtype.kind not in "iuf"
+    }
+    _draw(table.assign(**cut), wrap=False)
+
+
+def _draw(table: "pd.DataFrame", *, wrap: bool = True) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -35,7 +57,7 @@ def _draw(table: "pd.DataFrame") -> None:
     cells = [[_for_reading(value) for value in column.tolist()] for _, column in table.items()]
     for (heading, dtype), texts in zip(table.dtypes.items(), cells, strict=True):
         # Only prose wraps: an identifier or a number split over two lines would be misread.
-        is_prose = any(" " in text or len(text) > 40 for text in texts)
+        is_prose = wrap and any(" " in text or len(text) > 40 for text in texts)
         drawn.add_column(
             Text(str(heading)),
             justify="right" if dtype.kind in "iuf" else "left",

@@ -9,6 +9,7 @@ from moda_graph.cli.output import show
 
 _EXPLANATION = {
     "effects": "Its change in each omic and contrast",
+    "communities": "The listed communities that it is in, in each contrast",
     "statistics": "Its features' own statistics",
     "borrowed": "Its measurements in borrowed runs",
     "drivers": "The measured molecules that move its prediction most",
@@ -30,7 +31,7 @@ def skill(run: str | None, form: str) -> None:
 @click.option("--all", "everything", is_flag=True, help="Draw every pathway, not five per community.")
 @format_option
 def pathways(run: str | None, community: int | None, everything: bool, form: str) -> None:
-    """List the KEGG and Reactome pathways of the disease-related communities and the best ten."""
+    """List the KEGG and Reactome pathways of the communities that are findings, and of the best ten."""
     result = project().get_run(run)
     table = result.pathways if community is None else result.pathways_of(community)
     if table.empty:
@@ -55,7 +56,7 @@ def pathways(run: str | None, community: int | None, everything: bool, form: str
 )
 @format_option
 def explain(molecule: str, run: str | None, drivers: int, part: str | None, form: str) -> None:
-    """Say how any molecule changed, and why it scored as it did or has no score."""
+    """Say how any molecule changed, which communities it is in, and why it scored as it did or has no score."""
     explanation = project().get_run(run).explain(molecule, drivers)
     if part or form != "table":
         say(explanation.summary())

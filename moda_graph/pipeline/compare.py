@@ -47,13 +47,13 @@ def compare(store: Store, names: Sequence[str]) -> Comparison:
         raise InputError("A comparison needs two runs or more; `moda runs` lists them.")
     found, networks, graphs = {}, [], set()
     for run in (store.read_run(name, ["scores.tsv", "enrichment.tsv", "tensors.safetensors"]) for name in names):
-        scores, network = run.table("scores"), run.record.network
-        found[run.name] = {"hub": set(scores["id"][scores["hub"]]), "pathway": _pathways(run)}
+        inside, network = run.table("scores").dropna(subset="hop"), run.record.network
+        found[run.name] = {"hub": hub_ids(run), "pathway": _pathways(run)}
         graphs.add(run.record.graph_fingerprint)
         networks.append(
             {"run": run.name, "molecules": network.molecules, "edges": network.edges}
-            | {"hidden_share": 1 - scores["measured"].mean()}
-            | {"mean_path_length": mean_path_length(len(scores), run.arrays("tensors")["edges"])}
+            | {"hidden_share": 1 - inside["measured"].mean()}
+            | {"mean_path_length": mean_path_length(len(inside), run.arrays("tensors")["edges"])}
             | {f"{name}s": len(each) for name, each in found[run.name].items()}
         )
     pairs = []

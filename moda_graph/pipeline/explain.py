@@ -13,7 +13,7 @@ from moda_graph.pipeline.feature_providers import context_behind, layer_links
 from moda_graph.pipeline.mapping import one_molecule
 from moda_graph.pipeline.model_inputs import member_arrays
 from moda_graph.stores.store import Store
-from moda_graph.views.wording import in_print
+from moda_graph.views.wording import in_print, is_of_first_method, with_verdict
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.arrays import Floats
 from moda_models.context.features import Context
@@ -23,29 +23,32 @@ from moda_models.skill.states import NO_SKILL, SKILL_SHOWN
 NETWORK_TERM = "disease network"
 _DRIVER_COLUMNS = ["id", "symbol", "contribution", "importance", "change", "predicted", "basis", "path"]
 _NOTABLE_SHARE = 0.25
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Explanation:
     """Contributions are in units of importance, and say what the model used: they are not causes."""
 
-    molecule: dict[str, Any]  # its row of scores.tsv; outside the disease network its names, with a score of NaN
+    molecule: dict[str, Any]  # its row of scores.tsv; if it has none its names, with a score of NaN
     effects: pd.DataFrame  # its change in each omic and contrast
     drivers: pd.DataFrame  # the measured molecules that move its prediction most, each with its strongest path
     features: pd.DataFrame  # what each part of the context adds, and its gate: above 1, the network turned it up
     statistics: pd.DataFrame  # its own measurements
     borrowed: pd.DataFrame  # its measurements in the borrowed runs
+    communities: pd.DataFrame  # the listed ones that it is in, with their direction and grade in each contrast
+    standing: tuple[str, ...] = ()  # those communities in words, and what it is a hub of
     outside: str | None = None  # why it is not in the disease network
 
     def summary(self) -> str:
         """The score, what it rests on, and how far to trust it."""
         row = self.molecule
         title = f"{row['symbol']} ({row['name']}; {row['id']})"
-        if self.outside:
+        if np.isnan(row["score"]):
             unmeasured = [] if row["measured"] or row["predicted"] else ["The study did not measure it."]
-            return "\n".join([f"{title}: no score", self.outside, *unmeasured, *self._changes()])
+            return "\n".join([f"{title}: no score", str(self.outside), *unmeasured, *self._changes()])
         title += f": score {row['score']:.3f}" + (", a hub" if row["hub"] else "")
-        return "\n".join([title, *self._changes(), *self._basis()])
+        return "\n".join([title, *self._changes(), *self.standing, *self._basis()])
 
     def _changes(self) -> Iterator[str]:
         for effect in self.effects.to_dict("records"):
@@ -63,10 +66,8 @@ class Explanation:
         row = self.molecule
         if not np.isnan(row["importance"]):
             origin = "not measured, but its flux was predicted from expression" if row["predicted"] else "measured"
-            return [
-                f"It was {origin}, so its score is the rank of its own importance. The drivers and features "
-                "show what the graph would have predicted without that."
-            ]
+            rest = self.outside or "The drivers and features show what the graph would have predicted without that."
+            return [f"It was {origin}, so its score is the rank of its own importance. {rest}"]
         lines = ["It has no usable measurement, so its score is the rank of a prediction."]
         if row["skill"] == SKILL_SHOWN:
             lines.append(
@@ -104,18 +105,33 @@ def explain(run: RunFiles, store: Store, text: str, drivers: int) -> Explanation
     borrowed = own_rows("borrowed").drop(columns="id").set_index("run").reset_index()
     if len(scored := own_rows("scores")):
         row = {str(key): value for key, value in scored.to_dict("records")[0].items()}
-        return Explanation(row, effects, *_split_prediction(run, molecule, drivers), statistics, borrowed)
-    row = {column: values[0] for column, values in store.read("describe", ids=[molecule]).collected().items()}
-    measured = own_rows("measured")
-    row |= {"score": np.nan, "hub": False, "predicted": bool(measured["predicted"].any())}
-    row["measured"] = not (measured.empty or row["predicted"])
-    return Explanation(
-        row, effects, *_no_parts(), statistics, borrowed, _why_outside(run, row["graph_degree"], row["kind"])
+    else:
+        row = {column: values[0] for column, values in store.read("describe", ids=[molecule]).collected().items()}
+        measured = own_rows("measured")
+        row |= {"score": np.nan, "hub": False, "predicted": bool(measured["predicted"].any())}
+        row["measured"] = not (measured.empty or row["predicted"])
+    outside = None if pd.notna(row.get("hop")) else _why_outside(run, row["graph_degree"], row["kind"])
+    parts = _no_parts() if outside else _split_prediction(run, molecule, drivers)
+    communities, tests = (
+        run.table(name).loc[lambda rows: rows["community"].isin(row.get("communities", []))]
+        for name in ("communities", "community_tests")
     )
+    tests = tests[["community", "name", "contrast", "direction", "grade", "q_value"]].reset_index(drop=True)
+    standing = tuple(_standing(communities, own_rows("hubs")["community"].tolist()))
+    return Explanation(row, effects, *parts, statistics, borrowed, tests, standing, outside)
+
+
+def _standing(communities: pd.DataFrame, hub_of: list[int]) -> Iterator[str]:
+    is_led = communities["community"].isin(hub_of)
+    for row in pd.concat([communities[is_led], communities[~is_led]]).head(_MOST_NAMED).to_dict("records"):
+        role = "Hub" if row["community"] in hub_of else "Member"
+        yield f"{role} of community {row['community']}, {with_verdict(row)}."
+    if len(communities) > _MOST_NAMED:
+        yield f"It is in {len(communities) - _MOST_NAMED} more."
 
 
 def _find(run: RunFiles, store: Store, text: str) -> str:
-    """The network is searched first: it is quicker, and knows molecules that a rebuilt graph has lost."""
+    """The scores are searched first: that is quicker, and finds molecules that a rebuilt graph has lost."""
     scores = run.table("scores")
     for column in ("id", "symbol", "name"):
         if len(rows := scores[scores[column].str.lower() == text.strip().lower()]) == 1:
@@ -127,6 +143,8 @@ def _why_outside(run: RunFiles, degree: int, kind: str) -> str:
     settings = run.record.settings.network
     if degree > settings.max_degree:
         cause = f"it has {degree:,} neighbours, and network.max_degree is {settings.max_degree}"
+        if not is_of_first_method(run.record):
+            cause += ", above which only a seed's neighbour enters"
     elif not degree and kind != "mirna":
         cause = "the graph links it to no other molecule, miRNAs aside"
     else:

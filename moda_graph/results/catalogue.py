@@ -87,7 +87,7 @@ _PROCESS = (
 )
 _COHORT = {"cohort": text("The other study, or nested")}
 _PANEL = {"panel": text("The molecules that classify"), "mode": text("frozen, cross-validated or nested")}
-_HUB = _NAMED | _SCORE | {"measured": _ROLES["measured"]}
+_HUB = _NAMED | _SCORE | {"measured": _ROLES["measured"], "grade": text("That of the community it stands for")}
 
 FILES: list[File] = [
     File(RECORD, "score", "Settings, checksums of the inputs, designs, sizes, the self-check and timings", shared=True),

@@ -1,8 +1,9 @@
-"""The molecules that a run puts forward."""
+"""The molecules, communities and processes that a run puts forward."""
 
 import pandas as pd
 
 from moda_models.communities.leading import leading
+from moda_models.sets.grades import FINDING, GRADED, GRADES
 from moda_models.skill.states import UNTESTABLE
 
 
@@ -14,3 +15,30 @@ def candidates(scores: pd.DataFrame, communities: pd.DataFrame) -> pd.DataFrame:
         rows, status = in_leads & ~scores["measured"] & (scores["skill"] == UNTESTABLE), "untested, in a lead"
     columns = ["id", "symbol", "name", "kind", "score", "communities"]
     return scores.loc[rows, columns].assign(status=status).reset_index(drop=True)
+
+
+def graded(sets: pd.DataFrame) -> pd.DataFrame:
+    """The communities or processes that are findings, or at least changed."""
+    return sets[sets["grade"].isin(GRADED)]
+
+
+def foremost(sets: pd.DataFrame, overall: int, each: int) -> pd.DataFrame:
+    """The best few communities or processes `overall`, and the best graded ones of `each` contrast and family.
+
+    Without the latter, a study's metabolites would be lost behind hundreds of sets of genes.
+    """
+    queues = graded(sets).groupby([key for key in ("contrast", "family") if key in sets], dropna=False)
+    return sets[sets.index.isin(sets.index[:overall].union(queues.head(each).index))]
+
+
+def in_contrast(communities: pd.DataFrame, tests: pd.DataFrame, contrast: str) -> pd.DataFrame:
+    """The communities with their verdicts in one contrast, best first. Only their strongest has a `score`."""
+    verdict = ["contrast", "direction", "grade", "q_value", "q_differential", "q_stands_out"]
+    own = tests[tests["contrast"] == contrast].set_index("community")
+    table = communities.assign(
+        score=communities["score"].where(communities["contrast"] == contrast),
+        **{name: communities["community"].map(own[name]) for name in verdict},
+    )
+    table = table.assign(disease_related=table["grade"] == FINDING, level=pd.Categorical(table["grade"], GRADES))
+    ordered = table.sort_values(["level", "score", "q_value"], ascending=[True, False, True], ignore_index=True)
+    return ordered.drop(columns="level")

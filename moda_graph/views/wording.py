@@ -1,9 +1,23 @@
-"""A run's record in words: what was found, and how far to trust it."""
+"""A run in words: what was found, and how far to trust it."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
 from moda_graph.results.record import RunRecord, Skill, Verdict
+from moda_graph.views import listings
+from moda_graph.workspace.run_files import RunFiles
+from moda_models.sets.grades import CHANGED, FINDING, NONE, UNTESTED
 from moda_models.skill.states import NO_SKILL, UNTESTABLE
+
+MEANING_OF_GRADE = {
+    FINDING: "it changed, and stands out from the other molecules",
+    CHANGED: "it changed, but does not stand out from the other molecules",
+    NONE: "not significant, so a lead and no finding",
+    UNTESTED: "too few of its members have values",
+}
+_BEST_NAMED = 4
 
 
 def in_print(name: object) -> str:
@@ -11,18 +25,53 @@ def in_print(name: object) -> str:
     return {"mrna": "mRNA", "mirna": "miRNA", "flux": "predicted flux"}.get(str(name), str(name))
 
 
-def caveats(record: RunRecord) -> list[str]:
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def change_in_words(row: Mapping[Any, Any]) -> str:
+    """Such as `up in tumour vs normal`. Precomputed measures have neither part, and give an empty text."""
+    return " in ".join(row[key] for key in ("direction", "contrast") if isinstance(row[key], str) and row[key])
+
+
+def with_verdict(row: Mapping[Any, Any]) -> str:
+    """A community or process by name, with its direction and grade."""
+    grade = {NONE: "not significant", CHANGED: "only changed"}.get(row["grade"], row["grade"])
+    return f"{row['name']}: {', '.join(filter(None, [change_in_words(row), grade]))}"
+
+
+def is_of_first_method(record: RunRecord) -> bool:
+    """Whether its communities are those that release 0.3.0 found, within the disease network and without a sign."""
+    return record.found_with is None
+
+
+def caveats(run: RunFiles) -> list[str]:
     """What a reader must know before relying on the hubs and communities."""
-    results, notes = record.results, list(record.caveats)
-    if not results.disease_related:
+    record, results, notes = run.record, run.record.results, list(run.record.caveats)
+    if is_of_first_method(record):
+        notes.append(
+            "These communities were found and tested by release 0.3.0, within the disease network alone. Run the "
+            "study again for communities among all measured molecules, and for processes."
+        )
+    if not (results.disease_related or results.changed):
         notes.append(
             "No community is significant, so there are no hubs. The best ten communities are leads only; "
             "`moda communities` lists them, and `moda hubs --candidates` their untested hidden members."
         )
+    elif not results.disease_related:
+        notes.append(
+            "Communities changed, but none stands out from the other molecules, as happens when most of them change. "
+            "Any hubs stand for the best of these, and have the grade `changed`."
+        )
+    elif standing_in := (run.table("hubs")["grade"] == CHANGED).sum():
+        notes.append(
+            f"Hubs with the grade `changed`: {standing_in}. Their communities changed without standing out from the "
+            "other molecules, and give hubs because no finding is led by their kind of molecule."
+        )
     if "differential" not in results.tests:
         notes.append(
-            "Without samples, communities could not be tested against shuffled labels. The one test that was "
-            "made also passes molecules that are merely co-expressed, so the q-values are optimistic."
+            "Without samples, the only test is whether a set stands out from the other molecules. That also passes "
+            "molecules that are merely co-expressed, so the q-values are optimistic."
         )
     if not record.training.epochs:
         notes.append("Too few molecules were measured to train the model, so no hidden hub is named.")
@@ -36,15 +85,15 @@ def caveats(record: RunRecord) -> list[str]:
         )
     if results.candidates:
         notes.append(
-            f"Untested candidates: {results.candidates}. These hidden members of disease-related communities are of "
+            f"Untested candidates: {results.candidates}. These hidden members of findings are of "
             "kinds whose predictions cannot be tested here; `moda hubs --candidates` lists them."
         )
     return notes
 
 
-def summary(record: RunRecord) -> str:
+def summary(run: RunFiles) -> str:
     """What the run used and found, in a few lines."""
-    network, results = record.network, record.results
+    record, network, results = run.record, run.record.network, run.record.results
     lines = [
         f"{omic}: {each.mapped:,} of {each.features:,} {'predicted and used' if omic == 'flux' else 'mapped'}"
         for omic, each in record.mapping.items()
@@ -55,16 +104,44 @@ def summary(record: RunRecord) -> str:
             f"{each.omic}, {each.case} against {each.reference}: {each.design}, {each.cases} and "
             f"{each.references} patients{absent}"
         )
+    processes = run.optional_table("processes")
     lines += [f"borrowed from '{each.run}': {each.molecules:,} molecules" for each in record.borrowed]
     lines += [
         f"network: {record.seeds} seeds, {network.molecules:,} molecules "
         f"({network.measured:,} measured), {network.edges:,} edges",
         *_self_check(record),
-        f"communities: {results.disease_related} of {results.communities:,} disease-related",
+        f"communities: {communities_in_numbers(record)}",
+        *_best(run.table("communities")),
+        *([f"processes: {processes_in_numbers(processes)}", *_best(processes)] if len(processes) else []),
         f"hubs: {results.hubs}, of which {results.hidden_hubs} not measured"
         + (f" and {results.predicted_hubs} more only predicted as flux" if record.flux else ""),
     ]
-    return "\n".join([f"Run '{record.name}'", *(f"  {line}" for line in lines), *caveats(record)])
+    return "\n".join([f"Run '{record.name}'", *(f"  {line}" for line in lines), *caveats(run)])
+
+
+def communities_in_numbers(record: RunRecord) -> str:
+    results = record.results
+    tested = record.communities_tested or results.communities
+    return (
+        f"{_graded_in_numbers(results.disease_related, results.changed + record.communities_unlisted)}, of {tested:,}"
+    )
+
+
+def processes_in_numbers(processes: pd.DataFrame) -> str:
+    """A process counts once in each contrast."""
+    counts = processes["grade"].value_counts()
+    return f"{_graded_in_numbers(counts.get(FINDING, 0), counts.get(CHANGED, 0))}, of {len(processes):,}"
+
+
+def _graded_in_numbers(findings: int, changed: int) -> str:
+    if not findings:
+        return f"{changed:,} changed and none stands out" if changed else "no significant finding"
+    return counted(findings, "finding") + (f" and {changed:,} more that changed" if changed else "")
+
+
+def _best(sets: pd.DataFrame) -> list[str]:
+    best = listings.foremost(listings.graded(sets), _BEST_NAMED, each=1)
+    return [f"  {with_verdict(row)}" for row in best.to_dict("records")]
 
 
 class KindVerdict(Verdict):

@@ -61,12 +61,39 @@ def test_every_measured_molecule_has_scipys_effect_in_each_omic_and_contrast(dis
 def test_a_community_has_a_direction_and_a_q_value_in_each_contrast(disagreeing):
     _, run, planted, _, _ = disagreeing
     best = run.communities.iloc[0]
-    assert len(set(best["labels"]) & set(planted)) > len(planted) / 2
+    measured = set(best["labels"][: best["measured"]])
+    assert len(measured & set(planted)) > len(measured) / 2
     tests = run.table("community_tests").query("community == 1").set_index("contrast")
     assert tests["direction"][["early vs healthy", "late vs early"]].tolist() == ["up", "down"]
-    assert (tests["q_value"] <= 0.05).to_dict() == {"early vs healthy": True, "late vs early": True, "late vs healthy": False}  # fmt: skip
-    assert tests.loc["early vs healthy", "down"] == 1  # the gene whose protein fell
-    assert (best["direction"], best["q_value"]) == (tests.loc[best["contrast"], "direction"], tests["q_value"].min())
+    assert (tests["q_differential"] <= 0.05).to_dict() == {"early vs healthy": True, "late vs early": True, "late vs healthy": False}  # fmt: skip
+    assert tests.loc["early vs healthy", "down"] == (planted[0] in measured)  # the gene whose protein fell
+    assert best[["direction", "q_value"]].tolist() == tests.loc[best["contrast"], ["direction", "q_value"]].tolist()
+
+
+def test_communities_and_hubs_are_listed_by_contrast(disagreeing):
+    _, run, _, _, _ = disagreeing
+    verdicts = {
+        name: run.communities_in(name).set_index("community").loc[1] for name in run.effects["contrast"].unique()
+    }
+    assert [name for name, each in verdicts.items() if each["grade"] == "none"] == ["late vs healthy"]
+    assert not verdicts["late vs healthy"]["disease_related"]
+    assert [verdicts[name]["direction"] for name in ("early vs healthy", "late vs early")] == ["up", "down"]
+    assert [name for name, each in verdicts.items() if each["score"] > 0] == [run.communities["contrast"][0]]
+    assert sorted(hub for name in verdicts for hub in run.hubs_in(name)["id"]) == sorted(run.hubs["id"]) != []
+
+
+def test_a_member_outside_the_network_is_explained_and_compared(disagreeing):
+    project, run, _, _, _ = disagreeing
+    inside, member = run.table("network"), run.scores[run.scores["hop"].isna()].iloc[0]
+    explanation, community = run.explain(member["symbol"]), run.communities.iloc[member["communities"][0] - 1]
+    assert f"score {member['score']:.3f}" in explanation.summary() and explanation.drivers.empty
+    assert "outside the disease network" in explanation.summary()
+    assert f"{community['name']}: {community['direction']} in {community['contrast']}" in explanation.summary()
+    assert len(explanation.communities) == 3 * len(member["communities"])
+
+    compared = project.compare("disagreeing", "demo").networks.iloc[0]
+    assert compared["hidden_share"] == pytest.approx(1 - inside["measured"].mean())
+    assert run.to_pyg().id == inside["id"].tolist()
 
 
 def test_opposite_omics_do_not_cancel(disagreeing):

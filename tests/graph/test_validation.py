@@ -26,10 +26,10 @@ def second(demo):
     """Unpaired, in linear units. The planted genes rise, bar one that falls and one that is not on the array."""
     rng, hubs = np.random.default_rng(1), demo.run.hubs.query("measured")["symbol"].tolist()
     genes, names = pd.Index([f"SIM{n}" for n in range(1, 901)], name="gene"), [f"S{n}" for n in range(48)]
-    effects = np.where(genes == hubs[0], -1, 1.0 * genes.isin(demo.simulation.planted))
+    effects = np.where(genes == hubs[-1], -1, 1.0 * genes.isin(demo.simulation.planted))
     values = rng.normal(5, 1, (900, 48)) + np.outer(effects, np.repeat([0, 1, 2], [24, 12, 12]))
     samples = pd.DataFrame({"sample": names, "group": GROUPS, "age": rng.normal(60, 5, 48) + 6 * (GROUPS != "control")})
-    return samples, pd.DataFrame(np.exp2(values), genes, names).drop(hubs[1])
+    return samples, pd.DataFrame(np.exp2(values), genes, names).drop(hubs[-2])
 
 
 def study_from(samples, matrix, contrasts=(("mild", "control"), ("severe", "control")), **more):
@@ -58,12 +58,20 @@ def test_matched_groups_give_both_modes_with_every_baseline_at_the_panels_size(p
     assert trial.class_names == ["control", "mild + severe"] and np.bincount(trial.classes).tolist() == [24, 24]
     assert frozen["auc"]["seeds"] == pytest.approx(roc_auc_score(trial.classes, trial.chances["seeds"][:, 1]))
 
-    molecules = result.molecules.set_index("symbol").loc[
-        hubs.sort_values("measured", ascending=False, kind="stable")["symbol"]
-    ]
-    assert molecules["detectable"].tolist() == [True, False] + [True] * (len(hubs) - 2)
-    assert molecules["same_direction"].tolist() == [False, None] + [True] * (len(hubs) - 2)
+    *_, absent, falling = hubs.query("measured")["symbol"]
+    molecules = result.molecules.set_index("symbol")
+    assert molecules.index[~molecules["detectable"]].tolist() == [absent] and set(molecules["grade"]) == {"finding"}
+    assert molecules["same_direction"].to_dict() == dict.fromkeys(hubs["symbol"], True) | {absent: None, falling: False}
     assert project.get_run().validations["auc"].tolist() == pytest.approx(result.table["auc"].tolist())
+
+
+def test_a_hub_outside_the_network_has_its_direction(project, demo, second):
+    """With one hop from an unrelated seed, the network lacks the planted genes."""
+    network = {"network": {"hops": 1}, "seeds": {"molecules": ["SIM1"]}, "model": {"ensemble": 1}}
+    run = project.run(study_of(*frames(demo), **network), name="narrow")
+    outside = run.scores.query("hub and hop.isna()")["id"]
+    molecules = run.validate(study_from(*second), match=[("control", "healthy"), ("severe", "disease")]).molecules
+    assert molecules.set_index("id")["change"][outside].tolist() == ["up"] * len(outside) != []
 
 
 def test_the_command_gives_only_the_second_question_for_unmatched_groups_and_names_stay_text(

@@ -9,6 +9,12 @@ from moda_graph.workspace.run_files import RunFiles
 from moda_models.skill.baselines import random_walk
 
 
+def with_grades(run: RunFiles, molecules: pd.DataFrame) -> pd.DataFrame:
+    """Rows of scores.tsv in brief, each hub with the `grade` of the community that it stands for."""
+    brief = molecules[["id", "symbol", "name", "score", "measured"]]
+    return brief.merge(run.table("hubs")[["id", "grade"]], how="left")
+
+
 def directions(
     run: RunFiles,
     lead: pd.DataFrame,
@@ -24,13 +30,12 @@ def directions(
     ]
     if matched:
         sides = [(list(each.values())[-1], next(iter(each.values()))) for each in matched]
-    own = (
-        ours.changes(*sides[0])["t"].reindex(network["id"]).to_numpy() if ours else network["direction"].to_numpy(float)
-    )
-    if (is_known := ~np.isnan(own)).any():
-        own = np.where(is_known, own, random_walk(network_inputs(run).matrix, own, is_known))
-    table = lead[["id", "symbol", "name", "score", "measured"]].join(other.changes(*sides[1]), on="id")
-    here, words = np.sign(table["id"].map(pd.Series(own, network["id"]))), {1: "up", -1: "down"}
+    own = ours.changes(*sides[0])["t"] if ours else run.table("measured").set_index("id")["direction"].dropna()
+    inside = own.reindex(network["id"]).to_numpy(float)
+    if (is_known := ~np.isnan(inside)).any():
+        own = own.combine_first(pd.Series(random_walk(network_inputs(run).matrix, inside, is_known), network["id"]))
+    table = with_grades(run, lead).join(other.changes(*sides[1]), on="id")
+    here, words = np.sign(table["id"].map(own)), {1: "up", -1: "down"}
     table = table.assign(
         detectable=table["id"].isin(other.values.columns),
         change=here.map(words),

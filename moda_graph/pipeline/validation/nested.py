@@ -15,6 +15,7 @@ from moda_graph.pipeline.provenance import new_run, require_same_graph
 from moda_graph.pipeline.repeating import fifths
 from moda_graph.pipeline.study import Study
 from moda_graph.pipeline.validation.cohort import Cohort
+from moda_graph.pipeline.validation.directions import with_grades
 from moda_graph.pipeline.validation.result import (
     LEAST_DETECTABLE,
     MEASURED,
@@ -72,7 +73,7 @@ def validate_nested(run: RunFiles, study: Study, store: Store, seeds_lead: bool)
         if (empty := sizes[name].count(0))
     ]
     counts = Counter(hub for selection in selections for hub in selection[MEASURED])
-    hubs = run.table("scores").query("hub")[["id", "symbol", "name", "score", "measured"]].reset_index(drop=True)
+    hubs = with_grades(run, run.table("scores").query("hub"))
     return conclude(
         NESTED, [trial], hubs.assign(folds=pd.Series([counts[each] for each in hubs["id"]], dtype=int)), notes
     )

@@ -11,7 +11,7 @@ from moda_graph.views.results import Results
 
 def summary_of(results: Results) -> list[str]:
     """The lines of the first sheet, which says how far to trust the others."""
-    return [*wording.summary(results.record).splitlines(), "", *str(Methods(results.files)).splitlines()]
+    return [*wording.summary(results.files).splitlines(), "", *str(Methods(results.files)).splitlines()]
 
 
 def sheets_of(results: Results) -> dict[str, pl.DataFrame]:

@@ -4,8 +4,13 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
+from click.testing import CliRunner
+from regrading import as_only_changed
 from writing import snapshot
+
+from moda_graph.cli import main
 
 
 def test_help_imports_nothing_heavy():
@@ -22,14 +27,49 @@ def test_every_format_gives_the_same_hubs(moda, demo):
     for form, delimiter in (("csv", ","), ("tsv", "\t")):
         rows = list(csv.DictReader(io.StringIO(moda("hubs", "--format", form).stdout), delimiter=delimiter))
         assert [row["symbol"] for row in rows] == expected and {row["measured"] for row in rows} == {"true", "false"}
-    assert [line.split()[1] for line in moda("hubs").stdout.splitlines()[2:]] == expected
+    drawn = moda("hubs").stdout.splitlines()[2:]
+    for line, hub in zip(drawn, demo.run.hubs.itertuples(), strict=True):
+        assert line.startswith(hub.name if hub.kind == "metabolite" else hub.symbol)
+        assert hub.role in line and hub.grade in line and (" up " in line) == (hub.direction == "up")
 
 
-def test_communities_lists_ten_and_marks_the_leads(moda):
-    result = moda("communities", "--format", "json")
-    assert [row["disease_related"] for row in json.loads(result.stdout)] == [True] + [False] * 9
-    assert "not significant" in result.stderr
-    assert len(json.loads(moda("communities", "--all", "--format", "json").stdout)) > 10
+def test_communities_draws_the_leading_rows_and_other_formats_give_all(moda, project):
+    run = project.store.read_run("demo")
+    best = run.table("communities").head(1).to_dict("records")[0] | {"name": "A very long name " * 9}
+    rows = [best | {"community": n, "rank": n, "family": "gene"} for n in range(1, 41)]
+    rows[-1] |= {"family": "metabolite", "grade": "changed", "disease_related": False}
+    run.put_table("communities", pd.DataFrame(rows))
+    project.store.runs.write(run, replace=True)
+
+    result = moda("communities")
+    assert [int(line.split()[0]) for line in result.stdout.splitlines()[2:]] == [*range(1, 21), 40]
+    assert max(map(len, result.stdout.splitlines())) == 100
+    assert "And 19 more" in result.stderr and "does not stand out" in result.stderr
+    assert len(moda("communities", "--all").stdout.splitlines()) == 2 + 40
+    assert [row["name"] for row in json.loads(moda("communities", "--format", "json").stdout)] == [best["name"]] * 40
+
+
+def test_processes_names_the_planted_pathway_first(annotated):
+    def processes(*options):
+        return CliRunner().invoke(main, ["-w", str(annotated.path), "processes", *options], catch_exceptions=False)
+
+    assert processes().stdout.splitlines()[2].split()[:4] == ["Planted", "reactome", "up", "finding"]
+    assert f"And {len(annotated.run.processes) - 10} more" in processes().stderr
+    every = json.loads(processes("--contrast", "Disease vs healthy", "--format", "json").stdout)
+    assert len(every) == len(annotated.run.processes)
+    assert "it has 'disease vs healthy'" in processes("--contrast", "late").stderr
+    assert "  processes: 1 finding" in annotated.run.summary()
+    assert "Planted: up in disease vs healthy, finding" in annotated.run.summary()
+
+
+def test_what_only_changed_is_neither_a_finding_nor_nothing(moda, project):
+    project.store.runs.write(as_only_changed(project.store.read_run("demo")), replace=True)
+    run = project.get_run()
+    assert "communities: 1 changed and none stands out" in run.summary()
+    assert "up in disease vs healthy, only changed" in run.summary()
+    assert "No community is significant" not in run.summary()
+    assert all(" changed " in line for line in moda("hubs").stdout.splitlines()[2:])
+    assert "only changed." in run.explain(run.hubs["id"][0]).summary()
 
 
 def test_a_query_takes_parameters(moda):
