@@ -49,7 +49,8 @@ class Snapshot:
 
     @cached_property
     def ids(self) -> "pd.Index[str]":
-        return pd.Index(self.tables.nodes["id"].to_list())
+        ids: list[str] = self.tables.nodes["id"].to_list()
+        return pd.Index(ids)
 
     @cached_property
     def labels(self) -> NDArray[np.object_]:

@@ -204,3 +204,17 @@ def test_a_small_omic_gets_its_share_of_seeds():
     metabolites = pd.DataFrame({"omic": "metabolite", "id": ["m1", "m2"], "contrasts": 1, "evidence": 0.8})
     seeds = choose_seeds(pd.concat([genes, metabolites], ignore_index=True), 50)
     assert len(seeds) == 50 and {"m1", "m2", "g299"} <= set(seeds) and not {"g000", "g001"} & set(seeds)
+
+
+@pytest.mark.parametrize("scale", ["linear", "log2"])
+def test_values_filled_in_for_not_detected_do_not_mirror_the_normalisation(scale):
+    rng = np.random.default_rng(0)
+    loading = np.repeat([1.0, 4.0], 6)
+    values = np.exp2(rng.normal(10, 0.1, (12, 30))) * loading[:, None]
+    values[:, 0] = 5  # never detected
+    values[:, 1] = [5] * 9 + [900, 1000, 1100]  # only in some of the second group
+    logs = logged(values if scale == "linear" else np.log2(values), scale)
+    assert np.ptp(logs[:, 0]) == 0
+    assert np.ptp(logs[:9, 1]) == 0
+    np.testing.assert_allclose(logs[9:, 1], np.log2([450, 500, 550]), atol=0.1)
+    assert abs(logs[6:, 2:].mean() - logs[:6, 2:].mean()) < 0.05

@@ -1,10 +1,10 @@
 """A name for each community that a biologist would accept."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
 from moda_graph.pipeline.sets.knowledge import is_metabolic, terms_of
 from moda_graph.pipeline.sets.measurements import Measurements
@@ -16,17 +16,15 @@ from moda_models.sets.naming import best_terms, everyday_phrases, shared_words
 
 _LEAST_GENES = 4
 # A term of a disease, a drug, a sense or an organ is absurd anywhere else: a kidney's sodium channels do not taste.
-_UNFIT_CATEGORY = re.compile("disease|drug|sensory", re.IGNORECASE)
-_UNFIT_NAME = re.compile(
-    "disease|drug|^defective|deficiency|syndrome|infection|cancer|rejection|perception|taste|behavio|learning"
-    "|development|morphogenesis|sperm|oocyte|embryo",
-    re.IGNORECASE,
+_UNFIT_CATEGORY = "(?i)disease|drug|sensory"
+_UNFIT_NAME = (
+    "(?i)disease|drug|^defective|deficiency|syndrome|infection|cancer|rejection|perception|taste|behavio|learning"
+    "|differentiation|development|morphogenesis|sperm|oocyte|embryo"
 )
 # "Negative regulation of X is up" is hard to read, and X itself mostly fits nearly as well.
-_INDIRECT_NAME = re.compile("regulat|involved in", re.IGNORECASE)
+_INDIRECT_NAME = "(?i)regulat|involved in"
 _INDIRECT_PREFERENCE = 0.7
 _PRICE_OF_A_WORD = 0.93  # dozens of long-named pathways are little more than the proteasome
-_NOT_METABOLIC_PREFERENCE = 0.5  # for metabolites, which also take part in "Insulin secretion"
 _WORDS_PREFERENCE = 0.6
 
 
@@ -40,7 +38,7 @@ def name_communities(snapshot: Snapshot, measurements: Measurements, members: Se
     preference = plainness(terms.table)
     of_genes, of_others = (
         best_terms(sets, terms.members, measurements.has_values, each)
-        for each in (preference, preference * np.where(is_metabolic(terms.table), 1, _NOT_METABOLIC_PREFERENCE))
+        for each in (preference, preference * is_metabolic(terms.table))
     )
     has_genes = np.array([len(each) >= _LEAST_GENES for each in genes], bool)
     found = [np.where(has_genes, *parts) for parts in zip(of_genes, of_others, strict=True)]
@@ -59,10 +57,10 @@ def name_communities(snapshot: Snapshot, measurements: Measurements, members: Se
 
 def plainness(terms: pd.DataFrame) -> Floats:
     """From 0 to 1, how well each term's name can stand for its members in any study."""
-    names = terms["name"].astype(str)
-    is_unfit = terms["category"].astype(str).str.contains(_UNFIT_CATEGORY) | names.str.contains(_UNFIT_NAME)
+    names, categories = (pl.Series(terms[each].fillna("").to_list(), dtype=pl.String) for each in ("name", "category"))
+    is_unfit = categories.str.contains(_UNFIT_CATEGORY) | names.str.contains(_UNFIT_NAME)
     directness = np.where(names.str.contains(_INDIRECT_NAME), _INDIRECT_PREFERENCE, 1.0)
-    brevity = _PRICE_OF_A_WORD ** np.maximum(names.str.count(" ").to_numpy(float) - 1, 0)
+    brevity = _PRICE_OF_A_WORD ** np.maximum(names.str.count_matches(" ").to_numpy() - 1.0, 0)
     return np.where(is_unfit, 0, directness * brevity)
 
 

@@ -8,6 +8,7 @@ from moda_models.arrays import Flags, Floats
 
 LEAST_COUNT = 10
 _LEAST_SAMPLES = 2
+_LEAST_AT_FLOOR = 3
 
 
 def as_log2(values: Floats, scale: str) -> Floats:
@@ -30,8 +31,11 @@ def to_log_scale(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # a feature may have no value at all
         logs = as_log2(values, scale)
-        offsets = _offsets(logs, standards if normalise == "standards" else ~unused, normalise)[:, None]
-        logs -= offsets
+        judges = standards if normalise == "standards" else ~unused
+        if scale == "counts" or normalise == "none":
+            logs -= (offsets := _offsets(logs, judges, normalise)[:, None])
+        else:
+            logs = _normalised_above_floors(logs, judges, normalise)
         if scale == "counts":
             np.log2(np.add(np.divide(values, np.exp2(offsets), out=logs), 1, out=logs), out=logs)
         elif is_linear and not zero_is_missing:
@@ -44,6 +48,21 @@ def to_log_scale(
                 missing, np.nanmedian(logs, axis=0) if impute == "median" else np.nanmin(logs, axis=0) - 1, logs
             )
     return logs, missing
+
+
+def _normalised_above_floors(logs: Floats, judges: Flags, normalise: str) -> Floats:
+    """A least value that several samples share was filled in for "not detected", and stays one value.
+
+    Scaled with its sample, it would mirror the scaling: a drug that nobody took would differ between the groups.
+    """
+    floors = np.nanmin(logs, axis=0)
+    at_floor = logs == floors
+    at_floor &= at_floor.sum(axis=0) >= _LEAST_AT_FLOOR
+    # A standard is the same in every sample that needs no scaling.
+    at_floor[:, judges] &= normalise != "standards"
+    detected = np.where(at_floor, np.nan, logs)
+    detected -= _offsets(detected, judges, normalise)[:, None]
+    return np.where(at_floor, np.fmin(floors, np.nanmin(detected, axis=0)), detected)
 
 
 def _offsets(logs: Floats, used: Flags, normalise: str) -> Floats:
