@@ -18,7 +18,7 @@ def studies(project, monkeypatch):
     monkeypatch.chdir(folder := project.path / "simulated")
     text = (folder / "study.toml").read_text().replace('name = "demo"', "")
     (folder / "same.toml").write_text(text)
-    (folder / "strict.toml").write_text(text + "[communities]\nhub_score = 0.97\n")
+    (folder / "strict.toml").write_text(text + "[communities]\nmax_hubs = 4\n")
     (folder / "broken.toml").write_text(text.replace("mrna.tsv", "absent.tsv"))
     return ["same.toml", "broken.toml", "strict.toml"]
 

@@ -12,12 +12,16 @@ def test_the_demo_finds_the_planted_community_with_its_hidden_members(demo):
     hubs = demo.run.hubs
     hidden = set(hubs.loc[~hubs["measured"], "symbol"])
     assert hidden <= demo.simulation.hidden and len(hidden) == 3
-    assert (demo.run.communities["size"] >= 10).sum() > 10, "decoys should have entered the network"
+    assert demo.run.record["communities_tested"] > 40, "the decoys should have been tested"
+    assert demo.run.communities[["grade", "direction"]].iloc[0].tolist() == ["finding", "up"]
+    assert set(demo.run.communities["grade"][1:]) == {"none"}
 
 
 def test_without_signal_the_demo_finds_nothing(project):
     outcome = run_demo(project, signal=False)
-    assert outcome.run is None and "no seeds" in outcome.verdict() and project.runs().empty
+    assert outcome.run.hubs.empty
+    assert set(outcome.run.communities["grade"]) == {"none"}
+    assert any("No single molecule is differential" in each for each in outcome.run.caveats)
 
 
 def test_seeds_without_a_changed_module_give_leads_but_no_hubs(project, tmp_path):

@@ -10,6 +10,7 @@ from writing import frames, study_of
 import moda_graph as moda
 from moda_graph.demo.simulation import simulate
 from moda_graph.pipeline import stages
+from moda_models.importance.settings import SeedSettings
 
 QUICK = {"ensemble": 5, "epochs": 2}
 
@@ -17,7 +18,7 @@ QUICK = {"ensemble": 5, "epochs": 2}
 def test_the_self_check_is_recorded_and_decides_what_hidden_molecules_may_be(demo):
     run, holdout = demo.run, demo.run.record["holdout"]
     assert holdout["low"] < holdout["model"] < holdout["high"]
-    assert holdout["molecules"] == len(run.scores.query("measured and not seed"))
+    assert holdout["molecules"] == len(run.scores.query("measured and not seed and hop.notna()"))
     assert min(holdout["random_walk"], holdout["neighbour_mean"]) > 0.1 > abs(holdout["degree"])
     assert dict(run.skill[["kind", "state"]].to_numpy()) == {"protein": "skill shown", "metabolite": "untestable"}
     hidden = run.hubs.query("not measured")
@@ -41,6 +42,7 @@ def test_a_handful_of_measurements_gives_leads_with_untested_members(project, de
     run = project.run(study_of(samples, matrix[matrix.index.isin(demo.simulation.planted)].head(2)))
     assert run.hubs.empty and set(run.skill["state"]) == {"untestable"} and run.record["holdout"]["model"] is None
     assert set(run.candidates["status"]) == {"untested, in a lead"}
+    assert set(run.communities["grade"]) == {"untested"}
     assert "could not be tested" in run.explain(run.candidates["id"][0]).summary()
 
 
@@ -149,14 +151,17 @@ def test_patients_who_are_left_out_take_no_part(project, demo):
     assert first.table("importance").equals(second.table("importance")) and first.record.contrasts[0].pairs == 29
 
 
-def test_a_network_grown_around_a_chance_seed_pays_for_that_choice(project, tmp_path):
-    files = simulate(tmp_path / "noise", 13, planted_effect=0, scattered_effect=0)
-    project.build(files.graph_file)
-    chosen = project.run(study := moda.Study.from_file(files.study_file), name="chosen")
-    seeds = {"molecules": list(chosen.scores.query("seed")["id"])}
-    named = project.run(moda.Study(**dict(study) | {"name": "named", "seeds": seeds}))
-    searched = len(chosen.mapping) / chosen.scores["measured"].sum()
-    expected = (named.communities["q_differential"] * searched).clip(upper=1)
-    assert searched > 3 and chosen.communities["q_differential"].tolist() == pytest.approx(
-        expected.tolist(), nan_ok=True
+def test_the_communities_tests_do_not_depend_on_the_seeds(project, demo):
+    study = moda.Study.from_file(project.path / "simulated/study.toml")
+    elsewhere = demo.run.scores.query("measured and hop == 2")["id"].tail(3).tolist()
+    files = stages.analyse(
+        study.model_copy(update={"seeds": SeedSettings(molecules=elsewhere)}), project.store, until="score"
     )
+    assert files.table("community_tests").equals(demo.run.table("community_tests"))
+
+
+def test_finding_the_communities_again_gives_those_of_a_whole_run(project, demo):
+    assert project.detect(clique_size=4).record["found_with"]["clique_size"] == 4
+    again = project.detect(clique_size=3)
+    for table in ("communities", "community_edges", "hubs", "scores"):
+        pd.testing.assert_frame_equal(again.table(table), demo.run.table(table))

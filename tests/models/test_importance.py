@@ -78,22 +78,6 @@ def test_a_partly_paired_design_finds_its_correlation_and_keeps_its_error_rate()
     ).mean() == pytest.approx(0.05, abs=0.01)
 
 
-@pytest.mark.parametrize("paired", [True, False])
-def test_a_shuffled_labelling_equals_a_test_of_the_shuffled_samples(groups, paired):
-    design = design_of(np.nan_to_num(groups[0], nan=8), groups[1], paired)
-    comparison = design.model
-    draws = np.random.default_rng(0).random((1, len(comparison.values)))
-    (labels,) = comparison.shuffled_groups(draws)
-    chosen = labels > 0
-    expected = (
-        stats.ttest_1samp(comparison.values * labels[:, None], 0)
-        if paired
-        else stats.ttest_ind(design.values[chosen], design.values[~chosen])
-    )
-    assert not np.array_equal(chosen, comparison.group > 0)
-    np.testing.assert_allclose(comparison.shuffled_statistics(draws)[:, 0], expected.statistic)
-
-
 def test_the_learners_do_not_mistake_a_batch_for_the_group():
     rng = np.random.default_rng(0)
     values, batch = rng.normal(size=(60, 50)), np.r_[[1.0] * 24, [0] * 6, [1] * 6, [0] * 24][:, None]
@@ -198,12 +182,25 @@ def test_a_feature_that_is_missing_mostly_in_one_group_is_flagged():
     assert missing_mostly_in(missing, group, ~group).tolist() == [True, False, False]
 
 
-def test_a_small_omic_gets_its_share_of_seeds():
+def seed_candidates():
     genes = pd.DataFrame({"omic": "mrna", "id": [f"g{n:03}" for n in range(300)], "contrasts": 2, "evidence": 0.9})
     genes.loc[299, "contrasts"], genes.loc[0, "evidence"], genes.loc[1, "contrasts"] = 3, 0.5, 0
     metabolites = pd.DataFrame({"omic": "metabolite", "id": ["m1", "m2"], "contrasts": 1, "evidence": 0.8})
-    seeds = choose_seeds(pd.concat([genes, metabolites], ignore_index=True), 50)
-    assert len(seeds) == 50 and {"m1", "m2", "g299"} <= set(seeds) and not {"g000", "g001"} & set(seeds)
+    return pd.concat([genes, metabolites], ignore_index=True).assign(direction=-0.9)
+
+
+def test_a_small_omic_and_the_rarer_direction_get_their_share_of_seeds():
+    candidates = seed_candidates()
+    candidates.loc[200, ["direction", "evidence"]] = 0.6, 0.6
+    seeds = choose_seeds(candidates, [], 50)
+    assert len(seeds) == 50
+    assert {"m1", "m2", "g299", "g200"} <= set(seeds)
+    assert not {"g000", "g001"} & set(seeds)
+
+
+def test_leaders_take_half_the_places_and_the_strongest_stand_in_where_nothing_is_differential():
+    assert choose_seeds(seed_candidates(), ["a", "b", "c"], 4)[:3] == ["a", "b", "g299"]
+    assert choose_seeds(seed_candidates().assign(contrasts=0), [], 2) == ["g001", "g002"]
 
 
 @pytest.mark.parametrize("scale", ["linear", "log2"])

@@ -14,7 +14,7 @@ from moda_models.communities.leading import leading
 @progress("Finding hubs")
 def detect(run: RunFiles, job: Job) -> None:
     """Add scores.tsv, communities.tsv, community_edges.tsv, hubs.tsv and enrichment.tsv."""
-    if not run.record.settings.communities.finds_as(run.record.found_with):
+    if not (run.record.communities_tested and run.record.settings.communities.finds_as(run.record.found_with)):
         find_again(run, job)
     molecules = scored_molecules(run)
     communities = with_hidden_members(run, molecules)

@@ -18,7 +18,7 @@ _LEAST_CLOSENESS = 0.2
 
 def find_again(run: RunFiles, job: Job) -> None:
     """Replace the communities of the score stage with those of the run's present settings. This needs the graph."""
-    from moda_graph.pipeline.detect.learned import add_learned_communities
+    from moda_graph.pipeline.detect.network_communities import add_leads, add_learned_communities
     from moda_graph.pipeline.sets.communities import add_communities
     from moda_graph.pipeline.sets.measurements import measurements_of
     from moda_graph.pipeline.snapshot import snapshot_of
@@ -27,16 +27,18 @@ def find_again(run: RunFiles, job: Job) -> None:
     require_same_graph(run, job.store)
     snapshot = snapshot_of(job.store)
     measurements = measurements_of(run, snapshot)
-    if run.record.settings.communities.weights == "overlap":
-        add_communities(run, snapshot, measurements)
-    else:
+    if run.record.settings.communities.weights != "overlap":
         add_learned_communities(run, snapshot, measurements, job.random_seed)
+        return
+    add_communities(run, snapshot, measurements)
+    if not run.record.communities_tested:
+        add_leads(run, snapshot, measurements)
 
 
 def with_hidden_members(run: RunFiles, molecules: pd.DataFrame) -> pd.DataFrame:
     """The communities, with the network's molecules without values that are closely linked to them, the best first."""
     communities = run.table("measured_communities")
-    if run.record.settings.communities.weights != "overlap":
+    if run.record.settings.communities.weights != "overlap" or not run.record.communities_tested:
         return communities  # their hidden members were percolated with the rest
     ids, links = pd.Index(molecules["id"]), _links_among(run, molecules["id"])
     source, target = links["source"].to_numpy(), links["target"].to_numpy()

@@ -38,7 +38,7 @@ def report_communities(
     run: RunFiles, snapshot: Snapshot, measurements: Measurements, found: Candidates, tests: pd.DataFrame
 ) -> None:
     """The same, from the `graded` tests of any candidates."""
-    distinct = _distinct(only(found.sets, measurements.has_values), tests)
+    distinct = _distinct(found.sets, tests)
     listed = distinct[_is_listed(distinct)].reset_index(drop=True)
     sets, numbers = csr_array(found.sets[listed["set"].to_numpy()]), np.arange(1, len(listed) + 1)
     derived = found.alike + acts_on(snapshot)

@@ -84,7 +84,7 @@ def measurements_of(run: RunFiles, snapshot: Snapshot, unmapped: pd.DataFrame | 
     contrasts: dict[str | None, list[Evidence]] = defaultdict(list)
     for (contrast, omic), own in effects.groupby(["contrast", "omic"], dropna=False):
         name, columns = None if pd.isna(contrast) else str(contrast), own["column"].to_numpy()
-        measurements = own.groupby(["feature", "signed_rank"], dropna=False).ngroup().to_numpy(np.int64)
+        measurements = np.asarray(own.groupby(["feature", "signed_rank"], dropna=False).ngroup(), np.int64)
         statistics = np.empty(measurements.max() + 1)
         statistics[measurements] = own["signed_rank"]
         votes = _votes(columns, measurements, len(ids), shared_by=measurements)

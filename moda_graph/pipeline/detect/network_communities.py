@@ -1,7 +1,4 @@
-"""Communities of the disease network under weights that the model learned, as the paper finds them.
-
-They are chosen by the values that they are then tested on, so their tests must pay for that choice.
-"""
+"""Communities of the disease network itself, hidden molecules included, as the paper finds them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,7 +23,7 @@ from moda_models.communities.weights import embedding_weights
 from moda_models.errors import AnalysisError
 from moda_models.ranks import empirical_discovery_rates, percentiles
 from moda_models.sets.grades import CHANGED, NONE
-from moda_models.sets.membership import as_matrix
+from moda_models.sets.membership import as_matrix, sizes_of
 from moda_models.sets.repeats import without_near_copies
 from moda_models.sets.verdicts import graded, tests_in, with_q_values
 
@@ -34,8 +31,29 @@ _STRATUM_SIZE = 100
 _MOST_STRATA_PER_KIND = 10
 
 
+def add_leads(run: RunFiles, snapshot: Snapshot, measurements: Measurements) -> None:
+    """As `add_communities`, for a study that measured too little to have any. They rank by predicted importance."""
+    network, tensors, settings = run.table("network"), run.arrays("tensors"), run.record.settings.communities
+    found = find_communities(
+        len(network), tensors["edges"], tensors["weights"], clique_size=settings.clique_size, max_size=settings.max_size
+    )
+    columns, scores = snapshot.rows_of(list(network["id"])), np.zeros(len(measurements.ids))
+    scores[columns] = percentiles(np.nan_to_num(run.arrays("predictions")["prediction"]))
+    sets = without_near_copies(as_matrix([columns[each] for each in found], len(scores)), NEAR_COPY)
+    tests = tests_in(measurements.contrasts, sets, family_of_sets(sets, measurements.families))
+    # The network was grown from the values, so no test of these would hold.
+    tests[["sign", "p_differential", "p_stands_out"]] = np.nan
+    sizes = sizes_of(sets)[tests["set"]]
+    tests["strength"] = ((sets @ scores)[tests["set"]] / sizes - 0.5) * np.sqrt(12 * sizes)
+    tests = graded(with_q_values(tests), settings.alpha)
+    report_communities(run, snapshot, measurements, Candidates(sets, csr_array((len(scores), len(scores)))), tests)
+
+
 def add_learned_communities(run: RunFiles, snapshot: Snapshot, measurements: Measurements, random_seed: int) -> None:
-    """As `add_communities`."""
+    """As `add_communities`, under weights that the model learned.
+
+    These are chosen by the values that they are then tested on, so their tests must pay for that choice.
+    """
     network, size = run.table("network"), len(measurements.ids)
     columns = snapshot.rows_of(list(network["id"]))
 
