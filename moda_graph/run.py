@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from moda_graph.pipeline.explain import Explanation
     from moda_graph.pipeline.study import Study
     from moda_graph.pipeline.validation.result import Validation
-    from moda_models.gnn.pyg import Data
+    from moda_models.gnn.model import Data
 
 
 class Run:

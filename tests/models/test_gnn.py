@@ -1,7 +1,3 @@
-import subprocess
-import sys
-from copy import deepcopy
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -12,11 +8,9 @@ from moda_models.context.features import Context
 from moda_models.context.layers import Layer, connectivity
 from moda_models.context.regression import Regression
 from moda_models.errors import AnalysisError
-from moda_models.gnn import pyg
 from moda_models.gnn.ensemble import estimates, train_ensemble
 from moda_models.gnn.inputs import NetworkInputs
 from moda_models.gnn.model import GatedNetwork
-from moda_models.gnn.optimiser import adamw_step
 from moda_models.gnn.settings import ModelSettings
 from moda_models.gnn.training import Member, choose_device
 from moda_models.network.adjacency import adjacency
@@ -122,47 +116,17 @@ def test_neither_skipping_edges_nor_batches_change_a_prediction(architecture):
     torch.testing.assert_close(model(*inputs, everyone).embedding, whole)
 
 
-@pytest.mark.parametrize("is_ordered", [True, False], ids=["fused", "as on a GPU"])
 @pytest.mark.parametrize("scale", [1, 300], ids=["ordinary", "scores that would overflow"])
-def test_attention_has_the_values_and_gradients_of_pygs_layer(scale, is_ordered):
-    layer, pygs = GatedNetwork(3, 2, ModelSettings()).first.double(), pyg.Attention(16, 8, 2, add_self_loops=False)
-    pygs.double().load_state_dict(layer.state_dict())
+def test_fused_attention_has_the_values_and_gradients_of_pygs_layer(scale):
+    layer = GatedNetwork(3, 2, ModelSettings()).first.double()
     states = tuple((scale * torch.randn(2, SIZE, 16, dtype=torch.double)).requires_grad_())
     edges, weights = torch.tensor(given(VALUES)[0].directed_edges), torch.randn(SIZE, 16)
-    edges = edges[:, edges[1] % 3 > 0] if is_ordered else edges.flip(0)
-
-    def outcome(each):
-        out = each(states, edges)
-        return out, torch.autograd.grad((out * weights).sum(), [*states, *each.parameters()])
-
-    torch.testing.assert_close(outcome(layer), outcome(pygs))
-    assert layer.state_dict().keys() == pygs.state_dict().keys()
-
-
-def test_the_optimiser_moves_as_pytorchs_class_does():
-    ours = torch.nn.Linear(3, 2)
-    theirs, features = deepcopy(ours), torch.randn(5, 3)
-    steps = {ours: adamw_step(ours.parameters(), 0.1), theirs: torch.optim.AdamW(theirs.parameters(), lr=0.1).step}
-    for layer, step in [*steps.items()] * 20:
-        layer.zero_grad()
-        (layer(features) - 9).square().sum().backward()
-        step()
-    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
-
-
-def test_training_on_a_cpu_imports_neither_pyg_nor_pytorchs_compiler():
-    program = """
-import sys, numpy as np
-from moda_models.context.blocks import FixedBlock
-from moda_models.gnn.ensemble import Context, ModelSettings, NetworkInputs, train_ensemble
-
-rows, values = np.arange(40), np.random.default_rng(0).random((40, 2))
-inputs = NetworkInputs(np.column_stack([rows[1:], rows[:-1]]), values, values, rows < 2)
-context, settings = Context((FixedBlock("", "", values),), values), ModelSettings(ensemble=1, epochs=2, device="cpu")
-train_ensemble(inputs, context, rows % 5, settings, 0)
-print(*{"torch", "torch_geometric", "torch._dynamo"} & sys.modules.keys())
-"""
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["torch"]
+    edges = edges[:, edges[1] % 3 > 0]
+    fused, plain = (
+        (out, torch.autograd.grad((out * weights).sum(), [*states, *layer.parameters()]))
+        for out in (layer(states, edges), type(layer).__bases__[-1].forward(layer, states, edges))
+    )
+    torch.testing.assert_close(fused, plain)
 
 
 def test_a_gpu_is_taken_if_there_is_one_and_demanded_only_on_request(monkeypatch):

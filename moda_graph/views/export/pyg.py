@@ -8,7 +8,7 @@ from moda_graph.workspace.run_files import RunFiles
 from moda_models.gnn.tensors import as_tensors
 
 if TYPE_CHECKING:
-    from moda_models.gnn.pyg import Data
+    from moda_models.gnn.model import Data
 
 
 def attributes(run: RunFiles) -> dict[str, Any]:
@@ -29,6 +29,6 @@ def attributes(run: RunFiles) -> dict[str, Any]:
 
 def to_pyg(run: RunFiles) -> "Data":
     """Those attributes, with tensors for arrays."""
-    from moda_models.gnn.pyg import Data
+    from moda_models.gnn.model import Data
 
     return Data(**as_tensors(attributes(run)))

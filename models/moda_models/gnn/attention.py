@@ -1,4 +1,4 @@
-"""GATv2 attention (Brody et al. 2022), with its sums fused for edges in the order of their targets.
+"""GATv2's sums over edges (Brody et al. 2022), for edges in the order of their targets.
 
 For one head, with sender j, receiver i and C channels:
 
@@ -10,55 +10,22 @@ Left to autograd, these make a dozen arrays of edges x heads x C. Written as wei
 which on a CPU is much faster. The tests compare values and gradients with those of PyG's unchanged layer.
 """
 
-from functools import cached_property
 from typing import Any
 
 import torch
 from scipy.sparse import csr_array
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-_NEGATIVE_SLOPE = 0.2
 
-
-class Attention(nn.Module):
-    """PyG's `GATv2Conv` without self-loops, with its parameters under its names and its first weights.
-
-    That layer does the work on a GPU, or for edges in another order. Only then is PyG imported.
-    """
-
-    def __init__(self, heads: int, channels: int) -> None:
-        super().__init__()
-        self.heads, self.channels, width = heads, channels, heads * channels
-        self.att, self.bias = nn.Parameter(torch.empty(1, heads, channels)), nn.Parameter(torch.zeros(width))
-        self.lin_l, self.lin_r = nn.Linear(width, width), nn.Linear(width, width)
-        for linear in (self.lin_l, self.lin_r):
-            nn.init.xavier_uniform_(linear.weight)
-            nn.init.uniform_(linear.bias, -(width**-0.5), width**-0.5)
-        nn.init.xavier_uniform_(self.att[0])
-
-    def forward(self, states: tuple[Tensor, Tensor], edges: Tensor) -> Tensor:
-        """`states` are the senders' and the receivers', and `edges` is a row of j above one of i."""
-        if not (edges.is_cpu and edges.numel() and edges[1].diff().ge(0).all()):
-            out: Tensor = self._in_pyg(states, edges)
-            return out
-        shape = (-1, self.heads, self.channels)
-        senders, receivers = self.lin_l(states[0]).view(shape), self.lin_r(states[1]).view(shape)
-        ordered = _Edges(edges, len(senders))
-        heads = [
-            _Head.apply(sending.contiguous(), receiving, own, ordered, _NEGATIVE_SLOPE)
-            for sending, receiving, own in zip(senders.unbind(1), receivers.unbind(1), self.att[0], strict=True)
-        ]
-        return torch.stack(heads, dim=1).flatten(1) + self.bias
-
-    @cached_property
-    def _in_pyg(self) -> nn.Module:
-        from moda_models.gnn import pyg
-
-        with torch.device("meta"):  # draws no random numbers
-            layer = pyg.Attention(len(self.bias), self.channels, self.heads, add_self_loops=False)
-        layer.lin_l, layer.lin_r, layer.att, layer.bias = self.lin_l, self.lin_r, self.att, self.bias
-        return layer
+def attend(senders: Tensor, receivers: Tensor, attention: Tensor, edges: Tensor, negative_slope: float) -> Tensor:
+    """`out` for `l` and `r` as molecules x heads x C, `a` as heads x C, and `edges` as a row of j above one of i."""
+    ordered = _Edges(edges, len(senders))
+    heads = [
+        _Head.apply(sending.contiguous(), receiving, own, ordered, negative_slope)
+        for sending, receiving, own in zip(senders.unbind(1), receivers.unbind(1), attention, strict=True)
+    ]
+    return torch.stack(heads, dim=1)
 
 
 class _Edges:

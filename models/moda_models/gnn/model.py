@@ -1,13 +1,49 @@
 """A two-layer graph network with a gate over the knowledge graph's sources."""
 
-from typing import NamedTuple, cast
+import warnings
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from moda_models.gnn.attention import Attention
+from moda_models.gnn.attention import attend
 from moda_models.gnn.settings import ModelSettings
+
+with warnings.catch_warnings():
+    # PyG calls the deprecated torch.jit.script on import, which a user can do nothing about.
+    warnings.simplefilter("ignore", FutureWarning)
+    warnings.simplefilter("ignore", DeprecationWarning)
+    from torch_geometric.data import Data
+    from torch_geometric.nn import GATv2Conv, GCNConv, SAGEConv
+
+__all__ = ["Data", "GatedNetwork", "Output"]
+
+
+class _Uncompiled:
+    """For TorchScript's sake, PyG writes each layer's code to the temporary folder, and never removes it."""
+
+    def _set_jittable_templates(self, raise_on_error: bool = False) -> None:
+        pass
+
+
+class _Attention(_Uncompiled, GATv2Conv):  # type: ignore[misc]
+    """PyG's layer. On a CPU, and with edges in the order of their targets, its sums over them are fused."""
+
+    def forward(self, states: tuple[Tensor, Tensor], edges: Tensor) -> Tensor:
+        if edges.is_cpu and edges.numel() and edges[1].diff().ge(0).all():
+            shape = (-1, self.heads, self.out_channels)
+            senders, receivers = self.lin_l(states[0]).view(shape), self.lin_r(states[1]).view(shape)
+            out: Tensor = attend(senders, receivers, self.att[0], edges, self.negative_slope).flatten(1) + self.bias
+        else:
+            out = super().forward(states, edges)
+        return out
+
+
+class _Convolution(_Uncompiled, GCNConv): ...  # type: ignore[misc]
+
+
+class _Sage(_Uncompiled, SAGEConv): ...  # type: ignore[misc]
 
 
 class Output(NamedTuple):
@@ -32,7 +68,7 @@ class GatedNetwork(nn.Module):
     def __init__(self, features: int, parts: int, settings: ModelSettings) -> None:
         super().__init__()
         width = settings.heads * settings.channels
-        self.architecture, self.batch_edges = settings.architecture, settings.batch_edges
+        self.batch_edges = settings.batch_edges
         self.encode, self.encode_context = nn.Linear(features, width), nn.Linear(parts, width)
         self.first, self.second = _layer(settings), _layer(settings)
         self.dropout = settings.dropout
@@ -61,9 +97,12 @@ class GatedNetwork(nn.Module):
             senders = senders * self._uniform(senders.shape, senders.device).ge_(self.dropout).div_(1 - self.dropout)
 
         def apply(batch: Tensor, stands_for: int = 1) -> Tensor:
-            if self.architecture == "gcn":
-                return cast(Tensor, layer(senders, batch, stands_for * degree[batch].prod(dim=0).rsqrt()))
-            return cast(Tensor, layer((senders, receivers), batch))
+            out: Tensor
+            if isinstance(layer, GCNConv):
+                out = layer(senders, batch, stands_for * degree[batch].prod(dim=0).rsqrt())
+            else:
+                out = layer((senders, receivers), batch)
+            return out
 
         if batches == 1:
             return apply(edges)
@@ -89,9 +128,10 @@ def _elu(values: Tensor) -> Tensor:
 
 
 def _layer(settings: ModelSettings) -> nn.Module:
-    if settings.architecture == "attention":
-        return Attention(settings.heads, settings.channels)
-    from moda_models.gnn.pyg import Convolution, Sage
-
     width = settings.heads * settings.channels
-    return Convolution(width, width, normalize=False) if settings.architecture == "gcn" else Sage(width, width)
+    layer: nn.Module
+    if settings.architecture == "attention":
+        layer = _Attention(width, settings.channels, settings.heads, add_self_loops=False)
+    else:
+        layer = _Convolution(width, width, normalize=False) if settings.architecture == "gcn" else _Sage(width, width)
+    return layer

@@ -17,7 +17,6 @@ from moda_models.context.regression import Regression
 from moda_models.errors import AnalysisError
 from moda_models.gnn.inputs import NetworkInputs
 from moda_models.gnn.model import GatedNetwork
-from moda_models.gnn.optimiser import adamw_step
 from moda_models.gnn.settings import ModelSettings
 
 _VALIDATE_EVERY = 5
@@ -111,16 +110,16 @@ def train_member(
 
     network = _new_network(validation_features.shape[1], contributions.shape[1], settings, seed).to(device)
     network.generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
-    step = adamw_step(network.parameters(), settings.learning_rate)
+    optimiser = torch.optim.AdamW(network.parameters(), lr=settings.learning_rate, fused=True)
     losses, best_loss, best_epoch, best_weights = [], np.inf, 0, network.state_dict()
     for epoch in range(1, settings.epochs + 1):
         masked = np.zeros(size, bool)
         masked[rng.permutation(np.flatnonzero(training))[: max(1, int(settings.masked_share * training.sum()))]] = 1
         network.train()
-        network.zero_grad()
+        optimiser.zero_grad()
         loss = error(_tensors(device, inputs.features(training & ~masked))[0], masked)
         torch.autograd.backward(loss)
-        step()
+        optimiser.step()
         if epoch % _VALIDATE_EVERY == 0 or epoch in (1, settings.epochs):
             network.eval()
             with torch.no_grad():

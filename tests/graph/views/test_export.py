@@ -18,7 +18,7 @@ from writing import AWKWARD
 
 from moda_graph.views.export.xlsx import xlsx
 from moda_graph.views.figures.drawing import Figure
-from moda_models.gnn.pyg import Data
+from moda_models.gnn.model import Data
 
 
 @pytest.fixture(scope="module")
