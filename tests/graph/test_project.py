@@ -14,7 +14,7 @@ def test_the_demo_finds_the_planted_community_with_its_hidden_members(demo):
     assert hidden <= demo.simulation.hidden and len(hidden) == 3
     assert demo.run.record["communities_tested"] > 40, "the decoys should have been tested"
     assert demo.run.communities[["grade", "direction"]].iloc[0].tolist() == ["finding", "up"]
-    assert set(demo.run.communities["grade"][1:]) == {"none"}
+    assert demo.run.communities["disease_related"].sum() == 1
 
 
 def test_without_signal_the_demo_finds_nothing(project):

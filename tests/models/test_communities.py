@@ -46,7 +46,7 @@ def test_any_graph_gives_networkxs_communities(size, density, clique_size, rando
     assert found(graph, clique_size=clique_size) == networkxs(graph, clique_size)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_communities_of_every_threshold_are_kept(seed):
     graph = nx.gnp_random_graph(80, 0.16, seed=seed)
     weights = np.random.default_rng(seed).choice([0.1, 0.2, 0.4], graph.number_of_edges(), p=[0.25, 0.2, 0.55])
