@@ -220,14 +220,15 @@ class Project:
         return files.table("measured")
 
     def analyse_sets(self, study: "Study | Path | str") -> Run:
-        """A study's `effects` and `processes` alone, which take seconds. It trains nothing and writes nothing.
+        """A study's `effects` and `processes` alone, which take seconds. It writes nothing, and trains nothing, so
+        the effects have no `importance`.
 
         For example, `project.analyse_sets("study.toml").processes.query("grade == 'finding'")`.
         """
         from moda_graph.pipeline import stages
         from moda_graph.pipeline.study import as_study
 
-        return Run(stages.analyse(as_study(study), self.store, until="score"), self.store)
+        return Run(stages.analyse_sets(as_study(study), self.store), self.store)
 
     def extract(self, run: str | None = None, **settings: Any) -> pd.DataFrame:
         """Extract a draft's disease network, with any changes to [network]. Gives its size at 1 to 5 hops."""

@@ -32,6 +32,7 @@ from moda_loaders.omics.results import ResultTable, read_results
 from moda_loaders.omics.study_file import FAMILY_OF_OMIC, Omic, Precomputed, Results, Samples
 from moda_loaders.schema import family_of_id
 from moda_models.importance.components import principal_components
+from moda_models.importance.scoring import score_features
 from moda_models.ranks import percentiles
 
 _OWN_COLUMNS = ("omic", "contrast", "feature", "position", "importance", "differential")
@@ -55,7 +56,13 @@ class Scored:
 
 
 def score_samples(
-    study: Study, samples: Samples, resolver: Resolver, without: Collection[str], metabolism: Metabolism | None
+    study: Study,
+    samples: Samples,
+    resolver: Resolver,
+    without: Collection[str],
+    metabolism: Metabolism | None,
+    *,
+    learners: bool,
 ) -> Scored:
     """Test every feature of every omic in every contrast."""
     with progress("Reading the study"):
@@ -78,9 +85,6 @@ def score_samples(
             prepared[FLUX] = prepare_omic(FLUX, settings, matrix, mapping, samples, sheet, without)
         del expression  # as large as the matrix
 
-    # scikit-learn is slow to import, so bad input is reported first.
-    from moda_models.importance.scoring import score_features
-
     with progress("Scoring features", len(prepared) * len(samples.contrasts)) as advance:
         for name, omic in prepared.items():
             require_mapped(omic.mapping, omic.matrix.origin, "features")
@@ -93,6 +97,7 @@ def score_samples(
                     least_fold_change=least,
                     counts=scale == "counts",
                     random_seed=study.random_seed,
+                    learners=learners,
                 )
                 if table.empty:
                     raise InputError(
@@ -110,7 +115,7 @@ def score_samples(
                 scored.per_sample |= pack_samples(len(scored.designs), model, design.outcome.units, kept["id"])
                 described = describe_design(design, contrast, sheet)
                 scored.designs.append(ContrastDesign(omic=name, samples_absent=len(omic.matrix.absent), **described))
-            if not without:
+            if learners and not without:
                 scored.components.append(_components(omic).assign(omic=name))
             features.append(_named(tested, name, omic.matrix.features[LABEL].to_list()))
             molecules.append(_per_molecule(tested, mapped, "t").assign(omic=name))

@@ -11,7 +11,7 @@ from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.sets.communities import add_communities
 from moda_graph.pipeline.sets.knowledge import terms_of
 from moda_graph.pipeline.sets.leaders import measured_hubs
-from moda_graph.pipeline.sets.measurements import measurements_of
+from moda_graph.pipeline.sets.measurements import Measurements, measurements_of
 from moda_graph.pipeline.sets.own_classes import unmapped_effects, with_own_classes
 from moda_graph.pipeline.sets.processes import add_processes
 from moda_graph.pipeline.snapshot import Snapshot, snapshot_of
@@ -35,33 +35,20 @@ def score(run: RunFiles, job: Job) -> None:
     study, store = job.study, job.store
     assert study and store
     borrow(run, study, store)
-    resolver = resolver_for(store)
-    if study.samples:
-        metabolism = Metabolism(study.flux, store, resolver) if study.flux else None
-        scored = score_samples(study, study.samples, resolver, job.without, metabolism)
-        if metabolism:
-            run.record.flux = {role: Input(**each) for role, each in metabolism.inputs.items()}
-        if scored.expression is not None:
-            run.put_table("expression", scored.expression.rename_axis("id").reset_index(allow_duplicates=True))
-        if scored.components:
-            run.put_table("pca", pd.concat(scored.components))
-        run.put_arrays("samples", scored.per_sample)
-    else:
-        scored = score_precomputed(study.precomputed, resolver) if study.precomputed else score_results(study, resolver)
-
-    run.record.contrasts = scored.designs
-    run.put_table("effects", run.optional_table("effects") if study.precomputed else _effects(study, scored, resolver))
-    mapping, measured, given = scored.mapping, _over_omics(scored.molecules), given_seeds(study, resolver)
-    run.put_table("measured", measured.reset_index())
-    _test_sets(run, snapshot_of(store), scored)
+    scored, snapshot = _add_effects(run, job, learners=True), snapshot_of(store)
+    mapping, given = scored.mapping, given_seeds(study, snapshot.resolver)
+    with progress("Testing communities and processes"):
+        add_communities(run, snapshot, measurements := measurements_of(run, snapshot))
+        _add_processes(run, snapshot, measurements, scored)
     if given is None:
-        seeds = _chosen_seeds(run, study, scored, resolver)
+        seeds = _chosen_seeds(run, study, scored, snapshot.resolver)
     else:
         seeds = list(given["id"].dropna().unique())
         mapping = pd.concat([mapping, given.assign(omic="seeds", tested=False)])
 
     # A feature that was measured and could not be tested, such as a silent gene, must not pass for a hidden molecule.
-    measured = measured.reindex(sorted({*seeds, *scored.mapping["id"].dropna()})).rename_axis("id").reset_index()
+    ids = sorted({*seeds, *scored.mapping["id"].dropna()})
+    measured = run.table("measured").set_index("id").reindex(ids).rename_axis("id").reset_index()
     columns = ["omic", "feature", "id", "name", "matched_by", "reason", "candidates", "tested", "flag"]
     run.put_table("mapping", mapping.reindex(columns=columns))
     predicted = scored.mapping.loc[scored.mapping["omic"] == FLUX, "id"]
@@ -71,16 +58,42 @@ def score(run: RunFiles, job: Job) -> None:
     )
     reached = mapping.groupby(["omic", "position"])["id"].count().gt(0).groupby("omic")
     run.record.mapping = {str(omic): Mapped(features=len(each), mapped=int(each.sum())) for omic, each in reached}
-    run.record.filtered = scored.filtered
-    run.record.quality = scored.quality
-    run.record.caveats = scored.caveats
     run.record.seeds = len(seeds)
 
 
-@progress("Testing communities and processes")
-def _test_sets(run: RunFiles, snapshot: Snapshot, scored: Scored) -> None:
-    measurements = measurements_of(run, snapshot)
-    add_communities(run, snapshot, measurements)
+def effects_and_processes(run: RunFiles, job: Job) -> None:
+    """The part of the stage that needs no learner, and so gives no importance."""
+    assert job.store
+    scored, snapshot = _add_effects(run, job, learners=False), snapshot_of(job.store)
+    _add_processes(run, snapshot, measurements_of(run, snapshot), scored)
+
+
+def _add_effects(run: RunFiles, job: Job, *, learners: bool) -> Scored:
+    study, store = job.study, job.store
+    assert study and store
+    resolver = resolver_for(store)
+    if study.samples:
+        metabolism = Metabolism(study.flux, store, resolver) if study.flux else None
+        scored = score_samples(study, study.samples, resolver, job.without, metabolism, learners=learners)
+        if metabolism:
+            run.record.flux = {role: Input(**each) for role, each in metabolism.inputs.items()}
+        if scored.expression is not None:
+            run.put_table("expression", scored.expression.rename_axis("id").reset_index(allow_duplicates=True))
+        if scored.components:
+            run.put_table("pca", pd.concat(scored.components))
+        run.put_arrays("samples", scored.per_sample)
+    else:
+        scored = score_precomputed(study.precomputed, resolver) if study.precomputed else score_results(study, resolver)
+    run.put_table("effects", run.optional_table("effects") if study.precomputed else _effects(study, scored, resolver))
+    run.put_table("measured", _over_omics(scored.molecules).reset_index())
+    run.record.contrasts = scored.designs
+    run.record.filtered = scored.filtered
+    run.record.quality = scored.quality
+    run.record.caveats = scored.caveats
+    return scored
+
+
+def _add_processes(run: RunFiles, snapshot: Snapshot, measurements: Measurements, scored: Scored) -> None:
     terms = terms_of(snapshot)
     if any(map(len, scored.classes)):
         classes = pd.concat(scored.classes)
@@ -130,7 +143,7 @@ def _chosen_seeds(run: RunFiles, study: Study, scored: Scored, resolver: Resolve
         each for each in measured_hubs(run.table("measured_communities"), study.communities)["id"] if each in usable
     ]
     if not scored.features["differential"].any():
-        scored.caveats.append(
+        run.record.caveats.append(
             f"No single molecule is differential (FDR below {study.importance.fdr:g} with a large enough change). The "
             "network was grown from the best of them all the same; only a graded community or process is evidence."
         )

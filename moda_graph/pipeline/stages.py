@@ -52,11 +52,19 @@ STAGES = [
         record=("results", "published_at", "amended_at", "earlier_versions", "validations", "stability"),
     ),
 ]
+_SETS_ALONE = Stage("sets", "moda_graph.pipeline.score:effects_and_processes")
 
 
 def analyse(study: Study, store: Store, without: Collection[str] = (), *, until: str | None = None) -> RunFiles:
     """A new run, `without` these patients, taken through every stage or `until` one."""
     return advance(new_run(study, store), store, study=study, without=without, until=until)
+
+
+def analyse_sets(study: Study, store: Store) -> RunFiles:
+    """A new run with effects and processes alone, which no stage can go on from."""
+    _call(run := new_run(study, store), _SETS_ALONE, Job(study.random_seed, store, study))
+    require_same_graph(run, store)
+    return run
 
 
 def advance(

@@ -28,7 +28,7 @@ def evidence(values, outcome, family="gene", votes=None):
 
 def grades(sets, *omics, families=None):
     families = np.full(sets.shape[0], "gene", object) if families is None else np.array(families, object)
-    tests = verdicts.with_q_values(verdicts.tests_in({"a vs b": omics}, sets, families))
+    tests = verdicts.with_q_values(verdicts.tests_in({"a vs b": omics}, sets, families).assign(moved=2))
     return verdicts.graded(tests, 0.05).set_index("set").sort_index()
 
 
@@ -119,10 +119,15 @@ def test_a_few_metabolites_weigh_as_much_as_many_genes():
 
 def test_each_family_has_its_own_share_of_the_error_budget():
     p_values = np.r_[np.random.default_rng(0).random(1000), 0.001, 0.5]
-    tests = pd.DataFrame({"p_differential": p_values, "p_stands_out": p_values})
+    tests = pd.DataFrame({"p_differential": p_values, "p_stands_out": p_values, "moved": 2})
     rates = verdicts.with_q_values(tests.assign(family=["gene"] * 1000 + ["metabolite"] * 2))["q_differential"]
     np.testing.assert_allclose(rates[:1000], np.minimum(2 * stats.false_discovery_control(p_values[:1000]), 1))
     np.testing.assert_allclose(rates[1000:], [0.004, 1])
+
+
+def test_one_members_change_is_not_a_sets():
+    tests = pd.DataFrame({"p_differential": 1e-9, "p_stands_out": 1e-9, "family": "gene", "moved": [1, 2]})
+    assert (verdicts.with_q_values(tests)["q_differential"] < 0.05).tolist() == [False, True]
 
 
 def test_repeats_are_found_as_a_plain_loop_finds_them():

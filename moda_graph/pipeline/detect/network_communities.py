@@ -13,7 +13,6 @@ from moda_graph.pipeline.feature_providers import OWN, context_of
 from moda_graph.pipeline.model_inputs import member_arrays, network_inputs
 from moda_graph.pipeline.sets.candidates import NEAR_COPY, Candidates
 from moda_graph.pipeline.sets.communities import report_communities
-from moda_graph.pipeline.sets.knowledge import family_of_sets
 from moda_graph.pipeline.sets.measurements import Measurements
 from moda_graph.pipeline.snapshot import Snapshot
 from moda_graph.workspace.run_files import RunFiles
@@ -25,7 +24,7 @@ from moda_models.ranks import empirical_discovery_rates, percentiles
 from moda_models.sets.grades import CHANGED, NONE
 from moda_models.sets.membership import as_matrix, sizes_of
 from moda_models.sets.repeats import without_near_copies
-from moda_models.sets.verdicts import graded, tests_in, with_q_values
+from moda_models.sets.verdicts import graded, with_q_values
 
 _STRATUM_SIZE = 100
 _MOST_STRATA_PER_KIND = 10
@@ -40,7 +39,7 @@ def add_leads(run: RunFiles, snapshot: Snapshot, measurements: Measurements) -> 
     columns, scores = snapshot.rows_of(list(network["id"])), np.zeros(len(measurements.ids))
     scores[columns] = percentiles(np.nan_to_num(run.arrays("predictions")["prediction"]))
     sets = without_near_copies(as_matrix([columns[each] for each in found], len(scores)), NEAR_COPY)
-    tests = tests_in(measurements.contrasts, sets, family_of_sets(sets, measurements.families))
+    tests = measurements.tests(sets)
     # The network was grown from the values, so no test of these would hold.
     tests[["sign", "p_differential", "p_stands_out"]] = np.nan
     sizes = sizes_of(sets)[tests["set"]]
@@ -59,7 +58,7 @@ def add_learned_communities(run: RunFiles, snapshot: Snapshot, measurements: Mea
 
     def tested(found: list[Integers], donors: Integers) -> tuple[csr_array, pd.DataFrame]:
         sets = without_near_copies(as_matrix([columns[donors[each]] for each in found], size), NEAR_COPY)
-        return sets, tests_in(measurements.contrasts, sets, family_of_sets(sets, measurements.families))
+        return sets, measurements.tests(sets)
 
     sets, tests = tested(_select(run, run.arrays("predictions")["embedding"]), np.arange(len(network)))
     shuffled = [tested(*each)[1]["p_stands_out"].to_numpy() for each in _reselect(run, network, random_seed)]

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from moda_graph.pipeline.sets.candidates import Candidates, candidates
-from moda_graph.pipeline.sets.knowledge import MIXED, acts_on, family_of_sets
+from moda_graph.pipeline.sets.knowledge import MIXED, acts_on
 from moda_graph.pipeline.sets.measurements import Measurements
 from moda_graph.pipeline.sets.names import name_communities
 from moda_graph.pipeline.snapshot import Snapshot
@@ -18,7 +18,7 @@ from moda_models.communities.leading import ALWAYS_LISTED
 from moda_models.sets.grades import CHANGED, FINDING
 from moda_models.sets.membership import members_of, only, sizes_of
 from moda_models.sets.repeats import representatives, share_of_smaller
-from moda_models.sets.verdicts import graded, tests_in, with_q_values
+from moda_models.sets.verdicts import graded, with_q_values
 
 ALIKE = "ALIKE"
 _REPEAT = 0.5
@@ -30,7 +30,7 @@ _MOST_LEADING = 5
 def add_communities(run: RunFiles, snapshot: Snapshot, measurements: Measurements) -> None:
     """Add measured_communities.tsv, with their tests, members and links."""
     found = candidates(snapshot, measurements.families, run.record.settings.communities)
-    tests = tests_in(measurements.contrasts, found.sets, family_of_sets(found.sets, measurements.families))
+    tests = measurements.tests(found.sets)
     report_communities(run, snapshot, measurements, found, graded(with_q_values(tests), _alpha(run)))
 
 
@@ -77,7 +77,7 @@ def report_communities(
     run.record.communities_unlisted = int((distinct["grade"] == CHANGED).sum() - (listed["grade"] == CHANGED).sum())
 
 
-_WORKING = ["set", "sign", "level", "strength", "p_differential", "p_stands_out"]
+_WORKING = ["set", "sign", "level", "strength", "moved", "p_differential", "p_stands_out"]
 
 
 def _alpha(run: RunFiles) -> float:

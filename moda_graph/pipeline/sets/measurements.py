@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from moda_graph.pipeline.flux.omic import FLUX
+from moda_graph.pipeline.sets.knowledge import family_of_sets
 from moda_graph.pipeline.snapshot import Snapshot
 from moda_graph.workspace.per_sample import unpack_samples
 from moda_graph.workspace.run_files import RunFiles
@@ -18,7 +19,7 @@ from moda_models.arrays import Flags, Floats, Integers
 from moda_models.importance.comparison import Comparison
 from moda_models.importance.effects import strongest
 from moda_models.sets.significance import Evidence, Samples
-from moda_models.sets.verdicts import Contrasts
+from moda_models.sets.verdicts import Contrasts, tests_in
 
 _LARGEST_P_TO_LEAD = 0.05
 _LEAST_IMPORTANCE_TO_LEAD = 0.75
@@ -49,6 +50,15 @@ class Measurements:
         """Whether a column's only values are predicted flux."""
         flux = self.effects.loc[self.effects["omic"] == FLUX, "column"]
         return np.asarray(np.bincount(flux, minlength=len(self.ids)) > 0)
+
+    def tests(self, sets: csr_array) -> pd.DataFrame:
+        """Each set's tests in each contrast, with its `family` and the number of members that `moved` its way."""
+        tests = tests_in(self.contrasts, sets, family_of_sets(sets, self.families))
+        moved = {
+            sign: np.concatenate([sets @ (each.may_lead & (each.size * sign > 0)) for each in self._changes.values()])
+            for sign in (-1, 1)
+        }
+        return tests.assign(moved=np.where(tests["sign"] < 0, moved[-1], moved[1]))
 
     def changes(self, contrast: str | None) -> "Changes":
         return self._changes[contrast]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, vstack
 
-from moda_graph.pipeline.sets.knowledge import MIXED, Terms, family_of_sets, is_metabolic
+from moda_graph.pipeline.sets.knowledge import MIXED, Terms, is_metabolic
 from moda_graph.pipeline.sets.measurements import Measurements
 from moda_graph.pipeline.sets.names import plainness
 from moda_graph.results.labels import in_list
@@ -15,7 +15,7 @@ from moda_models.arrays import Flags, Floats, Integers
 from moda_models.communities.percolation import LEAST_MEMBERS
 from moda_models.sets.membership import only, sizes_of
 from moda_models.sets.repeats import jaccard, representatives
-from moda_models.sets.verdicts import graded, tests_in, with_q_values
+from moda_models.sets.verdicts import graded, with_q_values
 
 _MOST_MEMBERS = 500
 _LARGEST_SHARE = 0.6  # of its family
@@ -27,7 +27,7 @@ _MOST_LEADING = 8
 def add_processes(run: RunFiles, terms: Terms, measurements: Measurements) -> None:
     """Add processes.tsv and process_tests.tsv."""
     rows, sets = _measured_parts(terms, measurements)
-    tests = tests_in(measurements.contrasts, sets, family_of_sets(sets, measurements.families))
+    tests = measurements.tests(sets)
     tests = graded(with_q_values(tests), run.record.settings.communities.alpha).dropna(subset="p_stands_out")
     described = (
         terms.table[["id", "name", "source"]].assign(plainness=plainness(terms.table)).iloc[rows].reset_index(drop=True)

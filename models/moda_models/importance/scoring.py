@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from moda_models.arrays import column_blocks
+from moda_models.arrays import Floats, Integers, column_blocks
 from moda_models.importance.design import Design
-from moda_models.importance.learners import forest_importance, lasso_importance, vip_importance
 from moda_models.importance.settings import ImportanceSettings
 from moda_models.ranks import false_discovery_rates, percentiles
 
@@ -17,11 +16,13 @@ def score_features(
     least_fold_change: float | None,
     counts: bool = False,
     random_seed: int,
+    learners: bool = True,
 ) -> pd.DataFrame:
     """A row for each feature that can be tested, indexed by its position.
 
     `importance` is the mean of the five measures' percentiles, so no measure wins by its units and no omic by its
     size. With no `least_fold_change`, differences are not log2 fold changes and are judged in standard deviations.
+    Without the `learners` there is no importance.
     """
     outcome, values = design.outcome, design.values
     present = ~np.isnan(values)
@@ -31,11 +32,8 @@ def score_features(
     if not len(tested):
         return pd.DataFrame()
     effect, t, p_value = (part[tested] for part in statistics)
-    features, spread = np.empty((len(values), len(tested)), order="F"), np.empty(len(tested))
-    for block in column_blocks(*features.shape):
-        part = values[:, tested[block]]
-        spread[block], adjusted = outcome.spread(part), outcome.adjusted(part)
-        features[:, block] = adjusted / np.maximum(adjusted.std(axis=0), 1e-9)
+    blocks = column_blocks(len(values), len(tested))
+    spread = np.concatenate([outcome.spread(values[:, tested[block]]) for block in blocks])
     effect_size = effect / np.maximum(spread, 1e-6)
     change, least = (effect_size, settings.effect_size) if least_fold_change is None else (effect, least_fold_change)
 
@@ -46,13 +44,28 @@ def score_features(
             "t": t,
             "p_value": p_value,
             "fdr": false_discovery_rates(p_value),
-            "forest": forest_importance(features, outcome.response, outcome.weights, settings.trees, random_seed),
-            "lasso": lasso_importance(features, outcome.response, outcome.patients, random_seed),
-            "vip": vip_importance(features, outcome.response),
         },
         index=tested,
     )
-    measures = [-p_value, np.abs(change), *table[["forest", "lasso", "vip"]].to_numpy().T]
-    table["importance"] = np.mean([percentiles(measure) for measure in measures], axis=0)
-    table["differential"] = (table["fdr"] < settings.fdr) & (np.abs(change) > least)
-    return table
+    learned = _learned_weights(design, tested, settings.trees, random_seed) if learners else {}
+    measures = [percentiles(measure) for measure in (-p_value, np.abs(change), *learned.values())]
+    return table.assign(
+        **learned,
+        importance=np.mean(measures, axis=0) if learners else np.nan,
+        differential=(table["fdr"] < settings.fdr) & (np.abs(change) > least),
+    )
+
+
+def _learned_weights(design: Design, tested: Integers, trees: int, random_seed: int) -> dict[str, Floats]:
+    # scikit-learn is slow to import.
+    from moda_models.importance.learners import forest_importance, lasso_importance, vip_importance
+
+    outcome, features = design.outcome, np.empty((len(design.values), len(tested)), order="F")
+    for block in column_blocks(*features.shape):
+        adjusted = outcome.adjusted(design.values[:, tested[block]])
+        features[:, block] = adjusted / np.maximum(adjusted.std(axis=0), 1e-9)
+    return {
+        "forest": forest_importance(features, outcome.response, outcome.weights, trees, random_seed),
+        "lasso": lasso_importance(features, outcome.response, outcome.patients, random_seed),
+        "vip": vip_importance(features, outcome.response),
+    }

@@ -13,6 +13,8 @@ from moda_models.ranks import false_discovery_rates
 from moda_models.sets.grades import CHANGED, FINDING, GRADES, NONE, UNTESTED
 from moda_models.sets.significance import Evidence, set_tests
 
+_LEAST_MOVED = 2
+
 # Each contrast's omics. A study of ready measures has one contrast, without a name.
 Contrasts = Mapping[str | None, Sequence[Evidence]]
 
@@ -28,12 +30,15 @@ def with_q_values(tests: pd.DataFrame) -> pd.DataFrame:
     """False discovery rates over all sets and contrasts.
 
     Each family of sets has an equal share of the error budget, or a hundred metabolites would drown among the genes.
+    A set counts as unchanged unless two members `moved` its way: one molecule's change is not a set's.
     """
     tested = tests.dropna(subset="p_stands_out")
     rates = {name: np.full(len(tests), np.nan) for name in ("differential", "stands_out")}
     for _, family in tested.groupby("family"):
         for name, values in rates.items():
-            within: Floats = false_discovery_rates(family[f"p_{name}"].to_numpy())
+            p_values = family[f"p_{name}"]
+            p_values = p_values.mask(p_values.notna() & (family["moved"] < _LEAST_MOVED), 1)
+            within: Floats = false_discovery_rates(p_values.to_numpy())
             values[family.index] = np.minimum(within * tested["family"].nunique(), 1)
     return tests.assign(q_differential=rates["differential"], q_stands_out=rates["stands_out"])
 
