@@ -1,7 +1,7 @@
 """Does MODA find the biology? Every real cohort with groups, beside the earlier method, limma and GSEApy.
 
-It needs GSEApy (`pip install gseapy`), and `Rscript` with limma and edgeR. The half of the diseases that the method
-was developed on is reported apart from the half that was held out.
+It needs GSEApy (`pip install gseapy==1.3.1`), and `Rscript` with limma and edgeR. The half of the diseases that
+the method was developed on is reported apart from the half that was held out.
 """
 
 import argparse

@@ -14,7 +14,7 @@ from scipy.linalg import cholesky, solve_triangular
 
 from moda_graph.pipeline.mapping import resolver_for
 from moda_graph.pipeline.prepare import prepare
-from scoreboard_parts.sets import FEWEST_MEMBERS, testable_sets
+from scoreboard_parts.sets import FEWEST_MEMBERS, MOST_MEMBERS, testable_sets
 
 PEERS = ("camera", "fry", "GSEApy")
 FDR = 0.05
@@ -114,13 +114,12 @@ def _limma(problem):
 
 def _prerank(t, sets):
     """Its p-values are coarse, so sets are ordered by FDR and then by normalised score."""
-    import gseapy
+    # gseapy.prerank calls this, and then makes a list of each set's running score: 10 GB on a whole genome.
+    from gseapy.gse import prerank_rs
 
-    # It changes the case of names, which numbers do not have.
-    number_of = {molecule: str(number) for number, molecule in enumerate(t.index)}
-    numbered = {name: [number_of[member] for member in members] for name, members in sets.items()}
-    settings = {"min_size": FEWEST_MEMBERS, "permutation_num": PERMUTATIONS, "threads": joblib.cpu_count()}
-    result = gseapy.prerank(t.rename(number_of), numbered, **settings).res2d
-    score, fdr = (result.set_index("Term")[column].astype(float) for column in ("NES", "FDR q-val"))
+    ranked, weight, seed = t.sort_values(ascending=False), 1.0, 123
+    settings = weight, FEWEST_MEMBERS, MOST_MEMBERS, PERMUTATIONS, joblib.cpu_count(), seed
+    summaries = prerank_rs(ranked.index.to_list(), ranked.to_list(), sets, *settings).summaries
+    score, fdr = (pd.Series({each.term: getattr(each, name) for each in summaries}) for name in ("nes", "fdr"))
     columns = {"direction": np.where(score > 0, "up", "down"), "fdr": fdr, "order": fdr, "tie_break": -score.abs()}
     return pd.DataFrame(columns)
