@@ -37,14 +37,17 @@ def neighbourhood(project, seeds, relationships):
     walkable = nx.Graph(relationships.filter(pl.col("type") != "TARGETS").select("source", "target").rows())
     walkable.add_nodes_from(seeds)
     currency = set(pl.read_parquet(project.path / "graph/molecules.parquet").filter("currency")["id"])
-    allowed = [n for n, degree in walkable.degree if degree <= SETTINGS.max_degree and n not in currency]
-    walkable = walkable.subgraph([*allowed, *seeds]).copy()
+    allowed = {n for n, degree in walkable.degree if degree <= SETTINGS.max_degree and n not in currency}
+    steps = [(seed, other) for seed in seeds for other in walkable[seed] if other not in currency]
+    walkable = nx.DiGraph(walkable.subgraph(allowed))
+    walkable.add_nodes_from(seeds)
+    walkable.add_edges_from(steps)
     compiled = igraph.Graph.from_networkx(walkable, vertex_attr_hashable="name")
     names = compiled.vs["name"]
     row, (ours, *others) = compare(
         "neighbourhood",
-        moda=lambda: set(reach(project.store, seeds, SETTINGS)),
-        igraph=lambda: {names[each] for each in set().union(*compiled.neighborhood(seeds, SETTINGS.hops))},
+        moda=lambda: set(reach(project.store, seeds, SETTINGS, named=True)),
+        igraph=lambda: {names[each] for each in set().union(*compiled.neighborhood(seeds, SETTINGS.hops, "out"))},
         networkx=lambda: set(nx.multi_source_dijkstra_path_length(walkable, seeds, cutoff=SETTINGS.hops)),
     )
     assert all(ours == other for other in others)
@@ -104,7 +107,8 @@ def cliques(graph, compiled, edges):
         igraph=lambda: igraph_communities(compiled),
         networkx=lambda: list(nx.community.k_clique_communities(graph, 3)),
     )
-    assert len({frozenset(map(frozenset, each)) for each in answers}) == 1
+    # MODA leaves out lone triangles.
+    assert len({frozenset(frozenset(members) for members in each if len(members) > 3) for each in answers}) == 1
     return row
 
 

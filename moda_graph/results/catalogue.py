@@ -172,7 +172,7 @@ FILES: list[File] = [
             "category": text("Its class there"),
             "overlap": integer("Members in it"),
             "expected": number("Members in it by chance"),
-            "pathway_size": integer("Its molecules among the members of all communities"),
+            "pathway_size": integer("Its molecules that were measured or are in the network"),
             "p_value": number("The hypergeometric p-value"),
             "q_value": number("The false discovery rate, within the community and database"),
         }

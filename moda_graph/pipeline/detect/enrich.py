@@ -19,17 +19,20 @@ _LEAST_OVERLAP = 2
 
 
 def enrich_communities(run: RunFiles, communities: pd.DataFrame, wanted: Iterable[int]) -> pd.DataFrame:
-    """The significant pathways of the `wanted` communities, against the members of all, one database at a time."""
+    """The significant pathways of the `wanted` communities, one database at a time.
+
+    The background is every molecule that was measured or is in the network.
+    """
     nodes, links = run.frame("context_nodes"), run.frame("context_links").filter(type=IN_PATHWAY)
     ids, labels = pd.Index(nodes["id"].to_list()), nodes["label"].str.replace_all(";", ",").to_numpy()
-    pool = np.unique(ids.get_indexer(pd.Index(communities["members"].explode())))
-    kinds = np.unique([family_of_id(each) for each in ids[pool]], return_inverse=True)[1]
-    links = links.filter(pl.col("source").is_in(pool), ~nodes["overview"].gather(links["target"]))
+    pool = ids[: run.record.network.context_molecules]
+    kinds = np.unique([family_of_id(each) for each in pool], return_inverse=True)[1]
+    links = links.filter(pl.col("source") < len(pool), ~nodes["overview"].gather(links["target"]))
     chosen, rows = communities[communities["community"].isin(list(wanted))].to_dict("records"), []
-    in_pool = [np.searchsorted(pool, ids.get_indexer(pd.Index(each["members"]))) for each in chosen]
+    in_pool = [ids.get_indexer(pd.Index(each["members"])) for each in chosen]
     for _, part in links.group_by("sources"):
         pathways, columns = np.unique(part["target"], return_inverse=True)
-        places = (np.searchsorted(pool, part["source"]), columns)
+        places = (part["source"].to_numpy(), columns)
         membership = csr_array((np.ones(part.height), places), (len(pool), len(pathways)))
         for community, members in zip(chosen, in_pool, strict=True):
             table = enrich(members, membership, kinds)
@@ -40,7 +43,7 @@ def enrich_communities(run: RunFiles, communities: pd.DataFrame, wanted: Iterabl
                 continue
             inside = membership[members].toarray() > 0
             for column, result in zip(table.index[is_found], table[is_found].to_dict("records"), strict=True):
-                node, shared = nodes.row(pathways[column], named=True), pool[members[inside[:, column]]]
+                node, shared = nodes.row(pathways[column], named=True), members[inside[:, column]]
                 described = {"pathway": node["id"], "name": node["label"], "members": list(ids[shared])}
                 rows.append(community | node | result | described | {"labels": list(labels[shared])})
     return pd.DataFrame(rows, columns=_COLUMNS).sort_values(["community", "p_value", "pathway"], ignore_index=True)

@@ -19,14 +19,15 @@ def enrich(members: Integers, membership: csr_array, kinds: Integers) -> pd.Data
     """
     annotated, sizes = np.diff(membership.indptr) > 0, membership.sum(axis=0)
     tested, members = np.flatnonzero(sizes >= _SMALLEST_PATHWAY), members[annotated[members]]
-    chances, expected = np.ones((len(tested), 1)), np.zeros(len(tested))
-    for kind, drawn in zip(*np.unique(kinds[members], return_counts=True), strict=True):
-        pool = np.flatnonzero(annotated & (kinds == kind))
-        inside = membership[pool].sum(axis=0)[tested].astype(float)
-        chances = _convolve(chances, _hypergeometric(len(pool), inside, drawn))
-        expected += drawn * inside / len(pool)
     found = membership[members].sum(axis=0)[tested].astype(int)
-    p_values = np.minimum((chances * (np.arange(chances.shape[1]) >= found[:, None])).sum(axis=1), 1)
+    hit = np.flatnonzero(found)  # the others have a p-value of 1
+    chances, expected, p_values = np.ones((len(hit), 1)), np.zeros(len(tested)), np.ones(len(tested))
+    for kind, drawn in zip(*np.unique(kinds[members], return_counts=True), strict=True):
+        in_pool = annotated & (kinds == kind)
+        inside = (in_pool @ membership)[tested].astype(float)
+        chances = _convolve(chances, _hypergeometric(int(in_pool.sum()), inside[hit], drawn))
+        expected += drawn * inside / in_pool.sum()
+    p_values[hit] = np.minimum((chances * (np.arange(chances.shape[1]) >= found[hit, None])).sum(axis=1), 1)
     columns = {"overlap": found, "expected": expected, "pathway_size": sizes[tested].astype(int), "p_value": p_values}
     return pd.DataFrame(columns | {"q_value": false_discovery_rates(p_values)}, index=tested)
 
