@@ -106,7 +106,7 @@ def train(run: str | None, form: str, **settings: Any) -> None:
 @click.option("--weights", type=click.Choice(["overlap", "embedding", "product"]), help="How edges are weighted.")
 @click.option("--clique-size", type=int, help="Molecules in a clique.")
 @click.option("--max-size", type=int, help="The most measured members of a community.")
-@click.option("--permutations", type=int, help="Shuffles of the patients, to test what varies together.")
+@click.option("--permutations", type=int, help="Rotations of a very small study, and shuffles for covariation.")
 @click.option("--max-hubs", type=int, help="The most hubs to name.")
 @click.option("--hub-score", type=float, help="The least score of a hidden hub.")
 @random_seed_option

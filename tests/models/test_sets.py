@@ -9,14 +9,18 @@ from scipy import stats
 from scipy.sparse import csr_array, eye_array
 
 from moda_models.importance.two_groups import TwoGroups
-from moda_models.sets import verdicts
+from moda_models.sets import significance, verdicts
+from moda_models.sets.evidence import Evidence, Rotations, Samples
 from moda_models.sets.membership import as_matrix
 from moda_models.sets.naming import best_terms, everyday_phrases, shared_words
 from moda_models.sets.repeats import jaccard, representatives
-from moda_models.sets.significance import Evidence, Samples, set_tests
 
 LIMMA = Path(__file__).parent / "limma"
 MODULES = as_matrix(list(np.arange(100).reshape(10, 10)), 100)
+
+
+def set_tests(sets, omics):
+    return significance.set_tests(sets, omics, Rotations(200))
 
 
 def evidence(values, outcome, family="gene", votes=None):
@@ -28,7 +32,7 @@ def evidence(values, outcome, family="gene", votes=None):
 
 def grades(sets, *omics, families=None):
     families = np.full(sets.shape[0], "gene", object) if families is None else np.array(families, object)
-    tests = verdicts.with_q_values(verdicts.tests_in({"a vs b": omics}, sets, families).assign(moved=2))
+    tests = verdicts.with_q_values(verdicts.tests_in({"a vs b": omics}, sets, families, Rotations()).assign(moved=2))
     return verdicts.graded(tests, 0.05).set_index("set").sort_index()
 
 
@@ -80,6 +84,16 @@ def test_three_against_three_finds_a_set_of_which_no_member_is_significant():
     assert found["direction"][0] == "up"
 
 
+def test_rotations_hold_the_error_of_a_whole_small_study_with_correlated_sets():
+    rng, outcome = np.random.default_rng(0), unpaired(3)
+
+    def least_p():
+        values = rng.normal(size=(6, 1)) + rng.normal(size=(6, 10)).repeat(10, axis=1) + rng.normal(size=(6, 100))
+        return set_tests(MODULES, [evidence(values, outcome)])["p_family_wise"].min()
+
+    assert stats.kstest([least_p() for _ in range(200)], "uniform").pvalue > 0.01
+
+
 def test_where_everything_falls_a_set_changed_and_does_not_stand_out():
     values = np.random.default_rng(0).normal(size=(20, 100))
     values[:10] -= 2
@@ -119,14 +133,25 @@ def test_a_few_metabolites_weigh_as_much_as_many_genes():
 
 def test_each_family_has_its_own_share_of_the_error_budget():
     p_values = np.r_[np.random.default_rng(0).random(1000), 0.001, 0.5]
-    tests = pd.DataFrame({"p_differential": p_values, "p_stands_out": p_values, "moved": 2})
+    tests = pd.DataFrame(
+        {"p_differential": p_values, "p_stands_out": p_values, "moved": 2, "p_family_wise": np.nan, "contrast": "a"}
+    )
     rates = verdicts.with_q_values(tests.assign(family=["gene"] * 1000 + ["metabolite"] * 2))["q_differential"]
     np.testing.assert_allclose(rates[:1000], np.minimum(2 * stats.false_discovery_control(p_values[:1000]), 1))
     np.testing.assert_allclose(rates[1000:], [0.004, 1])
 
 
 def test_one_members_change_is_not_a_sets():
-    tests = pd.DataFrame({"p_differential": 1e-9, "p_stands_out": 1e-9, "family": "gene", "moved": [1, 2]})
+    tests = pd.DataFrame(
+        {
+            "p_differential": 1e-9,
+            "p_stands_out": 1e-9,
+            "family": "gene",
+            "moved": [1, 2],
+            "p_family_wise": np.nan,
+            "contrast": "a",
+        }
+    )
     assert (verdicts.with_q_values(tests)["q_differential"] < 0.05).tolist() == [False, True]
 
 

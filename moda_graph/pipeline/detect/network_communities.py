@@ -41,7 +41,7 @@ def add_leads(run: RunFiles, snapshot: Snapshot, measurements: Measurements) -> 
     sets = without_near_copies(as_matrix([columns[each] for each in found], len(scores)), NEAR_COPY)
     tests = measurements.tests(sets)
     # The network was grown from the values, so no test of these would hold.
-    tests[["sign", "p_differential", "p_stands_out"]] = np.nan
+    tests[["sign", "p_differential", "p_family_wise", "p_stands_out"]] = np.nan
     sizes = sizes_of(sets)[tests["set"]]
     tests["strength"] = ((sets @ scores)[tests["set"]] / sizes - 0.5) * np.sqrt(12 * sizes)
     tests = graded(with_q_values(tests), settings.alpha)
@@ -64,7 +64,7 @@ def add_learned_communities(run: RunFiles, snapshot: Snapshot, measurements: Mea
     shuffled = [tested(*each)[1]["p_stands_out"].to_numpy() for each in _reselect(run, network, random_seed)]
     if not run.record.settings.seeds.molecules:
         # The network was grown around the strongest of this many times as many molecules as it holds.
-        tests["p_differential"] *= measurements.has_values.sum() / network["importance"].count()
+        tests[["p_differential", "p_family_wise"]] *= measurements.has_values.sum() / network["importance"].count()
     tests = with_q_values(tests)
     by_chance = empirical_discovery_rates(tests["p_stands_out"].to_numpy(), shuffled)
     tests["q_stands_out"] = np.maximum(tests["q_stands_out"], by_chance)

@@ -77,7 +77,7 @@ def report_communities(
     run.record.communities_unlisted = int((distinct["grade"] == CHANGED).sum() - (listed["grade"] == CHANGED).sum())
 
 
-_WORKING = ["set", "sign", "level", "strength", "moved", "p_differential", "p_stands_out"]
+_WORKING = ["set", "sign", "level", "strength", "moved", "p_differential", "p_family_wise", "p_stands_out"]
 
 
 def _alpha(run: RunFiles) -> float:

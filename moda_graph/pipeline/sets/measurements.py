@@ -18,7 +18,7 @@ from moda_loaders.schema import family_of_id
 from moda_models.arrays import Flags, Floats, Integers
 from moda_models.importance.comparison import Comparison
 from moda_models.importance.effects import strongest
-from moda_models.sets.significance import Evidence, Samples
+from moda_models.sets.evidence import Evidence, Rotations, Samples
 from moda_models.sets.verdicts import Contrasts, tests_in
 
 _LARGEST_P_TO_LEAD = 0.05
@@ -33,6 +33,7 @@ class Measurements:
     labels: NDArray[np.object_]  # per column
     effects: pd.DataFrame  # the tested ones, with their `column` and `family`
     contrasts: Contrasts
+    rotations: Rotations
 
     @cached_property
     def families(self) -> NDArray[np.object_]:
@@ -53,7 +54,7 @@ class Measurements:
 
     def tests(self, sets: csr_array) -> pd.DataFrame:
         """Each set's tests in each contrast, with its `family` and the number of members that `moved` its way."""
-        tests = tests_in(self.contrasts, sets, family_of_sets(sets, self.families))
+        tests = tests_in(self.contrasts, sets, family_of_sets(sets, self.families), self.rotations)
         moved = {
             sign: np.concatenate([sets @ (each.may_lead & (each.size * sign > 0)) for each in self._changes.values()])
             for sign in (-1, 1)
@@ -103,7 +104,8 @@ def measurements_of(run: RunFiles, snapshot: Snapshot, unmapped: pd.DataFrame | 
             arrays, measured = unpack_samples(positions[str(name), str(omic)], stored)
             samples = _samples(arrays, ids.get_indexer(pd.Index(measured)), columns, len(ids))
         contrasts[name].append(Evidence(own["family"].iloc[0], votes, statistics, name is not None, samples))
-    return Measurements(ids, labels, effects, dict(contrasts))
+    rotations = Rotations(run.record.settings.communities.permutations, run.record.random_seed)
+    return Measurements(ids, labels, effects, dict(contrasts), rotations)
 
 
 def _tested_effects(run: RunFiles) -> pd.DataFrame:

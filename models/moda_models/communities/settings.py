@@ -19,6 +19,6 @@ class CommunitySettings(BaseModel, frozen=True, extra="forbid"):
 
     def finds_as(self, other: "CommunitySettings | None") -> bool:
         """Whether the same data give the same communities and grades under both, whatever the model learned."""
-        deciding = {"weights", "clique_size", "max_size", "alpha"}
+        deciding = {"weights", "clique_size", "max_size", "alpha", "permutations"}
         is_same = other is not None and self.model_dump(include=deciding) == other.model_dump(include=deciding)
         return is_same and self.weights == "overlap"

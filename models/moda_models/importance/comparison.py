@@ -13,6 +13,7 @@ from moda_models.importance.moderation import Fit, t_test
 from moda_models.importance.outcome import Statistics, SumTest
 
 _NEGLIGIBLE = 1e-9
+_PRIOR_FREEDOM = 4
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,23 @@ class Comparison:
         """
         group = self._adjusted(self.group)
         products = _unit_rows(weights @ self._unit_residuals.T) * (group / np.linalg.norm(group))
-        r, freedom = products.sum(axis=1), max(len(group) - self._basis.shape[1] - 1, 1)
-        return SumTest(r * np.sqrt(freedom / np.maximum(1 - r**2, 1e-12)), freedom, _unit_rows(products))
+        r = products.sum(axis=1)
+        return SumTest(r * np.sqrt(self.freedom / np.maximum(1 - r**2, 1e-12)), _unit_rows(products))
+
+    def rotated_sums(self, weights: csr_array, draws: Floats | None) -> Floats:
+        """The t of those sums, with each variance drawn towards that of sets of its size, which no rotation changes."""
+        sums = weights @ self._unit_residuals.T
+        squares, sizes = np.square(sums).sum(axis=1), weights.sum(axis=1)
+        varies, terms = squares > _NEGLIGIBLE, np.column_stack([np.ones(len(sizes)), np.log(np.maximum(sizes, 1))])
+        usual = np.exp(terms @ np.linalg.lstsq(terms[varies], np.log(squares[varies]))[0]) / (self.freedom + 1)
+        groups = self._adjusted(self.group[:, None] if draws is None else draws.T)
+        effects = sums @ (groups / np.linalg.norm(groups, axis=0))
+        variance = ((squares + _PRIOR_FREEDOM * usual)[:, None] - effects**2) / (self.freedom + _PRIOR_FREEDOM)
+        return np.asarray(effects / np.sqrt(variance))
+
+    @property
+    def freedom(self) -> int:
+        return int(max(len(self.group) - self._basis.shape[1] - 1, 1))
 
     @cached_property
     def _basis(self) -> Floats:

@@ -20,7 +20,6 @@ class SumTest(NamedTuple):
     """Per set of features."""
 
     t: Floats
-    freedom: float
     shares: Floats  # sets x rows, of length one: what each row adds to t, which tells how two omics' tests correlate
 
 
@@ -35,6 +34,13 @@ class Model(Protocol):
 
     def test_sums(self, weights: csr_array) -> SumTest:
         """The test of each set's change, for `weights` of sets x features."""
+
+    def rotated_sums(self, weights: csr_array, draws: Floats | None) -> Floats:
+        """Sets x rotations: a moderated statistic for each row of normal `draws`, or without them the observed one."""
+
+    @property
+    def freedom(self) -> int:
+        """The degrees of freedom of a set's test."""
 
     def only(self, features: Integers) -> Self: ...
 

@@ -1,19 +1,18 @@
 """The two tests of a set of molecules in one contrast: did it change, and does it stand out from the others?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import combinations
-from typing import NamedTuple
+from itertools import combinations, compress
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri, stdtr
 
-from moda_models.arrays import Flags, Floats, Integers
-from moda_models.importance.outcome import Model
+from moda_models.arrays import Flags, Floats
 from moda_models.ranks import percentiles
+from moda_models.sets.evidence import Evidence, Rotations, Samples
 from moda_models.sets.membership import sizes_of
+from moda_models.sets.rotation import MOST_FREEDOM, family_wise_p_values
 
 LEAST_MEASUREMENTS = 3
 _LEAST_FOR_A_VOICE = 2  # a lone metabolite must not weigh as much as fifty genes
@@ -22,31 +21,13 @@ ASSUMED_CORRELATION = 0.01
 _SMALLEST_P = 1e-300
 
 
-class Samples(NamedTuple):
-    """One omic's values in one contrast."""
-
-    model: Model
-    units: Integers  # per row of the model, a number that it has in every omic of the contrast
-    votes: csr_array  # molecules x the model's features; the features of one molecule share its vote
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """What one omic shows in one contrast. Molecules that one row of a table stands for are one measurement."""
-
-    family: str  # omics of one family measure the same molecules
-    votes: csr_array  # molecules x measurements; the molecules of one measurement share its vote
-    statistics: Floats  # per measurement; only their order counts
-    is_signed: bool = True
-    samples: Samples | None = None
-
-
-def set_tests(sets: csr_array, omics: Sequence[Evidence]) -> pd.DataFrame:
+def set_tests(sets: csr_array, omics: Sequence[Evidence], rotations: Rotations) -> pd.DataFrame:
     """A row per set, with NaN where too few members were measured. Each omic has an equal voice.
 
     `sign` is its direction, or 0 for unsigned statistics. `p_differential` needs samples. `p_stands_out` is small
     only in that same direction. `strength`, to rank by, is the second test's z with the assumed correlation; without
-    samples to guard against noise, the p-value assumes it too.
+    samples to guard against noise, the p-value assumes it too. In a very small study `p_family_wise` is the first
+    test's p-value, corrected over these sets.
     """
     weights = [csr_array(sets @ omic.votes) for omic in omics]
     counts = np.array([sizes_of(each) for each in weights])
@@ -60,18 +41,25 @@ def set_tests(sets: csr_array, omics: Sequence[Evidence]) -> pd.DataFrame:
     apart = np.array([stands_out(each, omic.statistics) for each, omic in zip(weights, omics, strict=True)])
     independent, correlated = (apart * voices[:, None]).sum(axis=0) / spread
 
-    samples = [omic.samples for omic in omics if omic.samples]
+    samples, p_family_wise = [omic.samples for omic in omics if omic.samples], np.full(len(is_tested), np.nan)
     if samples:
         change = _changed(sets, samples, voices)
         sign, p_differential = np.sign(change), 2 * ndtr(-np.abs(change))
         p_stands_out = np.minimum(2 * ndtr(-sign * independent), 1)
+        if any(omic.model.freedom <= MOST_FREEDOM for omic in compress(samples, voices[:, is_tested].any(axis=1))):
+            units = 1 + max(int(omic.units.max()) for omic in samples)
+            draws = np.random.default_rng(rotations.random_seed).standard_normal((rotations.number, units))
+            rows = np.flatnonzero(is_tested)
+            p_family_wise[rows] = family_wise_p_values(
+                csr_array(sets[rows]), samples, voices[:, rows], sign[rows], draws
+            )
     elif all(omic.is_signed for omic in omics):
         sign, p_differential, p_stands_out = np.sign(correlated), np.nan, 2 * ndtr(-np.abs(correlated))
     else:
         sign, p_differential, p_stands_out = np.zeros(len(correlated)), np.nan, ndtr(-correlated)
     strength = np.where(sign < 0, -correlated, correlated)
     tests = {"sign": sign, "p_differential": p_differential, "p_stands_out": p_stands_out, "strength": strength}
-    return pd.DataFrame(tests).where(pd.Series(is_tested), axis=0)
+    return pd.DataFrame(tests | {"p_family_wise": p_family_wise}).where(pd.Series(is_tested), axis=0)
 
 
 def stands_out(weights: csr_array, statistics: Floats) -> tuple[Floats, Floats]:
@@ -97,7 +85,9 @@ def stands_out(weights: csr_array, statistics: Floats) -> tuple[Floats, Floats]:
 def _changed(sets: csr_array, omics: Sequence[Samples], voices: Flags) -> Floats:
     """Per set, the z of its change: each omic's, summed by Stouffer's rule with the correlation of shared patients."""
     tests = [omic.model.test_sums(csr_array(sets @ omic.votes)) for omic in omics]
-    total = (np.array([_as_z(test.t, test.freedom) for test in tests]) * voices).sum(axis=0)
+    total = (
+        np.array([_as_z(test.t, omic.model.freedom) for test, omic in zip(tests, omics, strict=True)]) * voices
+    ).sum(axis=0)
     variance = np.maximum(voices.sum(axis=0), 1).astype(float)
     for first, second in combinations(range(len(omics)), 2):
         _, here, there = np.intersect1d(omics[first].units, omics[second].units, return_indices=True)

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 from moda_models.arrays import Floats
 from moda_models.importance.effects import direction_words
 from moda_models.ranks import false_discovery_rates
+from moda_models.sets.evidence import Evidence, Rotations
 from moda_models.sets.grades import CHANGED, FINDING, GRADES, NONE, UNTESTED
-from moda_models.sets.significance import Evidence, set_tests
+from moda_models.sets.significance import set_tests
 
 _LEAST_MOVED = 2
 
@@ -19,10 +20,18 @@ _LEAST_MOVED = 2
 Contrasts = Mapping[str | None, Sequence[Evidence]]
 
 
-def tests_in(contrasts: Contrasts, sets: csr_array, families: NDArray[np.object_]) -> pd.DataFrame:
-    """As `set_tests`, with a row per `contrast` and `set`, and the set's `family`."""
-    described = {"set": np.arange(sets.shape[0]), "family": families}
-    tables = [set_tests(sets, omics).assign(contrast=name, **described) for name, omics in contrasts.items()]
+def tests_in(
+    contrasts: Contrasts, sets: csr_array, families: NDArray[np.object_], rotations: Rotations
+) -> pd.DataFrame:
+    """As `set_tests`, with a row per `contrast` and `set`, in that order, and the set's `family`."""
+    groups = {family: np.flatnonzero(families == family) for family in sorted(set(families))} or {"": np.zeros(0, int)}
+    tables = [
+        pd.concat(
+            set_tests(csr_array(sets[rows]), omics, rotations).assign(contrast=name, set=rows, family=family)
+            for family, rows in groups.items()
+        ).sort_values("set")
+        for name, omics in contrasts.items()
+    ]
     return pd.concat(tables, ignore_index=True)
 
 
@@ -32,15 +41,22 @@ def with_q_values(tests: pd.DataFrame) -> pd.DataFrame:
     Each family of sets has an equal share of the error budget, or a hundred metabolites would drown among the genes.
     A set counts as unchanged unless two members `moved` its way: one molecule's change is not a set's.
     """
-    tested = tests.dropna(subset="p_stands_out")
-    rates = {name: np.full(len(tests), np.nan) for name in ("differential", "stands_out")}
+    p_values = tests[["p_differential", "p_family_wise", "p_stands_out"]]
+    p_values = p_values.mask(p_values.notna().mul(tests["moved"] < _LEAST_MOVED, axis=0), 1)
+    tested = tests[["family", "contrast"]].join(p_values).dropna(subset="p_stands_out")
+    rates = pd.DataFrame(np.nan, tests.index, ["q_differential", "q_stands_out"])
     for _, family in tested.groupby("family"):
-        for name, values in rates.items():
-            p_values = family[f"p_{name}"]
-            p_values = p_values.mask(p_values.notna() & (family["moved"] < _LEAST_MOVED), 1)
-            within: Floats = false_discovery_rates(p_values.to_numpy())
-            values[family.index] = np.minimum(within * tested["family"].nunique(), 1)
-    return tests.assign(q_differential=rates["differential"], q_stands_out=rates["stands_out"])
+        rates.loc[family.index, "q_differential"] = _first_test_rates(family)
+        rates.loc[family.index, "q_stands_out"] = false_discovery_rates(family["p_stands_out"].to_numpy())
+    return tests.join((rates * tested["family"].nunique()).clip(upper=1))
+
+
+def _first_test_rates(tests: pd.DataFrame) -> Floats:
+    """A contrast that was rotated is already corrected over its sets, and takes its own share of the budget."""
+    is_rotated = tests["p_family_wise"].notna()
+    contrasts, others = tests["contrast"].nunique(dropna=False), tests["contrast"][~is_rotated].nunique(dropna=False)
+    pooled = false_discovery_rates(tests["p_differential"].mask(is_rotated).to_numpy())
+    return np.where(is_rotated, tests["p_family_wise"] * contrasts, pooled * contrasts / max(others, 1))
 
 
 def graded(tests: pd.DataFrame, alpha: float) -> pd.DataFrame:
