@@ -5,10 +5,9 @@ import io
 
 import numpy as np
 import pandas as pd
-from cohorts import STUDIES, named, rosmap
+from cohorts import STUDIES, named, rosmap, shuffled
 from harness import real_project, report, scratch
 from mofapy2.run.entry_point import entry_point
-from shuffled_labels import shuffled
 
 from moda_graph import AnalysisError, InputError, Study
 from moda_graph.pipeline.mapping import resolver_for

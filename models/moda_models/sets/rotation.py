@@ -8,23 +8,25 @@ the best set's statistic gets by chance.
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from moda_models.arrays import Flags, Floats
-from moda_models.sets.evidence import Samples
+from moda_models.sets.evidence import Rotations, Samples
 
 MOST_FREEDOM = 6  # four against four, or seven pairs; with more, the false discovery rate finds more
 _CELLS_AT_ONCE = 1_000_000
 
 
 def family_wise_p_values(
-    sets: csr_array, omics: Sequence[Samples], voices: Flags, sign: Floats, draws: NDArray[np.float64]
+    sets: csr_array, omics: Sequence[Samples], voices: Flags, sign: Floats, rotations: Rotations
 ) -> Floats:
     """Per set, the share of rotations in which the best set's statistic is as large as its own, in its direction.
 
-    `voices` is omics x sets. `draws` are standard normal, as rotations x units, so that shared patients turn alike.
+    `voices` is omics x sets.
     """
+    # A draw per unit, so that the omics of one patient turn alike.
+    units = 1 + max(int(omic.units.max()) for omic in omics)
+    draws = np.random.default_rng(rotations.random_seed).standard_normal((rotations.number, units))
     weights = [csr_array(sets @ omic.votes) for omic in omics]
 
     def statistics(part: Floats | None) -> Floats:

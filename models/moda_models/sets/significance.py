@@ -1,7 +1,7 @@
 """The two tests of a set of molecules in one contrast: did it change, and does it stand out from the others?"""
 
 from collections.abc import Sequence
-from itertools import combinations, compress
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -46,13 +46,11 @@ def set_tests(sets: csr_array, omics: Sequence[Evidence], rotations: Rotations) 
         change = _changed(sets, samples, voices)
         sign, p_differential = np.sign(change), 2 * ndtr(-np.abs(change))
         p_stands_out = np.minimum(2 * ndtr(-sign * independent), 1)
-        if any(omic.model.freedom <= MOST_FREEDOM for omic in compress(samples, voices[:, is_tested].any(axis=1))):
-            units = 1 + max(int(omic.units.max()) for omic in samples)
-            draws = np.random.default_rng(rotations.random_seed).standard_normal((rotations.number, units))
-            rows = np.flatnonzero(is_tested)
-            p_family_wise[rows] = family_wise_p_values(
-                csr_array(sets[rows]), samples, voices[:, rows], sign[rows], draws
-            )
+        is_small = np.array([omic.model.freedom <= MOST_FREEDOM for omic in samples])
+        rows = np.flatnonzero(is_tested)
+        if voices[is_small][:, rows].any():
+            tested = csr_array(sets[rows])
+            p_family_wise[rows] = family_wise_p_values(tested, samples, voices[:, rows], sign[rows], rotations)
     elif all(omic.is_signed for omic in omics):
         sign, p_differential, p_stands_out = np.sign(correlated), np.nan, 2 * ndtr(-np.abs(correlated))
     else:
@@ -85,15 +83,13 @@ def stands_out(weights: csr_array, statistics: Floats) -> tuple[Floats, Floats]:
 def _changed(sets: csr_array, omics: Sequence[Samples], voices: Flags) -> Floats:
     """Per set, the z of its change: each omic's, summed by Stouffer's rule with the correlation of shared patients."""
     tests = [omic.model.test_sums(csr_array(sets @ omic.votes)) for omic in omics]
-    total = (
-        np.array([_as_z(test.t, omic.model.freedom) for test, omic in zip(tests, omics, strict=True)]) * voices
-    ).sum(axis=0)
+    z = np.array([_as_z(test.t, omic.model.freedom) for test, omic in zip(tests, omics, strict=True)])
     variance = np.maximum(voices.sum(axis=0), 1).astype(float)
     for first, second in combinations(range(len(omics)), 2):
         _, here, there = np.intersect1d(omics[first].units, omics[second].units, return_indices=True)
         correlation = (tests[first].shares[:, here] * tests[second].shares[:, there]).sum(axis=1)
         variance += 2 * correlation.clip(0, 1) * voices[first] * voices[second]
-    return np.asarray(total / np.sqrt(variance))
+    return np.asarray((z * voices).sum(axis=0) / np.sqrt(variance))
 
 
 def _as_z(t: Floats, freedom: float) -> Floats:
