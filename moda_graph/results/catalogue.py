@@ -4,6 +4,7 @@ from fnmatch import fnmatchcase
 
 from moda_graph.results.declaration import File, Relationship, Table, flag, integer, integers, number, text, texts
 from moda_models.importance.effects import strongest
+from moda_models.sets.grades import GRADED
 
 RECORD = "run.json"
 REPORT = "report.html"
@@ -130,6 +131,7 @@ FILES: list[File] = [
         | _HIT_RATE,
         shared=True,
         sheet="Hubs",
+        graph=Relationship("HAS_HUB", ["role", "contrast", "direction", "community", "community_name", "grade"]),
     ),
     Table(
         "processes",
@@ -146,6 +148,12 @@ FILES: list[File] = [
         },
         shared=True,
         sheet="Processes",
+        graph=Relationship(
+            "ALTERS",
+            ["contrast", "direction", "grade", "family", "q_value", "score", "measured"],
+            target="Pathway",
+            only=lambda processes: processes[processes["grade"].isin(GRADED)],
+        ),
     ),
     Table(
         "process_tests",

@@ -20,11 +20,15 @@ class Relationship:
     """A table's form in the graph: `(:Run)-[:TYPE {columns}]->(:Molecule)` for each row, to the molecule in its `id`.
 
     Each of the `marks` is one more property, which is true for the rows that its function picks from the table.
+    With another `target` it leads to the pathway or gene set in its `id`, and with `only` just the rows that this
+    function picks are in the graph.
     """
 
     type: str
     columns: Sequence[str]
     marks: Mapping[str, Callable[["pd.DataFrame"], "pd.DataFrame"]] = field(default_factory=dict)
+    target: Literal["Molecule", "Pathway"] = "Molecule"
+    only: Callable[["pd.DataFrame"], "pd.DataFrame"] | None = None
 
 
 @dataclass(frozen=True)

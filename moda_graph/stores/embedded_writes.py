@@ -34,8 +34,7 @@ def add_runs(connection: ladybug.Connection, runs: Iterable[RunFiles]) -> None:
 def _lost_nodes(run: RunFiles, molecules: pl.DataFrame, pathways: pl.DataFrame) -> dict[str, pl.DataFrame]:
     """Those that the run needs, and that a rebuilt graph lacks."""
     lost = run_rows.molecule_ids(run).to_frame("id").join(molecules, on="id", how="anti")["id"].to_list()
-    enriched = run_rows.enrichment(run).select(pl.col("pathway").alias("id"), "name", "source", "category")
-    nodes = {"Pathway": enriched.join(pathways, on="id", how="anti").with_columns(overview=False)}
+    nodes = {"Pathway": run_rows.pathways(run).join(pathways, on="id", how="anti").with_columns(overview=False)}
     named = run_rows.molecules(run, lost).with_columns(degree=pl.lit(0, pl.Int64), retired=True)
     return nodes | {"Molecule": named}
 

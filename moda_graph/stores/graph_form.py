@@ -21,28 +21,29 @@ class GraphForm(NamedTuple):
     table: str
     type: str
     properties: dict[str, Type]
+    target: str
 
     def embedded_schema(self) -> str:
         columns = [f"`{name}` {_EMBEDDED_TYPES[kind]}" for name, kind in self.properties.items()]
-        return f"CREATE REL TABLE `{self.type}`({', '.join(['FROM Run TO Molecule', *columns])})"
+        return f"CREATE REL TABLE `{self.type}`({', '.join([f'FROM Run TO {self.target}', *columns])})"
 
     def neo4j_write(self) -> str:
         """For the run `$name`, from the lists in `$columns`, which are cheaper to send than a map per row."""
         properties = ", ".join(f"`{name}`: $columns.`{name}`[i]" for name in self.properties)
         return (
             "MATCH (run:Run {name: $name}) UNWIND range(0, size($columns.id) - 1) AS i "
-            f"MATCH (m:Molecule {{id: $columns.id[i]}}) CREATE (run)-[:`{self.type}` {{{properties}}}]->(m)"
+            f"MATCH (m:{self.target} {{id: $columns.id[i]}}) CREATE (run)-[:`{self.type}` {{{properties}}}]->(m)"
         )
 
 
-def graph_forms() -> list[GraphForm]:
-    """One for each table that declares one."""
+def graph_forms(target: str | None = None) -> list[GraphForm]:
+    """One for each table that declares one; or only those that lead to nodes with the label `target`."""
     forms = []
     for table in catalogue.tables():
-        if table.graph:
+        if table.graph and target in (None, table.graph.target):
             properties = {name: table.type_of(name) for name in table.graph.columns}
             properties.update(dict.fromkeys(table.graph.marks, "flag"))
-            forms.append(GraphForm(table.name, table.graph.type, properties))
+            forms.append(GraphForm(table.name, table.graph.type, properties, table.graph.target))
     return forms
 
 

@@ -38,9 +38,9 @@ def complete_run(transaction: Transaction, files: RunFiles, missing: Sequence[Gr
     """Add what an earlier release did not write. What it did write stays, with users' notes."""
     _restore_molecules(transaction, files)
     _add_tables(transaction, files, missing)
-    communities = run_rows.communities(files).select("community", "contrast", "direction").to_dicts()
+    communities = run_rows.communities(files).select("community", *run_rows.DESCRIPTION).to_dicts()
     by_id = {str(each["community"]): each for each in communities}
-    run(transaction, "direct_communities", name=files.name, communities=by_id)
+    run(transaction, "describe_communities", name=files.name, communities=by_id)
 
 
 def remove_results(transaction: Transaction, name: str, kept: Collection[str] = ()) -> None:
@@ -54,6 +54,7 @@ def _restore_molecules(transaction: Transaction, files: RunFiles) -> None:
 
 
 def _add_tables(transaction: Transaction, files: RunFiles, forms: Sequence[GraphForm]) -> None:
+    run(transaction, "create_lost_pathways", **run_rows.pathways(files).to_dict(as_series=False))
     for form in forms:
         columns = run_rows.relationships(files, form).to_dict(as_series=False)
         transaction.run(form.neo4j_write(), name=files.name, columns=columns).consume()

@@ -12,7 +12,8 @@ from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import family_of_id
 
 ENRICHMENT_PROPERTIES = ["overlap", "expected", "p_value", "q_value"]
-_COMMUNITY_PROPERTIES = ["rank", "score", "size", "q_value", "disease_related", "contrast", "direction"]
+DESCRIPTION = ["contrast", "direction", "name", "grade", "family"]  # of a community; format 1 wrote none of it
+_COMMUNITY_PROPERTIES = ["rank", "score", "size", "q_value", "disease_related", *DESCRIPTION]
 _NAMES = ["id", "symbol", "name", "kind"]
 _ARROW_TYPES: dict[Type, pa.DataType] = {
     "text": pa.string(),
@@ -25,7 +26,7 @@ _ARROW_TYPES: dict[Type, pa.DataType] = {
 
 
 def relationships(run: RunFiles, form: GraphForm) -> pl.DataFrame:
-    """A declared table's rows: the molecule's `id`, and then the properties."""
+    """A declared table's rows: the target's `id`, and then the properties."""
     return _columns(run, form.table, ["id", *form.properties]).drop_nulls("id")
 
 
@@ -51,7 +52,7 @@ def knockouts(run: RunFiles) -> pl.DataFrame:
 
 def molecule_ids(run: RunFiles) -> pl.Series:
     """Every molecule that these rows point to."""
-    ids = [_columns(run, form.table, ["id"])["id"] for form in graph_forms()]
+    ids = [_columns(run, form.table, ["id"])["id"] for form in graph_forms("Molecule")]
     ids += knockouts(run).select("gene_id", "metabolite_id").get_columns()
     return pl.concat(ids).drop_nulls().unique()
 
@@ -60,7 +61,7 @@ def molecules(run: RunFiles, ids: Collection[str]) -> pl.DataFrame:
     """What the run calls these molecules, for a graph that has lost them."""
     if not ids:
         return pl.DataFrame(schema=dict.fromkeys(_NAMES, pl.String))
-    named = [_columns(run, form.table, _NAMES) for form in graph_forms()]
+    named = [_columns(run, form.table, _NAMES) for form in graph_forms("Molecule")]
     screens = _columns(run, "knockouts", ["gene_id", "gene", "metabolite_id", "metabolite_symbol", "metabolite"])
     named.append(screens.select(id="gene_id", symbol="gene", name="gene"))
     named.append(screens.select(id="metabolite_id", symbol="metabolite_symbol", name="metabolite"))
@@ -76,6 +77,13 @@ def molecules(run: RunFiles, ids: Collection[str]) -> pl.DataFrame:
     )
 
 
+def pathways(run: RunFiles) -> pl.DataFrame:
+    """Every pathway or set that these rows point to, as the run describes it, for a graph that lacks it."""
+    described = [enrichment(run).select(pl.col("pathway").alias("id"), "name", "source", "category")]
+    described += [_columns(run, form.table, described[0].columns) for form in graph_forms("Pathway")]
+    return pl.concat(described).unique("id", keep="first", maintain_order=True)
+
+
 def _columns(run: RunFiles, name: str, columns: Sequence[str]) -> pl.DataFrame:
     return pl.DataFrame(_arrow_columns(run, name, columns))
 
@@ -83,6 +91,8 @@ def _columns(run: RunFiles, name: str, columns: Sequence[str]) -> pl.DataFrame:
 def _arrow_columns(run: RunFiles, name: str, columns: Sequence[str]) -> pa.Table:
     """With their declared types, even those that are empty or that the run lacks."""
     declared, table = catalogue.table(name), run.optional_table(name)
+    if declared.graph and declared.graph.only:
+        table = declared.graph.only(table)
     marks = declared.graph.marks if declared.graph else {}
     arrays = {}
     for column in columns:

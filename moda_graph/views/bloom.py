@@ -11,16 +11,21 @@ import moda_cypher
 from moda_graph.views import palette
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import IN_PATHWAY, LABELS_OF_KIND, RELATIONS
+from moda_models.sets.grades import CHANGED, FINDING, NONE, UNTESTED
 
 _CATEGORY_CAPTION = "0_CATEGORY_NAME_CAPTION_KEY"
 _MOLECULE = (
     dict.fromkeys(["id", "symbol", "name", "kind", "run_role", "direction", "contrast", "omic"], "string")
+    | dict.fromkeys(["hub_community", "hub_grade"], "string")
     | dict.fromkeys(["score", "log2_fold_change", "fdr"], "number")
     | {"degree": "bigint"}
     | dict.fromkeys(["communities", "synonyms", "xrefs"], "array")
 )
 _EVIDENCE = {"sources": "array", "confidence": "number", "sign": "bigint", "pubmed": "array"}
 _EFFECT = dict.fromkeys(["omic", "contrast", "direction"], "string") | {"log2_fold_change": "number", "fdr": "number"}
+_VERDICT = dict.fromkeys(["contrast", "direction", "grade"], "string")
+_SET = _VERDICT | {"family": "string", "score": "number", "q_value": "number"}
+_COMMUNITY = {"name": "string", "rank": "bigint", "size": "bigint"} | _SET
 _ENRICHMENT = {"overlap": "bigint", "q_value": "number"}
 # A node takes the first category that fits, and a protein is a gene too. Each has a colour, a caption and properties.
 _CATEGORIES: dict[str, tuple[str, str, dict[str, str]]] = {
@@ -29,22 +34,36 @@ _CATEGORIES: dict[str, tuple[str, str, dict[str, str]]] = {
 } | {
     "Molecule": (palette.GREY, "symbol", _MOLECULE),
     "Pathway": ("#B8E0D2", "name", dict.fromkeys(["id", "name", "source", "category"], "string")),
-    "Community": ("#E8D9B5", "rank", {"rank": "bigint", "size": "bigint", "score": "number", "q_value": "number"}),
+    "Community": ("#E8D9B5", "name", _COMMUNITY),
     "Run": ("#D9D9D9", "name", {"name": "string", "published_at": "string"}),
 }
-_ROLES = {
-    "measured hub": palette.VERMILION,
-    "hidden hub": palette.PURPLE,
-    "predicted hub": palette.PURPLE,
-    "hidden": palette.LIGHT_GREY,
-    "predicted": palette.LIGHT_GREY,
-}
+# A property, a value and its colour. The first rule that fits a node wins.
+_COLOURS_OF_MOLECULES = [
+    ("hub_grade", CHANGED, palette.fill_of("up", False, "measured")),
+    ("run_role", "measured hub", palette.VERMILION),
+    ("run_role", "hidden hub", palette.PURPLE),
+    ("run_role", "predicted hub", palette.PURPLE),
+    ("run_role", "hidden", palette.LIGHT_GREY),
+    ("run_role", "predicted", palette.LIGHT_GREY),
+]
+_COLOURS_OF_COMMUNITIES = [
+    *(("grade", grade, palette.LIGHT_GREY) for grade in (NONE, UNTESTED)),
+    *(("direction", way, palette.OF_CHANGE[way]) for way in ("up", "down")),
+]
+_RULE: dict[str, Any] = (
+    {"size": 1, "minSize": 0.5, "maxSize": 2.5, "color": palette.GREY, "captionKeys": [_CATEGORY_CAPTION]}
+    | {"minColor": palette.LIGHT_GREY, "midColor": palette.SKY, "maxColor": palette.BLUE}
+    | {"applyColor": False, "applySize": False, "applyCaption": False, "valuesMapper": [], "existingValues": []}
+    | {"isTimeZoneConvertEnabled": False, "selectedTimeZone": "Z"}
+)
 _RELATIONSHIPS: dict[str, tuple[str, str, dict[str, str]]] = dict.fromkeys(
     RELATIONS, ("Molecule", "Molecule", _EVIDENCE)
 ) | {
     IN_PATHWAY: ("Molecule", "Pathway", _EVIDENCE),
     "SCORED": ("Run", "Molecule", {"score": "number"}),
     "EFFECT": ("Run", "Molecule", _EFFECT),
+    "HAS_HUB": ("Run", "Molecule", _VERDICT | {"role": "string", "community_name": "string"}),
+    "ALTERS": ("Run", "Pathway", _SET),
     "MEMBER_OF": ("Molecule", "Community", {}),
     "FOUND_IN": ("Community", "Run", {}),
     "ENRICHED_IN": ("Community", "Pathway", _ENRICHMENT),
@@ -52,12 +71,19 @@ _RELATIONSHIPS: dict[str, tuple[str, str, dict[str, str]]] = dict.fromkeys(
     "CONTROLS": ("Molecule", "Molecule", {"run": "string", "sample_group": "string", "loss": "number"}),
 }
 PERSPECTIVE_MARK = b'"name": "MODA: '
-_INDEXES = {"Molecule": ["id", "symbol", "name"], "Pathway": ["id", "name"], "Run": ["name"], "Community": ["rank"]}
+_INDEXES = {
+    "Molecule": ["id", "symbol", "name"],
+    "Pathway": ["id", "name"],
+    "Run": ["name"],
+    "Community": ["rank", "name"],
+}
 # A phrase's parameter: its type, and the label and property that suggest values.
 _PARAMETERS = {
     "run": ("String", "Run", "name"),
     "molecule": ("String", "Molecule", "symbol"),
     "rank": ("Integer", None, None),
+    "name": ("String", "Community", "name"),
+    "direction": ("String", "Community", "direction"),
 }
 
 
@@ -65,15 +91,19 @@ def perspective(run: RunFiles, relationships: dict[str, int]) -> bytes:
     """The perspective for this run, which must be the active one, on a graph with these counts of `relationships`."""
     made = int(datetime.fromisoformat(run.record.published_at).timestamp() * 1000)
     times, ids, scores = {"createdAt": made, "lastEditedAt": made}, count(made), run.table("scores")["score"]
+    of_molecules = [*(_colour_rule(*each) for each in _COLOURS_OF_MOLECULES), _size_rule(scores.min(), scores.max())]
+    of_communities = [
+        *(_colour_rule(*each) for each in _COLOURS_OF_COMMUNITIES),
+        _colour_rule("grade", FINDING, palette.GREY) | {"applyColor": False, "applySize": True, "size": 2},
+    ]
+    rules = {label: of_molecules for label, (*_, properties) in _CATEGORIES.items() if properties is _MOLECULE}
+    rules["Community"] = of_communities
     categories = [
         {"id": number, "name": label, "labels": [label], "color": colour, "size": 1, "icon": "no-icon", **times}
         | {
             "properties": [{"name": name, "exclude": False, "dataType": each} for name, each in properties.items()],
             "captionKeys": [_CATEGORY_CAPTION, caption],
-            "styleRules": [
-                {"id": f"rule:{next(ids)}"} | rule
-                for rule in (_rules(scores.min(), scores.max()) if properties is _MOLECULE else ())
-            ],
+            "styleRules": [{"id": f"rule:{next(ids)}"} | rule for rule in rules.get(label, ())],
         }
         for number, (label, (colour, caption, properties)) in enumerate(_CATEGORIES.items(), 1)
     ]
@@ -140,29 +170,24 @@ def _typed(owner: str, properties: dict[str, str]) -> list[dict[str, str]]:
     return [{"propertyKey": name, "type": owner, "dataType": each} for name, each in properties.items()]
 
 
-def _rules(least: float, most: float) -> list[dict[str, Any]]:
-    """Colour by role, and size by score. Bloom writes a range's bounds as text."""
-    low, middle, high = (f"{value:.6g}" for value in (least, (least + most) / 2, most))
-    common = (
-        {"size": 1, "minSize": 0.5, "maxSize": 2.5, "color": palette.GREY, "captionKeys": [_CATEGORY_CAPTION]}
-        | {"minColor": palette.LIGHT_GREY, "midColor": palette.SKY, "maxColor": palette.BLUE}
-        | {"applyColor": False, "applySize": False, "applyCaption": False, "valuesMapper": [], "existingValues": []}
-        | {"isTimeZoneConvertEnabled": False, "selectedTimeZone": "Z"}
-    )
-    roles = [
-        common
-        | {"type": "single", "basedOn": "run_role_string", "condition": "equals", "conditionValue": role}
+def _colour_rule(name: str, value: str, colour: str) -> dict[str, Any]:
+    return (
+        _RULE
+        | {"type": "single", "basedOn": f"{name}_string", "condition": "equals", "conditionValue": value}
         | {"applyColor": True, "color": colour, "rangeValue": None}
         | dict.fromkeys(["minPoint", "maxPoint"], "unprocessed")
-        for role, colour in _ROLES.items()
-    ]
-    size = (
+    )
+
+
+def _size_rule(least: float, most: float) -> dict[str, Any]:
+    """By score. Bloom writes a range's bounds as text."""
+    low, middle, high = (f"{value:.6g}" for value in (least, (least + most) / 2, most))
+    return _RULE | (
         {"type": "range", "basedOn": "score_number", "condition": "between", "applySize": True}
         | {"conditionValue": float(least), "rangeValue": float(most), "midColorValue": middle}
         | dict.fromkeys(["minPoint", "minSizeValue", "minColorValue"], low)
         | dict.fromkeys(["maxPoint", "maxSizeValue", "maxColorValue"], high)
     )
-    return [*roles, common | size]
 
 
 def _phrase(query: moda_cypher.Query, made: int) -> dict[str, Any]:

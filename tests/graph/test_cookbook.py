@@ -19,7 +19,11 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
     graph = nx.from_pandas_edgelist(links)
     first, second = hubs["id"][:2]
     far = max((steps := nx.shortest_path_length(graph, first)), key=steps.get)
-    compound = next(each for each in sorted(members) if each.startswith("kegg"))
+    compound = next(each for each in sorted(graph) if each.startswith("kegg"))
+    findings, processes = (
+        run.communities.query("disease_related"),
+        run.processes.query("grade in ['finding', 'changed']"),
+    )
     other.record.name, other.record.published_at = "other", now()
     other.put_table("scores", run.scores.assign(hub=run.scores["id"].isin([first, second])))
     knockout = {"gene_id": first, "gene": "g", "metabolite_id": compound, "metabolite_symbol": "m", "metabolite": "m"}
@@ -30,17 +34,23 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
         local.store.runs.write(other, replace=False)
         local.use(run.name)
     inside = links[links["source"].isin(members) & links["target"].isin(members)]
+    own_pathways = ["reactome:R-HSA-2", f"reactome:R-HSA-{(int(hubs['symbol'][0][3:]) - 1) % 20 + 3}"]
     cases = {
         "hubs": ({}, hubs["id"]),
         "hidden_hubs": ({}, hubs["id"][~hubs["measured"]]),
-        "community_members": ({}, members),
+        "communities": ({}, run.communities.query("grade in ['finding', 'changed']")["community"]),
+        "processes": ({"contrast": "Disease vs healthy"}, processes["id"]),
+        "shared_processes": ({"other_run": "other"}, processes.query("grade == 'finding'")["id"]),
+        "molecule_communities": ({"molecule": first}, hubs["communities"][0] * 2),
+        "molecule_processes": ({"molecule": first}, set(own_pathways) & set(processes["id"])),
+        "community_members": ({}, findings["members"].explode()),
         "community_links": ({"community": "1"}, inside["source"]),
         "community_pathways": ({}, pathway),
-        "shared_pathways": ({}, pathway),
+        "shared_pathways": ({}, set(pathway)),
         "molecule_in_runs": ({"molecule": AWKWARD[0].upper()}, [first, first]),
         "neighbours": ({"molecule": hubs["symbol"][0]}, graph[first]),
         "common_neighbours": ({"molecule": first, "other_molecule": second}, nx.common_neighbors(graph, first, second)),
-        "molecule_pathways": ({"molecule": first}, [*pathway, f"reactome:R-HSA-{(int(hubs['symbol'][0][3:]) - 1) % 20 + 3}"]),
+        "molecule_pathways": ({"molecule": first}, own_pathways),
         "shared_hubs": ({"other_run": "other"}, [first, second]),
         "recurring_hubs": ({}, [first, second]),
         "effects": ({"limit": 10_000, "omic": "mrna"}, run.effects.query("omic == 'mrna'")["id"]),
@@ -50,11 +60,17 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
     with Project(folder, neo4j=uri) as project:
         if uri:
             project.push()
-        tested_elsewhere = {"shortest_paths", "central_molecules", "hub_regulators"}
+        tested_elsewhere = {"shortest_paths", "central_molecules", "hub_regulators", "molecule_sets"}
         assert set(project.cookbook()["name"]) == cases.keys() | tested_elsewhere
         for name, (parameters, expected) in cases.items():
             assert sorted(project.query(name, **parameters)["id"]) == sorted(expected) != [], name
-        assert set(AWKWARD) < set(project.query("hubs")["name"])
+        found = project.query("hubs").set_index("id")
+        assert set(AWKWARD) < set(found["name"])
+        described = ["community_name", "grade"]
+        assert found[described].to_dict("index") == hubs.set_index("id")[described].to_dict("index")
+        assert project.query("hidden_hubs")["grade"].eq("finding").all()
+        best = project.query("processes", limit=1)[["name", "direction", "grade"]]
+        assert best.to_numpy().tolist() == [["Planted", "up", "finding"]]
         assert project.runs()["name"].tolist() == [AWKWARD[0], "other"]
         if uri:
             paths = project.query("shortest_paths", molecule=first, other_molecule=far, limit=1000)["ids"]
@@ -67,8 +83,12 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
         added = [f"SIM1\t{target}\tprotein\tprotein\tregulates\n" for target in (hub, "SIM2")]
         files = shutil.copytree(annotated.graph.parent, tmp_path / "files")
         (files / "edges.tsv").write_text((files / "edges.tsv").read_text() + "".join(added))
+        (files / "mine.gmt").write_text(f"Mine\tabout\t{hub}\tSIM2\n")
+        (files / "graph.toml").write_text((files / "graph.toml").read_text() + '\n[gene_sets]\nmine = "mine.gmt"\n')
         project.build(files / "graph.toml", replace_graph=True)
         assert project.query("hub_regulators")[["symbol", "hubs", "targets"]].to_numpy().tolist() == [["SIM1", 1, 2]]
+        assert project.query("molecule_sets", molecule=hub)["name"].tolist() == ["Mine"]
+        assert project.query("molecule_pathways", molecule=hub)["id"].tolist() == sorted(own_pathways)
 
 
 def test_a_query_runs_by_name_and_a_slip_is_never_an_empty_answer(moda, project):

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from writing import snapshot
 
-from moda_graph import Project
+from moda_graph import Project, StoreError
+from moda_graph.cli import main
 from moda_graph.pipeline import stages
 from moda_graph.pipeline.repeating import study_of_run
 
@@ -48,6 +50,7 @@ def assert_whole(project, workspace):
     assert project.runs()["name"].tolist() == ["demo", "stages"]
     for name in ("demo", "stages"):
         run, scores = project.get_run(name), written(workspace, name, "scores")
+        assert "release 0.3.0" in run.summary()
         assert run.hubs["id"].tolist() == scores["id"][scores["hub"]].tolist()
         assert run.communities["q_value"].tolist() == pytest.approx(written(workspace, name, "communities")["q_value"])
         tested = written(workspace, name, "importance").merge(run.effects, left_on=["feature", "contrast"], right_on=["symbol", "contrast"])  # fmt: skip
@@ -71,6 +74,8 @@ def assert_has_changes(project):
     assert len(project.query("effects", limit=10_000)) == len(run.effects)
     first = "MATCH (c:Community {id: 1})-[:FOUND_IN]->(:Run {name: $run}) RETURN c.direction AS direction"
     assert project.query(first, run=run.name)["direction"].tolist() == [run.communities["direction"][0]]
+    assert project.query("communities")["name"].tolist() == run.communities.query("disease_related")["name"].tolist()
+    assert project.query("hubs")["grade"].tolist() == ["finding"] * len(run.hubs)
 
 
 def test_the_workspace_opens_whole_and_unchanged(workspace, tmp_path):
@@ -81,15 +86,22 @@ def test_the_workspace_opens_whole_and_unchanged(workspace, tmp_path):
         run = project.get_run()
         assert f">{run.hubs['symbol'][0]}</a>" in run.report(tmp_path).read_text()
         assert len(run.export(tmp_path / "export", ["cx2", "xlsx", "methods"])) == 4
+        methods = (tmp_path / "export/methods.txt").read_text()
+        assert "2,000 permutations of the sample labels" in methods and "rotation" not in methods
+        with pytest.raises(StoreError, match="run the study again"):
+            run.processes_in("disease vs healthy")
+    for command in ("hubs", "communities"):
+        assert "finding" in CliRunner().invoke(main, ["-w", str(workspace), command], catch_exceptions=False).stdout
     assert snapshot(workspace / "runs") == before
 
 
-def test_its_samples_are_matched_to_molecules_by_name_and_give_its_q_values(workspace):
+def test_its_samples_are_matched_to_molecules_by_name_and_give_a_new_runs_q_values(workspace):
     with Project(workspace, neo4j="") as project:
         run = project.store.read_run("demo")
+        fresh = stages.analyse(study_of_run(run, None, project.store), project.store, until="score")
         run.put_table("mapping", run.table("mapping").iloc[::-1])
         found = stages.repeat(run, "detect", project.store).table("communities")["q_differential"]
-    assert found.tolist() == pytest.approx(written(workspace, "demo", "communities")["q_differential"], nan_ok=True)
+    assert found.tolist() == pytest.approx(fresh.table("measured_communities")["q_differential"], nan_ok=True)
 
 
 def test_its_draft_goes_on_and_its_run_takes_follow_ups(workspace):
@@ -104,6 +116,16 @@ def test_its_draft_goes_on_and_its_run_takes_follow_ups(workspace):
         assert study_of_run(project.store.read_run("demo"), None, project.store).name == "demo"
     assert json.loads((workspace / "runs/demo/run.json").read_text())["format_version"] == 2
     assert len(written(workspace, "demo", "effects")) == len(written(workspace, "demo", "importance"))
+
+
+def test_a_name_that_a_user_gave_a_released_community_stays_their_note(database, driver, tmp_path):
+    driver.execute_query("MATCH (c:Community {id: 1})-[:FOUND_IN]->(:Run {name: 'stages'}) SET c.name = 'mine'")
+    with Project(tmp_path, neo4j=database) as project:
+        for _ in ("before it is completed", "and after"):
+            with pytest.raises(StoreError, match="notes on 1 of"):
+                project.drop("stages")
+            project.use("stages")
+        assert project.query("communities")[["name", "grade"]].iloc[0].tolist() == ["mine", "finding"]
 
 
 def test_the_database_opens_whole_and_takes_a_new_graph(database, driver, workspace, tmp_path):

@@ -5,11 +5,12 @@ CREATE MACRO head(items) AS items[1];
 CREATE NODE TABLE Molecule(id STRING PRIMARY KEY, symbol STRING, name STRING, kind STRING, degree INT64,
     currency BOOLEAN, band STRING, other_names STRING[], synonyms STRING[], xrefs STRING[], precursors STRING[],
     retired BOOLEAN, score DOUBLE, measured BOOLEAN, predicted BOOLEAN, is_hub BOOLEAN, communities INT64[],
-    direction STRING, log2_fold_change DOUBLE, fdr DOUBLE, contrast STRING, omic STRING);
+    direction STRING, log2_fold_change DOUBLE, fdr DOUBLE, contrast STRING, omic STRING, hub_grade STRING,
+    hub_community STRING);
 CREATE NODE TABLE Pathway(id STRING PRIMARY KEY, name STRING, source STRING, category STRING, overview BOOLEAN);
 CREATE NODE TABLE Run(name STRING PRIMARY KEY, published_at STRING);
 CREATE NODE TABLE Community(key STRING PRIMARY KEY, id INT64, rank INT64, score DOUBLE, size INT64, q_value DOUBLE,
-    disease_related BOOLEAN, contrast STRING, direction STRING);
+    disease_related BOOLEAN, contrast STRING, direction STRING, name STRING, grade STRING, family STRING);
 CREATE REL TABLE INTERACTS_WITH(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
 CREATE REL TABLE SIGNALS_TO(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);
 CREATE REL TABLE REGULATES(FROM Molecule TO Molecule, sources STRING[], confidence DOUBLE, sign INT64, pubmed INT64[]);

@@ -1,4 +1,4 @@
-// The relationships among the members of the community $community of $run.
+// The stated relationships among the members of the community $community of $run.
 // $community = 1
 MATCH (:Run {name: $run})<-[:FOUND_IN]-(c:Community {id: $community})<-[:MEMBER_OF]-(a:Molecule)
 WITH c, a  // LadybugDB cannot read r.sources from a cycle that is matched at once

@@ -1,5 +1,7 @@
 // The hubs of $run that were not measured, and so are predictions.
-MATCH (:Run {name: $run})-[s:SCORED]->(m:Molecule)
+MATCH (run:Run {name: $run})-[s:SCORED]->(m:Molecule)
 WHERE s.hub AND NOT s.measured
-RETURN m.id AS id, m.symbol AS symbol, m.name AS name, s.score AS score, s.predicted AS predicted
+OPTIONAL MATCH (run)-[h:HAS_HUB]->(m)
+RETURN m.id AS id, m.symbol AS symbol, m.name AS name, s.score AS score, s.predicted AS predicted,
+       h.community_name AS community_name, h.grade AS grade
 ORDER BY score DESC, id

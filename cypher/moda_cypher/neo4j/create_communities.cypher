@@ -2,11 +2,11 @@
 MATCH (run:Run {name: $name})
 UNWIND $communities AS row
 CREATE (c:Community {id: row.community, rank: row.rank, score: row.score, size: row.size, q_value: row.q_value,
-                     disease_related: row.disease_related, contrast: row.contrast, direction: row.direction})
+                     disease_related: row.disease_related, contrast: row.contrast, direction: row.direction,
+                     name: row.name, grade: row.grade, family: row.family})
 CREATE (c)-[:FOUND_IN]->(run)
 FOREACH (each IN row.pathways |
     MERGE (p:Pathway {id: each.pathway})
-    ON CREATE SET p.name = each.name, p.source = each.source, p.category = each.category, p.overview = false
     CREATE (c)-[:ENRICHED_IN {overlap: each.overlap, expected: each.expected, p_value: each.p_value, q_value: each.q_value}]->(p))
 WITH c, row
 UNWIND row.members AS member

@@ -1,14 +1,16 @@
 // How many parts of the run $name carry a user's property, label or relationship. $with_run counts its own node too.
 // $declared gives the properties of each declared table's relationships.
-WITH {Run: ['name', 'published_at', 'activated', 'moda_tables'],
+MATCH (run:Run {name: $name})
+WITH run,
+     {Run: ['name', 'published_at', 'activated', 'moda_tables'],
       RunFile: ['name', 'content', 'compression'],
-      Community: ['id', 'rank', 'score', 'size', 'q_value', 'disease_related', 'contrast', 'direction'],
+      Community: ['id', 'rank', 'score', 'size', 'q_value', 'disease_related']
+               + CASE WHEN run.moda_tables IS NULL THEN [] ELSE ['contrast', 'direction', 'name', 'grade', 'family'] END,
       SCORED: $declared.SCORED + ['gds_degree', 'gds_pagerank', 'gds_betweenness', 'gds_eigenvector', 'gds_leiden', 'gds_louvain'],
       INVOLVES: ['q_value', 'communities'],
       ENRICHED_IN: ['overlap', 'expected', 'p_value', 'q_value'],
       CONTROLS: ['run', 'screen', 'sample_group', 'loss'],
       MEMBER_OF: [], FOUND_IN: [], FILE_OF: []} AS own
-MATCH (run:Run {name: $name})
 CALL (run) {
     MATCH (run)<-[:FOUND_IN|FILE_OF]-(part:Community|RunFile) RETURN part AS item, labels(part) AS kinds
     UNION ALL

@@ -39,7 +39,8 @@ def write(built, demo, demo_workspace):
         run.record.name, run.record.published_at = name, now()
         if keep:
             run.put_table("scores", run.table("scores").tail(keep).assign(communities=[[]] * keep))
-            run.put_table("communities", run.table("communities").head(0))
+            for table in ("communities", "hubs"):
+                run.put_table(table, run.table(table).head(0))
             # The second contrast disagrees with the first, and is the stronger for every other molecule.
             first = run.table("effects").tail(keep)
             factors = np.resize([0.5, 2], keep)
@@ -55,6 +56,9 @@ def write(built, demo, demo_workspace):
 def assert_active(project, scores):
     found = {m["id"]: (m["score"], m["measured"], m["is_hub"], m["communities"]) for m in project.query(ACTIVE)["m"]}
     assert found == {row.id: (row.score, row.measured, row.hub, row.communities) for row in scores.itertuples()}
+    hubs = project.query("MATCH (m:Molecule) WHERE m.hub_grade IS NOT NULL RETURN m.id, m.hub_community, m.hub_grade")
+    expected = project.get_run().hubs[["id", "community_name", "grade"]]
+    assert sorted(hubs.to_numpy().tolist()) == sorted(expected.to_numpy().tolist())
     strongest = project.get_run().effects.sort_values(["fdr", "p_value"]).drop_duplicates("id").set_index("id")[CHANGE]
     changes = {m["id"]: {key: m[key] for key in CHANGE if key in m} for m in project.query(CHANGED)["m"]}
     assert changes == {id: row.dropna().to_dict() for id, row in strongest.iterrows()}
@@ -105,13 +109,16 @@ def test_the_disease_network_equals_networkxs(empty, tmp_path, seed):
     @example({hub, "hgnc:250", "hgnc:299"}, 3, 9)
     @settings(max_examples=15)
     def agrees(seeds, hops, most):
-        allowed = graph.subgraph(n for n in graph if n in seeds or (graph.degree[n] <= most and n != "water"))
+        # A walk ends at a molecule above the cap, which only a seed may lead to.
+        steps = [(a, b) for a, b in graph.to_directed().edges if a in seeds or max(graph.degree[a], graph.degree[b]) <= most]  # fmt: skip
+        allowed = nx.DiGraph([step for step in steps if "water" not in step])
+        allowed.add_nodes_from(seeds)
         expected = nx.multi_source_dijkstra_path_length(allowed, seeds, cutoff=hops)
         limits = NetworkSettings(hops=hops, max_degree=most)
-        assert reach(empty.store, seeds, limits) == expected
+        assert reach(empty.store, seeds, limits, named=True) == expected
         with pytest.MonkeyPatch.context() as patch:  # so small a graph never needs the query for large frontiers
             patch.setattr("moda_graph.pipeline.extract._SMALL_FRONTIER", 0)
-            assert reach(empty.store, seeds, limits) == expected
+            assert reach(empty.store, seeds, limits, named=True) == expected
         sizes = [len(nx.multi_source_dijkstra_path_length(allowed, seeds, cutoff=each)) for each in range(1, 6)]
         assert [each.molecules for each in sizes_by_hops(snapshot, expected, limits, [])] == sizes
         found = induced_edges(snapshot.tables, snapshot.rows_of(sorted(expected)))[["source", "target"]].to_numpy()
@@ -124,7 +131,7 @@ def test_only_a_seed_mirnas_best_targets_are_followed(empty, tmp_path):
     pairs = [("5p", "AAA", 0.2), ("5p", "BBB", 0.9), ("5p", "CCC", 0.2), ("3p", "AAA", 1), ("3p", "BBB", 1)]
     rows = [(f"hsa-miR-21-{arm}", gene, "mirna", "gene", "targets", confidence) for arm, gene, confidence in pairs]
     empty.build(graph_file(tmp_path, {"mirbase/gff": MIRBASE, "edges/list": tsv((*EDGE_HEADER, "confidence"), *rows)}))
-    found = reach(empty.store, ["mirbase:MIMAT0000076"], NetworkSettings(hops=3, targets_per_mirna=2))
+    found = reach(empty.store, ["mirbase:MIMAT0000076"], NetworkSettings(hops=3, targets_per_mirna=2), named=False)
     assert found == {"mirbase:MIMAT0000076": 0, "hgnc:2": 1, "hgnc:3": 1, "ec:2.3.1.21": 2}
 
 
@@ -136,8 +143,9 @@ def test_runs_stay_side_by_side_and_switching_leaves_no_stale_value(built, write
     assert len(built.query("effects")) == 10
     assert built.query("effects", contrast="Late vs early", omic="mrna")["contrast"].unique() == ["late vs early"]
     built.use("whole")
-    communities = built.query("MATCH (c:Community) RETURN c.contrast AS contrast, c.direction AS direction ORDER BY c.id")  # fmt: skip
-    assert communities.fillna("").to_numpy().tolist() == built.get_run().communities[["contrast", "direction"]].fillna("").to_numpy().tolist()  # fmt: skip
+    described = ["name", "contrast", "direction", "grade", "family"]
+    communities = pd.DataFrame(built.query("MATCH (c:Community) RETURN c ORDER BY c.id")["c"].tolist())
+    assert communities[described].to_dict("list") == built.get_run().communities[described].to_dict("list")
     assert_active(built, whole)
     assert built.runs()["active"].tolist() == [True, False]
     built.drop("whole")
@@ -181,6 +189,19 @@ def test_a_table_enters_the_graph_by_its_declaration_alone(empty, demo, demo_wor
     assert found.to_numpy().tolist() == [[False, {"order": 2, "targets": ["a"]}], [True, {"targets": []}]]
     empty.drop("demo")
     assert empty.query("MATCH ()-[p:PROPOSES]->() RETURN p").empty
+
+
+def test_graded_processes_enter_the_graph_even_if_it_lacks_their_sets(built, demo_workspace):
+    run = Project(demo_workspace).store.read_run("demo")
+    rows = {"id": ["set:a", "set:a", "set:b"], "contrast": ["x", "y", "x"], "grade": ["finding", "changed", "none"]}
+    run.put_table("processes", pd.DataFrame(rows).assign(name="Mine", source="class", direction="up"))
+    for _ in range(2):
+        built.store.runs.write(run, replace=True)
+    found = built.query("MATCH (:Run)-[a:ALTERS]->(p:Pathway) RETURN p.id, p.name, a.grade ORDER BY a.contrast")
+    assert found.to_numpy().tolist() == [["set:a", "Mine", "finding"], ["set:a", "Mine", "changed"]]
+    assert built.query("MATCH (m:Molecule) WHERE m.retired RETURN m").empty
+    built.drop("demo")
+    assert built.query("MATCH ()-[a:ALTERS]->() RETURN a").empty
 
 
 def test_a_query_cannot_write(built, tmp_path):

@@ -53,7 +53,12 @@ def test_each_search_phrase_returns_the_right_nodes(shown, annotated, driver):
     )
     far, hidden = "hgnc:900001", set(run.hubs.query("not measured")["id"])
     (pathway,) = run.pathways_of(1)["pathway"]
+    findings = run.communities.query("disease_related")
+    risen = run.processes.query("grade in ['finding', 'changed'] and direction == 'up'")["id"]
     cases = {
+        "Findings": ([], {*findings["community"], *run.hubs["id"]}),
+        "Communities named $name": (["plant"], {1, *run.communities["members"][0]}),
+        "Processes that went $direction": (["Up"], {run.name, *risen}),
         "Hubs of $run": (["other"], {first, second}),
         "Hidden hubs": ([], hidden | {n for each in hidden for n in graph[each] if n in set(run.hubs["id"])}),
         "Community $rank": ([2], set(run.communities["members"][1])),
@@ -63,7 +68,10 @@ def test_each_search_phrase_returns_the_right_nodes(shown, annotated, driver):
             [run.hubs["symbol"][0], "SIM1"],
             {each for path in nx.all_shortest_paths(graph, first, far) for each in path},
         ),
-        "Shared by $run and $other_run": ([run.name, "other"], {run.name, "other", first, second, pathway}),
+        "Shared by $run and $other_run": (
+            [run.name, "other"],
+            {run.name, "other", first, second, *run.pathways.query("disease_related")["pathway"]},
+        ),
     }
     assert {each["text"] for each in content["templates"]} == cases.keys()
     for phrase in content["templates"]:
@@ -82,8 +90,12 @@ def test_each_search_phrase_returns_the_right_nodes(shown, annotated, driver):
     assert shown.query(search, text=run.hubs["symbol"][0].lower())["id"].tolist() == [first]
     rules = content["categories"][0]["styleRules"]
     assert float(rules[-1]["maxSizeValue"]) == pytest.approx(run.scores["score"].max(), abs=1e-5)
-    marked = shown.query("MATCH (m:Molecule {run_role: $role}) RETURN m.id AS id", role=rules[1]["conditionValue"])
+    marked = shown.query("MATCH (m:Molecule {run_role: $role}) RETURN m.id AS id", role=rules[2]["conditionValue"])
     assert set(marked["id"]) == hidden
+    (communities,) = (each for each in content["categories"] if each["name"] == "Community")
+    first = shown.query("MATCH (c:Community {rank: 1}) RETURN c")["c"][0]
+    fitting = [each for each in communities["styleRules"] if first[each["basedOn"].removesuffix("_string")] == each["conditionValue"]]  # fmt: skip
+    assert (first[communities["captionKeys"][1]], fitting[0]["color"], fitting[1]["size"]) == ("Planted", "#D55E00", 2)
 
 
 def test_browser_draws_a_community_in_our_style(shown, annotated, server, chromium):
@@ -123,5 +135,5 @@ def test_browser_draws_a_community_in_our_style(shown, annotated, server, chromi
         }
         assert drawn.keys() == {label.replace(" ", "") for label in annotated.run.communities["labels"][0]}
         ringed = {name for name, circle in drawn.items() if circle.get_attribute("stroke") == "#D55E00"}
-        assert ringed == set(annotated.run.hubs["symbol"])
-        assert {circle.get_attribute("fill") for circle in drawn.values()} == {"#56B4E9", "#009E73"}
+        assert ringed == set(annotated.run.hubs["symbol"]) & drawn.keys()
+        assert {circle.get_attribute("fill") for circle in drawn.values()} - {"#009E73"} == {"#56B4E9"}
