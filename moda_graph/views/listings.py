@@ -31,6 +31,18 @@ def foremost(sets: pd.DataFrame, overall: int, each: int) -> pd.DataFrame:
     return sets[sets.index.isin(sets.index[:overall].union(queues.head(each).index))]
 
 
+def home_communities(communities: pd.DataFrame, hubs: pd.DataFrame) -> pd.DataFrame:
+    """By id, each member's one `community`: that which it stands for as a hub, or else the best that it is in."""
+    members = communities[["community"]].assign(id=communities["members"]).explode("id")
+    homes = pd.concat([hubs[["id", "community"]], members]).drop_duplicates("id")
+    return homes.join(described(communities), on="community").set_index("id")
+
+
+def described(communities: pd.DataFrame) -> pd.DataFrame:
+    """By number, what is said of a community beside its members."""
+    return communities.set_index("community")[["name", "contrast", "direction", "grade"]].add_prefix("community_")
+
+
 def in_contrast(communities: pd.DataFrame, tests: pd.DataFrame, contrast: str) -> pd.DataFrame:
     """The communities with their verdicts in one contrast, best first. Only their strongest has a `score`."""
     verdict = ["contrast", "direction", "grade", "q_value", "q_differential", "q_stands_out"]

@@ -8,6 +8,7 @@ from moda_graph.views import wording
 from moda_graph.views.references import reference
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.knowledge.registry import SOURCES
+from moda_models.sets.grades import CHANGED
 from moda_models.skill.states import UNTESTABLE
 
 _STEPS = {
@@ -30,9 +31,13 @@ class Methods:
 
     def __init__(self, run: RunFiles) -> None:
         self._record, self._settings = run.record, run.record.settings
-        self._has_stability = run.has_table("stability")
+        self._run = run
         self._cited: list[str] = []
-        parts = (self._graph, self._importance, self._network, self._model, self._communities, self._follow_ups)
+        if wording.is_of_first_method(run.record):
+            analysis = [self._network, self._model, self._first_communities]
+        else:
+            analysis = [self._communities, self._tests, self._processes, self._network, self._model, self._hubs]
+        parts = (self._graph, self._importance, *analysis, self._enrichment, self._follow_ups)
         self.paragraph = " ".join(sentence for part in parts for sentence in part())
         self.references = [reference(key) for key in self._cited]
 
@@ -125,14 +130,19 @@ class Methods:
 
     def _network(self) -> Iterable[str]:
         record, settings, network = self._record, self._settings.network, self._record.network
-        origin = "given" if "seeds" in record.mapping else "top differential"
+        origin = "top differential molecules"
+        if "seeds" in record.mapping:
+            origin = "given molecules"
+        elif self._run.has_table("processes"):
+            origin = "leaders of communities and most important molecules"
+        molecules = self._run.optional_table("network").query("hop == 1")
+        beyond = ", beyond the first step," if (molecules["graph_degree"] > settings.max_degree).any() else ""
         steps = "steps" if settings.hops > 1 else "step"
         yield (
-            f"The disease network held the molecules within {settings.hops} {steps} of "
-            f"{record.seeds} {origin} molecules (seeds), without currency metabolites or molecules of degree above "
-            f"{settings.max_degree}, and with at most {settings.targets_per_mirna} targets of a seed miRNA: "
-            f"{network.molecules:,} molecules, {network.measured:,} of them measured, and "
-            f"{network.edges:,} edges."
+            f"The disease network held the molecules within {settings.hops} {steps} of {record.seeds} {origin} "
+            f"(seeds), without currency metabolites or{beyond} molecules of degree above {settings.max_degree}, and "
+            f"with at most {settings.targets_per_mirna} targets of a seed miRNA: {network.molecules:,} molecules, "
+            f"{network.measured:,} of them measured, and {network.edges:,} edges."
         )
 
     def _model(self) -> Iterable[str]:
@@ -163,6 +173,80 @@ class Methods:
             yield "These predictions could not be tested on held-out molecules."
 
     def _communities(self) -> Iterable[str]:
+        settings = self._settings.communities
+        percolation = f"clique percolation {self._cite('percolation')} (k = {settings.clique_size})"
+        if settings.weights != "overlap":
+            yield (
+                f"Overlapping communities of at most {settings.max_size} members were found in the disease network "
+                f"(below) by {percolation}, with edges weighted by {_WEIGHTS[settings.weights]}. Since the values "
+                f"had a part in choosing them, the choice was repeated on {settings.reselections} shuffles of the "
+                "values, the q-values were corrected for it, and no community was graded on the first test alone."
+            )
+            return
+        yield (
+            "Each molecule was linked to the eight of its kind that were most like it, by the rarity-weighted overlap "
+            "of their neighbours and pathways and, for metabolites, of their enzymes, classes and the words of their "
+            f"names. Overlapping communities of at most {settings.max_size} measured members were found by "
+            f"{percolation} at sixty thresholds of that likeness, without regard to the measured values."
+        )
+        if {"metabolite", "flux"} & self._record.mapping.keys() and {"mrna", "protein"} & self._record.mapping.keys():
+            yield "Communities of genes were tested again with the metabolites that they act on."
+
+    def _tests(self) -> Iterable[str]:
+        record, alpha = self._record, self._settings.communities.alpha
+        if has_samples := "differential" in record.results.tests:
+            yield (
+                "In each contrast, each community was tested for a change, by a t-test of its members' scaled sum "
+                f"(the exact limit of a rotation test {self._cite('rotation')}, as in limma's fry), and for standing "
+                "out from the other molecules in that direction, by limma's camera test on normal scores "
+                f"{self._cite('camera')}."
+            )
+        else:
+            yield (
+                "Without samples, each community was tested only for standing out from the other molecules, by "
+                f"limma's camera test on normal scores {self._cite('camera')}, with an assumed correlation of 0.01."
+            )
+        yield (
+            f"False discovery rates {self._cite('fdr')} were controlled over all contrasts within each family of "
+            f"communities (of genes, metabolites, miRNAs, or mixed), and the families shared a level of {alpha:g} "
+            "equally."
+        )
+        findings = record.results.disease_related
+        counts = f"Of {record.communities_tested:,} communities tested, and without near repeats, {findings:,}"
+        changed = record.results.changed + record.communities_unlisted
+        yield (
+            f"{counts} passed both tests (findings) and {changed:,} only the first (changed)."
+            if has_samples
+            else f"{counts} passed (findings)."
+        )
+        yield "A community was named after the known term that matched it best, or else after its members."
+
+    def _processes(self) -> Iterable[str]:
+        if len(processes := self._run.optional_table("processes")):
+            yield (
+                f"Known sets of molecules (processes, from {_listed(sorted(processes['source'].dropna().unique()))}) "
+                "were graded in the same way, and those that nearly repeated a better one were folded into it. Counted "
+                f"once per contrast, the outcome was {wording.processes_in_numbers(processes)}."
+            )
+
+    def _hubs(self) -> Iterable[str]:
+        settings, results = self._settings.communities, self._record.results
+        if settings.weights == "overlap":
+            yield "Hidden molecules of that network joined the communities to which they were closely linked."
+        yield (
+            f"At most {settings.max_hubs} hubs were taken from the findings: per community, up to five measured "
+            "members that changed strongly in its direction and were central, and up to three hidden ones with a "
+            f"percentile score of at least {settings.hub_score:g}, if predictions for their kind had shown skill "
+            f"({wording.counted(results.hubs, 'hub')}, {results.hidden_hubs} of them hidden)."
+        )
+        if standing_in := (self._run.optional_table("hubs")["grade"] == CHANGED).sum():
+            yield (
+                "For a kind of molecule that led no finding, the five best communities that had only changed gave "
+                f"hubs instead ({standing_in} of those hubs)."
+            )
+
+    def _first_communities(self) -> Iterable[str]:
+        """The method of release 0.3.0, whose runs keep their results."""
         settings, results = self._settings.communities, self._record.results
         yield (
             f"Overlapping communities were found by clique percolation {self._cite('percolation')} (k = "
@@ -184,11 +268,16 @@ class Methods:
             f"members with a percentile score of at least {settings.hub_score:g}, hidden ones only if predictions "
             f"for their kind had shown skill ({results.hubs} hubs, {results.hidden_hubs} of them hidden)."
         )
+
+    def _enrichment(self) -> Iterable[str]:
         if {"kegg", "reactome"} & self._record.source_versions.keys():
-            yield "Pathways were tested hypergeometrically, against the annotated members of all communities."
+            yield (
+                "Each community's pathways were tested hypergeometrically, against the annotated members of all listed "
+                "communities."
+            )
 
     def _follow_ups(self) -> Iterable[str]:
-        if self._has_stability:
+        if self._run.has_table("stability"):
             yield "The analysis was repeated to find how often each hub recurs."
         if cohorts := self._record.validations:
             yield (

@@ -17,6 +17,10 @@ _METHODS = {
     "pyg": "Fey M, Lenssen JE. Fast graph representation learning with PyTorch Geometric. ICLR workshop 2019.",
     "percolation": "Palla G, Derényi I, Farkas I, Vicsek T. Uncovering the overlapping community structure of complex "
     "networks in nature and society. Nature 2005.",
+    "rotation": "Wu D, Lim E, Vaillant F, Asselin-Labat ML, Visvader JE, Smyth GK. ROAST: rotation gene set tests for "
+    "complex microarray experiments. Bioinformatics 2010.",
+    "camera": "Wu D, Smyth GK. Camera: a competitive gene set test accounting for inter-gene correlation. Nucleic "
+    "Acids Res 2012.",
     "westfall": "Westfall PH, Young SS. Resampling-based multiple testing. Wiley 1993.",
     "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
     "operating characteristic curves: a nonparametric approach. Biometrics 1988.",

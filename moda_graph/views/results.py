@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from moda_graph.results.labels import labels_of
+from moda_graph.views import listings
 from moda_graph.views.changes import changes_of, with_changes
 from moda_graph.views.layout import places
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.communities.leading import leading
 
 _MOST_DRAWN = 1200  # members, which keeps the report small
+_FOREMOST = 10
 
 
 class Results:
@@ -34,7 +36,7 @@ class Results:
 
     @cached_property
     def effects(self) -> pd.DataFrame:
-        """Those of the disease network's molecules."""
+        """Those of the scored molecules."""
         effects = self.files.optional_table("effects")
         return effects[effects["id"].isin(self.table("scores")["id"])]
 
@@ -59,21 +61,24 @@ class Results:
         return scores.assign(label=labels_of(scores), basis=basis_of(scores))
 
     @cached_property
-    def leading(self) -> pd.DataFrame:
-        """The disease-related communities and the best ten."""
-        return leading(self.table("communities")).astype({"disease_related": bool})
+    def foremost(self) -> pd.DataFrame:
+        """The best ten communities, and the best graded one of each contrast and family."""
+        return listings.foremost(self.table("communities"), _FOREMOST, each=1)
 
     @cached_property
     def drawn(self) -> pd.DataFrame:
-        """As many of those as can be drawn, the disease-related first."""
-        ordered = self.leading.sort_values(["disease_related", "rank"], ascending=[False, True])
-        drawn = ordered[ordered["size"].cumsum().shift(fill_value=0) < _MOST_DRAWN]
+        """Those, the communities that give hubs, and as many other findings as there is room for; best first."""
+        communities = self.table("communities")
+        is_needed = communities["community"].isin([*self.foremost["community"], *self.table("hubs")["community"]])
+        others = leading(communities[~is_needed])
+        room = _MOST_DRAWN - communities.loc[is_needed, "size"].sum()
+        drawn = pd.concat([communities[is_needed], others[others["size"].cumsum() <= room]]).sort_values("rank")
         # Without a contrast there is no direction either.
         return drawn.assign(**{name: drawn[name].where(drawn[name].notna(), "") for name in ("contrast", "direction")})
 
     @cached_property
     def layouts(self) -> dict[int, tuple[pd.DataFrame, pd.DataFrame]]:
-        """For each drawn community its molecules and its relationships.
+        """For each drawn community its molecules and its links.
 
         The molecules have `x` and `y` from -1 to 1, and their changes in the community's strongest contrast.
         """
@@ -94,8 +99,8 @@ class Results:
         return found
 
     def among(self, ids: "pd.Series[str]") -> pd.DataFrame:
-        """The relationships among these molecules."""
-        edges = self.table("edges")
+        """The links among these molecules, within a community."""
+        edges = self.table("community_edges")
         return edges[edges["source"].isin(ids) & edges["target"].isin(ids)]
 
 

@@ -34,10 +34,14 @@ def change_in_words(row: Mapping[Any, Any]) -> str:
     return " in ".join(row[key] for key in ("direction", "contrast") if isinstance(row[key], str) and row[key])
 
 
-def with_verdict(row: Mapping[Any, Any]) -> str:
-    """A community or process by name, with its direction and grade."""
+def verdict_in_words(row: Mapping[Any, Any]) -> str:
+    """The direction and grade of a community or process."""
     grade = {NONE: "not significant", CHANGED: "only changed"}.get(row["grade"], row["grade"])
-    return f"{row['name']}: {', '.join(filter(None, [change_in_words(row), grade]))}"
+    return ", ".join(filter(None, [change_in_words(row), grade]))
+
+
+def with_verdict(row: Mapping[Any, Any]) -> str:
+    return f"{row['name']}: {verdict_in_words(row)}"
 
 
 def is_of_first_method(record: RunRecord) -> bool:

@@ -65,8 +65,8 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
         for name, (parameters, expected) in cases.items():
             assert sorted(project.query(name, **parameters)["id"]) == sorted(expected) != [], name
         found = project.query("hubs").set_index("id")
-        assert set(AWKWARD) < set(found["name"])
-        described = ["community_name", "grade"]
+        assert AWKWARD[0] in set(found["name"])
+        described = ["name", "community_name", "grade"]
         assert found[described].to_dict("index") == hubs.set_index("id")[described].to_dict("index")
         assert project.query("hidden_hubs")["grade"].eq("finding").all()
         best = project.query("processes", limit=1)[["name", "direction", "grade"]]

@@ -119,7 +119,7 @@ def test_its_draft_goes_on_and_its_run_takes_follow_ups(workspace):
 
 
 def test_a_name_that_a_user_gave_a_released_community_stays_their_note(database, driver, tmp_path):
-    driver.execute_query("MATCH (c:Community {id: 1})-[:FOUND_IN]->(:Run {name: 'stages'}) SET c.name = 'mine'")
+    driver.execute_query("MATCH (c:Community {id: 2})-[:FOUND_IN]->(:Run {name: 'stages'}) SET c.name = 'mine'")
     with Project(tmp_path, neo4j=database) as project:
         for _ in ("before it is completed", "and after"):
             with pytest.raises(StoreError, match="notes on 1 of"):

@@ -98,5 +98,5 @@ def _style() -> dict[str, Any]:
             "NODE_SHAPE": discrete("basis", "string", {"hidden": "diamond", "predicted flux": "rectangle"}),
             "NODE_BORDER_WIDTH": discrete("hub", "boolean", {True: 4.0, False: 1.0}),
         },
-        "edgeMapping": {},
+        "edgeMapping": {"EDGE_LINE_STYLE": discrete("type", "string", {"ALIKE": "dotted"})},
     }

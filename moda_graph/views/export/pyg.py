@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from moda_graph.views.listings import home_communities
+from moda_graph.workspace.delimited import as_words
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.gnn.tensors import as_tensors
 
@@ -12,9 +14,13 @@ if TYPE_CHECKING:
 
 
 def attributes(run: RunFiles) -> dict[str, Any]:
-    """`x` is kind and topology, and `y` importance, NaN where unknown. Each edge is there in both directions."""
+    """`x` is kind and topology, and `y` importance, NaN where unknown. Each edge is there in both directions.
+
+    `community` is 0 for a molecule that is in none, and the texts that describe it are then empty.
+    """
     arrays = run.arrays("tensors")
     scores = run.table("scores").set_index("id").loc[run.table("network")["id"]]
+    homes = home_communities(run.table("communities"), run.table("hubs")).reindex(scores.index)
     return {
         "x": arrays["structure"].astype(np.float32),
         "edge_index": np.ascontiguousarray(np.concatenate([arrays["edges"], arrays["edges"][:, ::-1]]).T),
@@ -23,7 +29,9 @@ def attributes(run: RunFiles) -> dict[str, Any]:
         "seed": arrays["is_seed"],
         "id": list(scores.index),
         "symbol": list(scores["symbol"]),
-        **{name: scores[name].to_numpy() for name in ("score", "measured", "hub")},
+        **{name: scores[name].to_numpy() for name in ("score", "measured", "hub", "direction")},
+        "community": homes["community"].fillna(0).to_numpy(np.int64),
+        **{name: [as_words(each) for each in homes[name]] for name in homes.columns.drop("community")},
     }
 
 

@@ -18,7 +18,7 @@ def sheets_of(results: Results) -> dict[str, pl.DataFrame]:
     """Each table that the run has, by its title."""
     record, scores = results.record, results.table("scores")
     sheets: dict[str, pl.DataFrame] = {
-        "Hubs": frames.converted(results.table("hubs")),
+        "Hubs": frames.stored(results.files, "hubs"),
         "Untested candidates": frames.converted(listings.candidates(scores, results.table("communities"))),
         "Self-check": frames.converted(wording.skill_table(record)),
     }

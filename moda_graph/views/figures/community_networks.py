@@ -9,8 +9,8 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
-from moda_graph.views import changes, palette
-from moda_graph.views.figures.drawing import Canvas, Figure, community_name, short
+from moda_graph.views import changes, listings, palette, wording
+from moda_graph.views.figures.drawing import Canvas, Figure, short
 from moda_graph.views.results import Results
 
 _COLUMNS = ["id", "label", "kind", "score", "basis", *changes.COLUMNS, "hub", "x", "y"]
@@ -18,37 +18,46 @@ _MARKERS = {"measured": "o", "predicted flux": "s", "hidden": "D", "no usable va
 _WIDTH, _HEIGHT = 8 * 72, 6 * 72  # points
 _CAPTION = (
     "Size is the score, and hubs are in bold. A pale colour is a change that is not differential, and grey a molecule "
-    "without a direction; a square is a predicted flux."
+    "without a direction; a square is a predicted flux. A dotted line joins molecules that are alike, without a stated "
+    "relationship."
 )
 
 
 def networks(results: Results) -> Iterator[Figure]:
-    """A figure for each disease-related community that is drawn, or else for the best lead."""
-    related = results.drawn[results.drawn["disease_related"]]
-    for row in (related if len(related) else results.drawn.head(1)).to_dict("records"):
+    """A figure for each graded one of the foremost communities, or else for the best lead."""
+    chosen = results.drawn[results.drawn["community"].isin(listings.graded(results.foremost)["community"])]
+    for row in (chosen if len(chosen) else results.drawn.head(1)).to_dict("records"):
         members, links = results.layouts[row["community"]]
-        linked: dict[str, set[str]] = {each: set() for each in members["id"]}
-        for source, target in zip(links["source"], links["target"], strict=True):
-            linked[source].add(target)
+        is_alike = links["type"] == "ALIKE"
         table = members[_COLUMNS].assign(
-            change_contrast=row["contrast"], linked_to=pd.Series([sorted(each) for each in linked.values()])
+            change_contrast=row["contrast"],
+            linked_to=_targets(members["id"], links[~is_alike]),
+            alike=_targets(members["id"], links[is_alike]),
+            community=wording.with_verdict(row | {"name": short(row["name"], 60), "contrast": None}),
         )
-        title = community_name(row["community"], row["disease_related"])
-        if row["contrast"]:
-            title += f", in {row['contrast']}"
+        title = f"Community {row['community']}, {wording.with_verdict(row)}"
         size = (_WIDTH / 72, _HEIGHT / 72)
         yield Figure(f"community-{row['community']}", title, _CAPTION, table, size, _draw, places_axes=True)
+
+
+def _targets(members: "pd.Series[str]", links: pd.DataFrame) -> "pd.Series[list[str]]":
+    linked: dict[str, set[str]] = {each: set() for each in members}
+    for source, target in zip(links["source"], links["target"], strict=True):
+        linked[source].add(target)
+    return pd.Series([sorted(each) for each in linked.values()])
 
 
 def _draw(canvas: Canvas, table: pd.DataFrame) -> None:
     """Straight on the canvas, in points: axes that are never shown would take most of the time."""
     points, molecules = Affine2D().scale(1 / 72) + canvas.dpi_scale_trans, table.to_dict("records")
     places = {
-        each["id"]: (_WIDTH * (0.5 + 0.41 * each["x"]), _HEIGHT * (0.55 + 0.41 * each["y"])) for each in molecules
+        each["id"]: (_WIDTH * (0.5 + 0.41 * each["x"]), _HEIGHT * (0.53 + 0.39 * each["y"])) for each in molecules
     }
-    lines = [[places[each["id"]], places[other]] for each in molecules for other in each["linked_to"]]
-    path = Path(np.reshape(lines, (-1, 2)), [Path.MOVETO, Path.LINETO] * len(lines))
-    canvas.add_artist(PathPatch(path, fill=False, ec=palette.LIGHT_GREY, lw=0.5, transform=points))
+    for column, style in (("linked_to", "solid"), ("alike", "dotted")):
+        if lines := [[places[each["id"]], places[other]] for each in molecules for other in each[column]]:
+            path = Path(np.reshape(lines, (-1, 2)), [Path.MOVETO, Path.LINETO] * len(lines))
+            canvas.add_artist(PathPatch(path, fill=False, ec=palette.LIGHT_GREY, lw=0.5, ls=style, transform=points))
+    canvas.text(_WIDTH / 2, _HEIGHT - 14, table["community"].iloc[0], transform=points, ha="center", weight="bold")
     for each in molecules:
         (x, y), size = places[each["id"]], 5 + 12 * each["score"] ** 2
         fill = palette.fill_of(each["change"], each["differential"], each["basis"])

@@ -93,7 +93,3 @@ def grid(count: int, across: int = 3) -> tuple[int, int]:
 def short(text: object, width: int = 45) -> str:
     """A name that fits beside an axis."""
     return str(text) if len(str(text)) <= width else textwrap.wrap(str(text), width - 1)[0] + "…"
-
-
-def community_name(community: object, is_related: object) -> str:
-    return f"Community {community}" + ("" if is_related else " (lead)")

@@ -19,6 +19,8 @@ from moda_graph.views.results import Results
 from moda_graph.workspace.run_files import RunFiles
 
 _MOST_ROWS = 1000
+_BEST_COMMUNITIES = 6
+_BEST_PROCESSES = 15
 
 
 @dataclass(frozen=True)
@@ -47,15 +49,19 @@ def report(run: RunFiles, ahead: Ahead | None = None) -> bytes:
     """The page. It holds no time and no path, so the same files give the same bytes, with or without `ahead`."""
     ahead = ahead or draw_ahead(run)
     results, record = Results(run), run.record
-    hubs = results.molecules[results.molecules["hub"]]
+    hubs = results.table("hubs")[["id", "community", "community_name", "grade"]].merge(results.molecules)
+    communities, processes = results.table("communities"), run.optional_table("processes")
     if len(stability := results.table("stability")):
         hubs = hubs.merge(stability.reindex(columns=["id", "patients"]), how="left")
-    candidates = listings.candidates(results.table("scores"), results.table("communities"))
+    candidates = listings.candidates(results.table("scores"), communities)
     page = ahead.template.render(
         record=record,
         simulated=results.is_simulated,
         caveats=wording.caveats(run),
         verdicts=wording.verdicts(record),
+        best=listings.foremost(listings.graded(communities), _BEST_COMMUNITIES, each=1)["community"].tolist(),
+        processes=_rows(listings.foremost(listings.graded(processes), _BEST_PROCESSES, each=3)),
+        processes_in_numbers=wording.processes_in_numbers(processes) if len(processes) else None,
         hubs=_rows(hubs),
         effects=own_effects(results, hubs["id"].head(_MOST_ROWS).tolist()),
         candidates=_rows(candidates),

@@ -12,11 +12,12 @@ from moda_graph.views import palette
 from moda_graph.views.changes import UNKNOWN
 from moda_graph.views.links import links
 from moda_graph.views.results import Results
-from moda_graph.views.wording import in_print
+from moda_graph.views.wording import MEANING_OF_GRADE, in_print, verdict_in_words
 
 _MOST_LISTED = 12_000
 _MOST_NEIGHBOURS = 8
 _MOST_PATHWAYS = 5
+_OF_COMMUNITY = ["community", "name", "contrast", "direction", "grade", "size", "measured", "q_value"]
 _FIELDS = ["id", "symbol", "name", "label", "kind", "score", "basis", "hub", "seed"]
 _OPTIONAL = ["communities", "hit_rate", "skill", "borrowed"]
 
@@ -55,18 +56,27 @@ def _communities(results: Results) -> list[dict[str, Any]]:
     pathways_of = _grouped(best.reindex(columns=["community", "pathway", "name", "overlap", "q_value"]), "community")
     for pathway in chain.from_iterable(pathways_of.values()):
         pathway["links"] = {} if results.is_simulated else links(pathway["pathway"])
-    tests = tests.dropna(subset="contrast")[["community", "contrast", "direction", "up", "down", "q_value"]]
+    tests = tests.dropna(subset="contrast")[["community", "contrast", "direction", "grade", "up", "down", "q_value"]]
     tests_of = _grouped(tests, "community")
     return [
-        row | _network(*results.layouts[number]) | {"pathways": pathways_of[number], "tests": tests_of[number]}
-        for number, row in zip(numbers, _plain(results.drawn.drop(columns=["members", "labels"])), strict=True)
+        row
+        | {"verdict": verdict_in_words(row), "meaning": MEANING_OF_GRADE[row["grade"]]}
+        | _network(*results.layouts[number])
+        | {"pathways": pathways_of[number], "tests": tests_of[number]}
+        for number, row in zip(numbers, _plain(results.drawn[_OF_COMMUNITY]), strict=True)
     ]
 
 
 def _network(members: pd.DataFrame, edges: pd.DataFrame) -> dict[str, Any]:
     place = {molecule: number for number, molecule in enumerate(members["id"])}
-    pairs = sorted({tuple(sorted((place[a], place[b]))) for a, b in zip(edges["source"], edges["target"], strict=True)})
-    return {"members": list(place), "x": members["x"].tolist(), "y": members["y"].tolist(), "edges": pairs}
+
+    def pairs(links: pd.DataFrame) -> list[tuple[int, ...]]:
+        ends = zip(links["source"].tolist(), links["target"].tolist(), strict=True)
+        return sorted({tuple(sorted((place[a], place[b]))) for a, b in ends})
+
+    is_alike = edges["type"] == "ALIKE"
+    lines = {"edges": pairs(edges[~is_alike]), "alike": pairs(edges[is_alike])}
+    return {"members": list(place), "x": members["x"].tolist(), "y": members["y"].tolist()} | lines
 
 
 def _changes(results: Results, contrast: str, ids: set[str]) -> dict[str, dict[str, Any]]:
@@ -89,8 +99,10 @@ def own_effects(results: Results, ids: Collection[str]) -> dict[str, list[dict[s
 
 
 def _neighbours(results: Results, ids: list[str]) -> dict[str, list[dict[str, Any]]]:
-    """Each molecule's best measured neighbours in the disease network, and who says that they are linked."""
-    edges = results.table("edges")
+    """Each molecule's best measured neighbours in the network or a community, and who says that they are linked."""
+    edges = pd.concat([results.table("community_edges"), results.table("edges")]).loc[
+        lambda rows: rows["type"] != "ALIKE"
+    ]
     measured = results.molecules.loc[lambda rows: rows["basis"] == "measured", ["id", "label", "score"]]
     ends = pd.concat(
         edges[edges[own].isin(ids)].rename(columns={own: "id", other: "other"})

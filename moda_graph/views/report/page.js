@@ -12,7 +12,7 @@ const brief = (text, length) => (text.length > length ? text.slice(0, length - 1
 const fixed = (value) => (value === null ? "" : value.toFixed(2));
 const small = (value) => (value === null ? "not tested" : value < 0.001 ? value.toExponential(1) : value.toPrecision(2));
 const current = () => data.communities.find((each) => String(each.community) === chooser.value);
-const titleOf = (each) => `Community ${each.community}${each.disease_related ? "" : " (lead)"}`;
+const titleOf = (each) => `${each.community}. ${each.name}`;
 const contrastOf = (community) => contrastChooser.value || community.contrast;
 const changeOf = (id, community) => data.contrasts.find((each) => each.name === contrastOf(community))?.changes[id];
 const arrow = (change) => (change?.differential ? ARROWS[change.change] : "");
@@ -49,21 +49,27 @@ function draw() {
   const shown = current() ? [current()] : data.communities;
   const isOverview = !current();
   const across = Math.ceil(Math.sqrt(shown.length));
-  const lines = [0, 1].map((lit) => ({
-    x: [], y: [], mode: "lines", hoverinfo: "skip", line: { color: lit ? "#5fc4a6" : "#d5d9df", width: lit ? 1.4 : 0.7 },
-  }));
+  const lines = ["solid", "dot"].flatMap((dash) => [0, 1].map((lit) => ({
+    x: [], y: [], mode: "lines", hoverinfo: "skip",
+    line: { dash, color: lit ? "#5fc4a6" : dash === "dot" ? "#b8c0cc" : "#d5d9df", width: lit ? 1.4 : 0.7 },
+  })));
   const points = [];
   const annotations = [];
   shown.forEach((community, number) => {
     const [left, top] = [(number % across) * 2.7, -Math.floor(number / across) * 2.9];
     const own = community.members.map((id, n) => ({ ...data.molecules[id], x: left + community.x[n], y: top + community.y[n], community }));
-    for (const ends of community.edges) {
-      const line = lines[Number(ends.some((end) => own[end].id === picked))];
-      for (const axis of "xy") line[axis].push(...ends.map((end) => own[end][axis]), null);
-    }
+    [community.edges, community.alike].forEach((pairs, style) => {
+      for (const ends of pairs) {
+        const line = lines[2 * style + Number(ends.some((end) => own[end].id === picked))];
+        for (const axis of "xy") line[axis].push(...ends.map((end) => own[end][axis]), null);
+      }
+    });
     points.push(...own);
-    const title = [titleOf(community), plain(brief(contrastOf(community), isOverview ? 30 : 70))].filter(Boolean);
-    const text = title.join(isOverview ? "<br>" : ": ");
+    // Side by side, there is room for the contrast only if the study has several.
+    const room = isOverview ? Math.floor(100 / across) : 56;
+    const contrast = isOverview && data.contrasts.length < 2 ? "" : contrastOf(community);
+    const grade = { finding: "", changed: "only changed" }[community.grade] ?? "lead";
+    const text = [titleOf(community), [grade, contrast].filter(Boolean).join(", ")].filter(Boolean).map((each) => plain(brief(each, room))).join(isOverview ? "<br>" : ": ");
     annotations.push({ x: left, y: top + 1.1, yanchor: "bottom", text, showarrow: false, font: { size: isOverview ? 11 : 14 } });
   });
   const scale = isOverview ? 1.3 / across : 1;
@@ -101,15 +107,15 @@ function draw() {
 function describeCommunity() {
   const community = current();
   if (!community) {
-    const text = data.communities.length ? "Click a molecule to open its community." : "The network has no community.";
+    const text = data.communities.length ? "Click a molecule to open its community." : "The run has no community.";
     return evidence.replaceChildren(element("p", text));
   }
-  const verdict = community.disease_related ? "Disease-related" : "Not significant, so a lead and no finding";
   evidence.replaceChildren(
     element("h3", titleOf(community)),
-    element("p", `${verdict} (q: ${small(community.q_value)}). It has ${community.size} molecules, ${community.measured} of them measured.`),
-    ...tableByContrast("Its change, and its differential members", ["Contrast", "Overall", "Up", "Down", "q"], community.tests, (each) =>
-      [each.contrast, each.direction ?? "", each.up, each.down, small(each.q_value)]),
+    element("p", element("b", community.verdict), ` (q: ${small(community.q_value)}): ${community.meaning}.`),
+    element("p", `It has ${community.size} molecules, ${community.measured} of them measured.`),
+    ...tableByContrast("Its change, and its differential members", ["Contrast", "Overall", "Grade", "Up", "Down", "q"], community.tests, (each) =>
+      [each.contrast, each.direction ?? "", each.grade ?? "", each.up, each.down, small(each.q_value)]),
     ...table("Enriched pathways", ["Pathway", "Members", "q"], community.pathways.map((each) =>
       [element("span", each.name, ...outside(each.links)), each.overlap, small(each.q_value)])),
     element("p", "Click a molecule for its evidence. Drag to move the network."),
@@ -134,6 +140,7 @@ function describeMolecule(molecule) {
     element("h3", molecule.label),
     element("p", [molecule.name, molecule.id].filter(Boolean).join("; "), ...outside(molecule.links)),
     element("p", element("b", `Score ${molecule.score.toFixed(3)}`), `; ${roles}; in community ${molecule.communities.join(", ")}.`),
+    element("p", `${titleOf(community)}: ${community.verdict}.`),
     element("p", basisOf(molecule)),
     ...(changeOf(molecule.id, community)?.change === "mixed" ? [element("p", element("b", `Its omics disagree in ${contrast}.`))] : []),
     ...tableByContrast("Its own tests", ["Omic", "Contrast", "log2 FC", "FDR"], molecule.effects, (each) => {
@@ -142,7 +149,7 @@ function describeMolecule(molecule) {
     }),
     ...table(`Its best measured neighbours${contrast && `, in ${contrast}`}`, ["Molecule", "Score", "Link and sources"], molecule.neighbours.map((each) =>
       [each.label + arrow(changeOf(each.other, community)), fixed(each.score),
-        `${each.type.toLowerCase().replace("_", " ")}: ${each.sources.join(", ")}`])),
+        `${each.type.toLowerCase().replace("_", " ")}: ${each.sources.join(", ") || "through an EC number"}`])),
     element("p", element("code", "moda explain"), " shows what drives a prediction."),
   );
 }
@@ -154,8 +161,8 @@ function show(community, id = null) {
   return draw();
 }
 
-function open(id) {
-  const holder = [current(), ...data.communities].find((each) => each?.members.includes(id));
+function open(id, wanted) {
+  const holder = [data.communities.find((each) => String(each.community) === wanted), current(), ...data.communities].find((each) => each?.members.includes(id));
   if (holder) show(holder.community, id);
   else evidence.replaceChildren(element("p", "Its community is not among those drawn; see moda communities."));
 }
@@ -172,7 +179,7 @@ function find() {
   const rows = [...new Set([...exact, ...found])].slice(0, MOST_MATCHES).map((each) => [
     element("span", each.label ? link(each.symbol, "#network", { molecule: each.id }) : element("b", each.symbol), ` ${each.name ?? ""}`),
     fixed(each.score), each.basis]);
-  const none = data.complete ? "No molecule of the disease network matches." : "None of the best-scored molecules matches; scores.tsv has all.";
+  const none = data.complete ? "No molecule of the disease network or its communities matches." : "None of the best-scored molecules matches; scores.tsv has all.";
   evidence.replaceChildren(
     ...table(`${found.length} found`, ["Molecule", "Score", "Basis"], rows),
     element("p", found.length ? "Those without a link are in no community that is drawn." : none),
@@ -189,17 +196,14 @@ function sort(heading) {
   heading.ariaSort = sign > 0 ? "ascending" : "descending";
 }
 
-for (const each of data.communities) {
-  const about = [each.disease_related ? "disease-related" : "not significant", each.pathways[0]?.name].filter(Boolean);
-  chooser.append(new Option(`Community ${each.community}: ${brief(about.join("; "), 80)}`, each.community));
-}
+for (const each of data.communities) chooser.append(new Option(`${brief(titleOf(each), 70)}: ${each.verdict}`, each.community));
 chooser.append(new Option("All of these, side by side", ""));
 chooser.addEventListener("change", () => show(chooser.value));
 contrastChooser.append(new Option("Its strongest contrast", ""), ...data.contrasts.map((each) => new Option(each.name, each.name)));
 contrastChooser.addEventListener("change", () => show(chooser.value, picked));
 search.addEventListener("input", find);
 document.addEventListener("click", ({ target }) => {
-  if (target.dataset?.molecule) open(target.dataset.molecule);
+  if (target.dataset?.molecule) open(target.dataset.molecule, target.dataset.community);
   else if (target.dataset?.community) show(target.dataset.community);
   else if (target.closest(".sortable th")) sort(target.closest("th"));
 });

@@ -210,20 +210,20 @@ def test_routing_and_encryption_work(published, server, demo, monkeypatch):
     def hubs(scheme):
         with Project(published.path, neo4j=server.uri.replace("bolt", scheme)) as project:
             project.use("demo")
-            return project.query("hubs")["id"].tolist()
+            return set(project.query("hubs")["id"])
 
     with pytest.raises(StoreError, match="certificate that this machine does not trust"):
         hubs("neo4j+s")
-    assert hubs("neo4j") == hubs("neo4j+ssc") == demo.run.hubs["id"].tolist()
+    assert hubs("neo4j") == hubs("neo4j+ssc") == set(demo.run.hubs["id"])
     monkeypatch.setenv("SSL_CERT_FILE", f"{server.home}/authority.pem")
-    assert hubs("neo4j+s") == demo.run.hubs["id"].tolist()
+    assert hubs("neo4j+s") == set(demo.run.hubs["id"])
 
 
 def test_the_py2neo_example_reads_hubs_and_communities(published, server, demo, monkeypatch):
     monkeypatch.setenv("NEO4J_URI", server.uri)
     found = runpy.run_path(str(Path(__file__).parents[3] / "examples/py2neo_hubs.py"))
     found["graph"].service.connector.close()
-    assert [hub["id"] for hub in found["hubs"]] == demo.run.hubs["id"].tolist()
+    assert [hub["id"] for hub in found["hubs"]] == demo.run.scores.query("hub")["id"].tolist()
     assert set(found["communities"]["members"].explode()) == demo.found
 
 

@@ -48,7 +48,9 @@ def test_colours_and_arrows_follow_the_chosen_contrast(chromium, study, tmp_path
         page.fill("#search", study.turning)
 
         def shown():
-            fills = page.evaluate("plot.data[2].customdata.map(([id], n) => [id, plot.data[2].marker.color[n]])")
+            fills = page.evaluate(
+                "plot.data.at(-1).customdata.map(([id], n) => [id, plot.data.at(-1).marker.color[n]])"
+            )
             cells = page.locator("#evidence td:first-child").all_inner_texts()
             arrows = {name: arrow for name, _, arrow in (each.partition(" ") for each in cells)}
             return (
@@ -58,9 +60,9 @@ def test_colours_and_arrows_follow_the_chosen_contrast(chromium, study, tmp_path
             )
 
         pale = palette.fill_of("down", False, "measured")
-        assert shown() == (f"Community 1: {EARLY}", [palette.VERMILION, palette.PURPLE, pale], ["↑↓", ""])
+        assert shown() == (f"1. Planted: {EARLY}", [palette.VERMILION, palette.PURPLE, pale], ["↑↓", ""])
         page.select_option("#contrast", LATE)
-        assert shown() == (f"Community 1: {LATE}", [palette.BLUE, palette.VERMILION, palette.GREY], ["↑", ""])
+        assert shown() == (f"1. Planted: {LATE}", [palette.BLUE, palette.VERMILION, palette.GREY], ["↑", ""])
         hubs = page.inner_text("#hubs")
         assert f"down in {LATE} (mRNA)\nup in {EARLY} (mRNA)" in hubs
         assert f"down in {EARLY} (mRNA, not differential)" in hubs

@@ -30,27 +30,42 @@ def filled(table):
     return [{k: v for k, v in row.items() if isinstance(v, list) or pd.notna(v)} for row in table.to_dict("records")]
 
 
+def in_network(run):
+    return run.scores.dropna(subset="hop").astype({"hop": int, "degree": int})
+
+
 def test_graphml_keeps_every_attribute(folder, annotated):
     def flat(row):
         return {key: ";".join(map(str, value)) if isinstance(value, list) else value for key, value in row.items()}
 
-    graph = nx.read_graphml(folder / "network.graphml", force_multigraph=True)
-    assert graph.name == AWKWARD[0] and len(graph) == len(annotated.run.scores)
-    for row in map(flat, filled(annotated.run.scores)):
+    graph, inside = nx.read_graphml(folder / "network.graphml", force_multigraph=True), in_network(annotated.run)
+    assert graph.name == AWKWARD[0] and set(graph) == set(annotated.run.table("network")["id"])
+    for row in map(flat, filled(inside)):
         node = graph.nodes[row.pop("id")]
         assert [(node[key], type(node[key])) for key in row] == [(each, type(each)) for each in row.values()]
     edges = sorted(({"source": a, "target": b} | each for a, b, each in graph.edges(data=True)), key=str)
     assert edges == sorted(map(flat, filled(annotated.run.edges)), key=str)
-    assert set(nx.read_graphml(folder / "communities.graphml")) == set(
-        annotated.run.leading_communities["members"].explode()
-    )
+
+
+def test_the_exported_communities_have_their_names_verdicts_and_own_links(folder, annotated):
+    run, graph = annotated.run, nx.read_graphml(folder / "communities.graphml", force_multigraph=True)
+    communities = run.communities.set_index("community")
+    assert set(graph) == set(run.leading_communities["members"].explode()) and set(graph) - set(in_network(run)["id"])
+    for molecule, node in graph.nodes(data=True):
+        own = communities.loc[node["community"]]
+        assert molecule in own["members"] and type(node.get("hop", 0)) is int
+        assert all(node[f"community_{key}"] == own[key] for key in ("name", "contrast", "direction", "grade"))
+    assert [graph.nodes[hub]["community"] for hub in run.hubs["id"]] == run.hubs["community"].tolist()
+    links = run.table("community_edges").loc[lambda rows: rows["source"].isin(graph) & rows["target"].isin(graph)]
+    assert sorted(graph.edges(data="type")) == sorted(links[["source", "target", "type"]].itertuples(index=False))
+    assert "ALIKE" in set(links["type"])
 
 
 def test_cx2_keeps_every_attribute(folder, annotated):
     network = RawCX2NetworkFactory().get_cx2network(json.loads((folder / "network.cx2").read_text()))
     nodes = [each["v"] for each in network.get_nodes().values()]
     assert network.get_name() == AWKWARD[0]
-    for node, row in zip(nodes, filled(annotated.run.scores.rename(columns={"id": "represents"})), strict=True):
+    for node, row in zip(nodes, filled(in_network(annotated.run).rename(columns={"id": "represents"})), strict=True):
         assert {key: node[key] for key in row} == row
     edges = [
         {"source": nodes[e["s"]]["represents"], "target": nodes[e["t"]]["represents"]} | e["v"]
@@ -69,9 +84,9 @@ def test_the_workbook_has_the_tables_and_no_formula(folder, annotated):
     header, *rows = sheet.to_python()
     columns, hubs = ["id", "symbol", "name", "measured"], pd.DataFrame(rows, columns=header)
     assert hubs[columns].to_dict("list") == annotated.run.hubs[columns].to_dict("list")
-    assert hubs["score"].tolist() == pytest.approx(annotated.run.hubs["score"].tolist()) and set(AWKWARD) < set(
-        hubs["name"]
-    )
+    assert hubs["score"].tolist() == pytest.approx(annotated.run.hubs["score"].tolist())
+    assert set(AWKWARD) < {cell.value for cell in book["Scores"]["C"]}
+    assert [cell.value for cell in book["Processes"][2]][1] == "Planted" and set(hubs["grade"]) == {"finding"}
     assert book["Scores"].max_row == len(annotated.run.scores) + 1
 
 
@@ -89,7 +104,11 @@ def test_every_kind_of_cell_comes_back_from_the_workbook():
 
 def test_pyg_data_loads_without_pickled_code(folder, annotated):
     data = Data.from_dict(torch.load(folder / "network.pt", weights_only=True))
-    assert data.validate() and {data.id[n] for n in data.hub.nonzero()} == set(annotated.run.hubs["id"])
+    hubs = annotated.run.hubs.set_index("id").loc[lambda rows: rows.index.isin(data.id)]
+    assert data.validate() and {data.id[n] for n in data.hub.nonzero()} == set(hubs.index)
+    for n in data.hub.nonzero():
+        described = [data.community[n], data.community_name[n], data.community_grade[n]]
+        assert described == hubs.loc[data.id[n], ["community", "community_name", "grade"]].tolist()
     pairs = {frozenset((data.id[a], data.id[b])) for a, b in data.edge_index.T}
     assert pairs == set(map(frozenset, annotated.run.edges[["source", "target"]].to_numpy()))
     for name, value in annotated.run.to_pyg():
@@ -101,7 +120,9 @@ def test_pyg_data_loads_without_pickled_code(folder, annotated):
 
 def test_each_figure_is_a_vector_file_with_its_table(folder, annotated):
     drawings = sorted((folder / "figures").glob("*.svg"))
-    assert len(drawings) == 9
+    assert len(drawings) == 8 + annotated.run.communities["grade"].isin(["finding", "changed"]).sum()
+    assert "Planted: up, finding" in (folder / "figures/community-1.svg").read_text()
+    assert "Planted (1)" in (folder / "figures/ranking.svg").read_text()
     for path in drawings:
         assert not ElementTree.parse(path).findall(".//{*}image") and len(
             pd.read_csv(path.with_suffix(".tsv"), sep="\t")
@@ -109,7 +130,10 @@ def test_each_figure_is_a_vector_file_with_its_table(folder, annotated):
         assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
         assert f"{path.stem}: " in (folder / "figures/legends.txt").read_text()
     assert len(pd.read_csv(folder / "figures/volcano.tsv", sep="\t")) == len(annotated.run.importance)
-    assert "Palla" in (folder / "methods.txt").read_text()
+    methods = (folder / "methods.txt").read_text()
+    assert (
+        all(each in methods for each in ("Palla", "ROAST", "Camera", "from reactome")) and "permutation" not in methods
+    )
 
 
 def test_a_pdf_embeds_its_font_as_journals_ask(caplog):

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import numpy as np
 import pandas as pd
 import pytest
+from regrading import as_only_changed
 from sklearn.decomposition import PCA
 from writing import AWKWARD
 
@@ -39,6 +40,7 @@ def exercise(page, run):
     assert f"{len(hubs)} hubs" in page.inner_text("#found") and "skill shown" in page.inner_text("#trust")
     assert page.locator("#plot .point").count() == run.communities.query("disease_related")["size"].iloc[0]
     members = run.communities.query("disease_related")["members"].iloc[0]
+    page.locator("#plot").scroll_into_view_if_needed()
     box = page.locator("#plot .point").nth(2).bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     evidence.get_by_text(members[2]).wait_for()
@@ -52,12 +54,17 @@ def exercise(page, run):
     page.fill("#search", "no such thing")
     assert "No molecule" in evidence.inner_text()
     page.select_option("#community", "")
-    assert page.locator("#plot .point").count() == run.leading_communities["size"].sum()
+    drawn = page.evaluate("data.communities.map(each => each.community)")
+    assert page.locator("#plot .point").count() == run.communities["size"][np.array(drawn) - 1].sum()
+    assert {*hubs["community"], *range(1, 11)} <= set(drawn)
 
-    assert column(page, 1) == hubs["symbol"].tolist()
+    assert column(page, 1) == hubs["symbol"].tolist() and column(page, 8) == hubs["community_name"].tolist()
+    best = run.communities.iloc[0]
+    assert f"{best['name']}: {best['direction']} in {best['contrast']}, finding" in page.inner_text("#found")
+    assert page.inner_text("#processes td >> nth=0") == run.processes["name"][0]
     for order in (1, -1):
         page.locator("#hubs").get_by_role("button", name="Score").first.click()
-        assert column(page, 1) == hubs["symbol"].tolist()[::-order]
+        assert list(map(float, column(page, 4))) == pytest.approx(sorted(hubs["score"])[::order], abs=1e-3)
     assert all(page.evaluate("[...document.images].map(each => each.naturalWidth)"))
     return {each.get_attribute("id").removeprefix("figure-") for each in page.locator("figure").all()}
 
@@ -72,7 +79,7 @@ def test_it_works_offline_and_awkward_names_stay_text(chromium, annotated):
         for symbol, name in annotated.renamed.items():
             page.fill("#search", name)
             assert page.inner_text("#evidence h3") == symbol and name in page.inner_text("#evidence")
-            assert name in column(page, 2)
+        assert column(page, 2).count(AWKWARD[0]) == 1
 
 
 def test_awkward_labels_stay_text_in_the_network(chromium, annotated, tmp_path):
@@ -97,13 +104,21 @@ def test_the_report_of_a_real_study(chromium, real_data, tmp_path):
 
 def test_a_run_without_communities_says_so(chromium, annotated, tmp_path):
     files = annotated.files.copy()
-    for name in ("communities", "enrichment"):
+    for name in ("communities", "enrichment", "hubs", "processes"):
         files.put_table(name, files.table(name).head(0))
     files.put_table("scores", annotated.run.scores.assign(hub=False, candidate=False))
-    files.record.results = Findings(tests=files.record.results.tests)
+    files.record.results, files.record.communities_unlisted = Findings(tests=files.record.results.tests), 0
     (tmp_path / "report.html").write_bytes(report(files))
     with opened(chromium, tmp_path / "report.html") as page:
         assert "No significant finding" in page.inner_text("#found") and "no hubs" in page.inner_text("#hubs")
+
+
+def test_what_only_changed_is_marked_as_such(chromium, project, tmp_path):
+    (tmp_path / "report.html").write_bytes(report(as_only_changed(project.store.read_run("demo"))))
+    with opened(chromium, tmp_path / "report.html") as page:
+        assert "1 community changed, but none stands out" in page.inner_text("#found")
+        assert set(column(page, 9)) == {"changed"} and "does not stand out" in page.inner_text("#evidence")
+        assert "had only changed gave hubs" in page.inner_text("#methods")
 
 
 def test_the_command_draws_the_same_page_and_overwrites_nothing_unasked(moda, project, tmp_path):
@@ -142,4 +157,4 @@ def test_the_methods_follow_the_runs_settings_and_sources(demo):
     record["source_versions"] = {"string": "12.0"}
     methods, usual = Methods(RunFiles(RunRecord(**record))), str(Methods(RunFiles(RunRecord(**demo.run.record))))
     assert all(each in methods.paragraph for each in ("within 3 steps", "GraphSAGE", "STRING [2] (version 12.0)"))
-    assert methods.references[1].startswith("Szklarczyk") and "Smyth" in usual and "Smyth" not in str(methods)
+    assert methods.references[1].startswith("Szklarczyk") and "Bayes" in usual and "Bayes" not in str(methods)
