@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from moda_graph.pipeline.provenance import new_run
+from moda_graph.pipeline.sets.leaders import measured_hubs
 from moda_graph.pipeline.study import AnalysisSettings, Study, as_study
 from moda_graph.results.catalogue import STUDY_FILE
 from moda_graph.stores.store import Store
@@ -46,6 +47,18 @@ def study_of_run(run: RunFiles, given: Study | Path | str | None, store: Store) 
             "file that the run was made from, or run it again."
         )
     return study
+
+
+def last_stage_for_measured_hubs(study: Study) -> str | None:
+    """Under overlap weights the network and the model have no part in them, so a repeat can stop early."""
+    return "score" if study.communities.weights == "overlap" else None
+
+
+def hubs_so_far(run: RunFiles) -> set[str]:
+    """The hubs of a finished run, or the measured ones of a run that stopped after its communities."""
+    if run.has_table("hubs"):
+        return set(run.table("hubs")["id"])
+    return set(measured_hubs(run.table("measured_communities"), run.record.settings.communities)["id"])
 
 
 def fifths(samples: pd.DataFrame, random_seed: int) -> list[list[str]]:

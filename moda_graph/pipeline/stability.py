@@ -14,7 +14,7 @@ from moda_graph.pipeline.compare import hub_ids, jaccard
 from moda_graph.pipeline.jobs import with_stores
 from moda_graph.pipeline.prepare import reading_once
 from moda_graph.pipeline.provenance import require_same_graph
-from moda_graph.pipeline.repeating import fifths
+from moda_graph.pipeline.repeating import fifths, hubs_so_far, last_stage_for_measured_hubs
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
@@ -34,7 +34,7 @@ class _Trial(NamedTuple):
 def assess(run: RunFiles, study: Study, store: Store, resamples: int, seeds: int) -> dict[str, pd.DataFrame]:
     """`stability`, each hub's share of the trials in which it is one again, and `sensitivity`, a row per trial.
 
-    A trial that stops, for want of seeds say, has found no hub and counts against every one.
+    A trial that fails, for want of patients say, has found no hub and counts against every one.
     """
     require_same_graph(run, store)
     trials, hubs, rows = list(_trials(run, study, resamples, seeds)), hub_ids(run), []
@@ -58,19 +58,22 @@ def _outcome(analyse: Callable[[Store], RunFiles], occasion: str, store: Store) 
             run = analyse(store)
     except (AnalysisError, InputError) as error:
         return {"stopped": str(error)}, set()
-    return dict(run.record.network) | dict(run.record.results), hub_ids(run)
+    found = {"disease_related": run.table("measured_communities")["disease_related"].sum()}
+    return found | (dict(run.record.network) if "extract" in run.record.stages else {}), hubs_so_far(run)
 
 
 def _trials(run: RunFiles, study: Study, resamples: int, seeds: int) -> Iterator[_Trial]:
+    until = None if run.record.results.hidden_hubs else last_stage_for_measured_hubs(study)
+    analyse = partial(stages.analyse, until=until)
     if study.samples and resamples:
         samples = read_omics(study.samples, study.omics)[0].samples
         # Without replacement: a patient drawn twice would make every test look surer than it is.
         parts = (part for seed in count(study.random_seed) for part in fifths(samples, seed))
         for part in islice(parts, resamples):
-            yield _Trial("patients", f"without {len(part)} patients", partial(stages.analyse, study, without=part))
+            yield _Trial("patients", f"without {len(part)} patients", partial(analyse, study, without=part))
     for seed in ((study.random_seed + step) % 2**32 for step in range(1, seeds + 1)):
         reseeded = study.model_copy(update={"random_seed": seed})
-        yield _Trial("random_seeds", f"random_seed = {seed}", partial(stages.analyse, reseeded))
+        yield _Trial("random_seeds", f"random_seed = {seed}", partial(analyse, reseeded))
     hops, degree, clique = study.network.hops, study.network.max_degree, study.communities.clique_size
     for stage, setting, values in (
         ("extract", "hops", {hops - 1, hops + 1} - {0, 11}),

@@ -243,7 +243,7 @@ FILES: list[File] = [
         {
             "varied": text("patients, random_seeds or settings"),
             "change": text("What was changed"),
-            "molecules": integer("The size of its network"),
+            "molecules": integer("The size of its network, if it needed one"),
             "disease_related": integer("Its disease-related communities"),
             "hubs": integer("Its hubs"),
             "jaccard": number("Their overlap with the run's"),

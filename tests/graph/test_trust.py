@@ -10,6 +10,8 @@ from writing import frames, study_of
 import moda_graph as moda
 from moda_graph.demo.simulation import simulate
 from moda_graph.pipeline import stages
+from moda_graph.pipeline.repeating import fifths
+from moda_loaders.omics.matrix import read_omics
 from moda_models.importance.settings import SeedSettings
 
 QUICK = {"ensemble": 5, "epochs": 2}
@@ -165,3 +167,16 @@ def test_finding_the_communities_again_gives_those_of_a_whole_run(project, demo)
     again = project.detect(clique_size=3)
     for table in ("communities", "community_edges", "hubs", "scores"):
         pd.testing.assert_frame_equal(again.table(table), demo.run.table(table))
+
+
+def test_stability_needs_no_model_for_measured_hubs(project, demo, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    study = study_of(*frames(demo), model={"ensemble": 1, "epochs": 1}, communities={"hub_score": 1})
+    run = project.run(study)
+    stability = run.assess_stability(resamples=1, seeds=1)
+    assert run.hubs["measured"].all()
+    assert stability["random_seeds"].eq(1).all()
+    assert run.sensitivity["molecules"].isna().tolist() == [True] * 2 + [False] * 5
+    left_out = fifths(read_omics(study.samples, study.omics)[0].samples, 0)[0]
+    whole = stages.analyse(study, project.store, left_out).table("hubs")["id"]
+    assert stability["patients"].tolist() == stability["id"].isin(whole).tolist()

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from moda_graph.pipeline import stages
-from moda_graph.pipeline.compare import hub_ids
 from moda_graph.pipeline.jobs import with_stores
 from moda_graph.pipeline.mapping import resolver_for
 from moda_graph.pipeline.provenance import new_run, require_same_graph
-from moda_graph.pipeline.repeating import fifths
+from moda_graph.pipeline.repeating import fifths, hubs_so_far, last_stage_for_measured_hubs
 from moda_graph.pipeline.study import Study
 from moda_graph.pipeline.validation.cohort import Cohort
 from moda_graph.pipeline.validation.directions import with_grades
@@ -83,6 +82,7 @@ def _select(study: Study, without: list[str], store: Store) -> dict[str, list[st
     """The seeds and the hubs of the analysis without these patients, as far as it gets."""
     run = new_run(study, store)
     with suppress(AnalysisError):
-        stages.advance(run, store, study=study, without=without)
-    seeds = run.table("measured").query("seed")["id"] if "score" in run.record.stages else ()
-    return {SEEDS: list(seeds), MEASURED: sorted(hub_ids(run)) if run.has_table("scores") else []}
+        stages.advance(run, store, study=study, without=without, until=last_stage_for_measured_hubs(study))
+    if "score" not in run.record.stages:
+        return {SEEDS: [], MEASURED: []}
+    return {SEEDS: list(run.table("measured").query("seed")["id"]), MEASURED: sorted(hubs_so_far(run))}
