@@ -101,6 +101,14 @@ class Run:
         """The processes of one contrast."""
         return self._rows_in(self.processes, contrast)
 
+    @cached_property
+    def covariation(self) -> pd.DataFrame:
+        """How each listed community's genes and metabolites vary together within the groups, the surest first.
+
+        It has no rows unless mRNA or proteins share patients with metabolites. Only a small `fdr` is evidence.
+        """
+        return self._files.optional_table("covariation")
+
     def table(self, name: str) -> pd.DataFrame:
         """Any of the run's tables, by the name of its file without `.tsv`."""
         if not self._files.has_table(name):

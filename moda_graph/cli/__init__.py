@@ -12,7 +12,20 @@ from typing import Any, cast
 import click
 
 import moda_graph
-from moda_graph.cli import analyse, ask, demo, findings, flux, follow_up, graph, neo4j, prepare, share, understand
+from moda_graph.cli import (
+    analyse,
+    ask,
+    covariation,
+    demo,
+    findings,
+    flux,
+    follow_up,
+    graph,
+    neo4j,
+    prepare,
+    share,
+    understand,
+)
 from moda_graph.cli.context import Location
 
 
@@ -68,6 +81,6 @@ def launch() -> None:
     main()
 
 
-for module in (demo, graph, prepare, analyse, findings, ask, understand, follow_up, flux, share, neo4j):
+for module in (demo, graph, prepare, analyse, findings, ask, understand, covariation, follow_up, flux, share, neo4j):
     for command in module.COMMANDS:
         main.add_command(command)

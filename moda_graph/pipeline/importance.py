@@ -17,6 +17,7 @@ from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.prepare import UNTESTABLE, PreparedOmic, prepare, prepare_omic
 from moda_graph.pipeline.quality import all_findings
 from moda_graph.pipeline.sets.own_classes import classified, unmapped_features
+from moda_graph.pipeline.shared_samples import shared_samples
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
 from moda_graph.results.record import ContrastDesign, QualityControl
@@ -50,6 +51,7 @@ class Scored:
     classes: list[pd.DataFrame] = field(default_factory=list)  # each omic's `classified` features
     caveats: list[str] = field(default_factory=list)
     filtered: bool = False
+    shares_patients: bool = False  # whether genes and metabolites do
     expression: pd.DataFrame | None = None  # each group's mean mRNA, for knockouts
     components: list[pd.DataFrame] = field(default_factory=list)  # pca.tsv
     quality: QualityControl = field(default_factory=QualityControl)  # what was put right, for run.json
@@ -124,6 +126,9 @@ def score_samples(
                     f"{flagged:,} {name} features are missing mostly in one group, which their tests cannot weigh; "
                     "mapping.tsv flags them."
                 )
+    if not without and (shared := shared_samples(prepared, scored.designs)):
+        scored.per_sample |= shared
+        scored.shares_patients = True
     mapping = pd.concat([omic.mapping for omic in prepared.values()])
     return replace(scored, mapping=mapping, features=pd.concat(features), molecules=pd.concat(molecules))
 

@@ -9,6 +9,7 @@ from moda_graph.pipeline.importance import Scored, score_precomputed, score_resu
 from moda_graph.pipeline.mapping import connected_ids, map_mixed, require_mapped, resolver_for
 from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.sets.communities import add_communities
+from moda_graph.pipeline.sets.covariation import add_enzymes
 from moda_graph.pipeline.sets.knowledge import terms_of
 from moda_graph.pipeline.sets.leaders import measured_hubs
 from moda_graph.pipeline.sets.measurements import Measurements, measurements_of
@@ -94,6 +95,8 @@ def _add_effects(run: RunFiles, job: Job, *, learners: bool) -> Scored:
 
 
 def _add_processes(run: RunFiles, snapshot: Snapshot, measurements: Measurements, scored: Scored) -> None:
+    if scored.shares_patients:
+        add_enzymes(run, snapshot, measurements)
     terms = terms_of(snapshot)
     if any(map(len, scored.classes)):
         classes = pd.concat(scored.classes)

@@ -168,6 +168,28 @@ FILES: list[File] = [
         shared=True,
     ),
     Table(
+        "covariation",
+        "detect",
+        "Where omics share patients: how each community's genes and metabolites vary together within the groups",
+        _COMMUNITY
+        | _COMMUNITY_NAME
+        | _CONTRAST
+        | {
+            "omic": text("The gene's omic"),
+            "gene_id": text("A member; or for a community of metabolites, a gene that acts on one"),
+            "gene": text("Its symbol"),
+            "metabolite_id": text("A member"),
+            "metabolite": text("Its name"),
+            "acts_on": flag("Whether the graph says that the gene acts on the metabolite"),
+            "correlation": number("Of their ranks, without group means, covariates and sample-wide factors"),
+            "p_value": number("Two-sided, from shuffles of the patients"),
+            "fdr": number("The false discovery rate, over all pairs, omics and contrasts"),
+            "patients": integer("Those with both values"),
+        },
+        shared=True,
+        sheet="Covariation",
+    ),
+    Table(
         "enrichment",
         "detect",
         "The significant pathways of the disease-related communities and the best ten",
@@ -386,6 +408,13 @@ FILES: list[File] = [
         "score",
         "The links between their members that the graph does not state",
         _LINK | {"type": text("ALIKE or ACTS_ON")},
+        shared=True,
+    ),
+    Table(
+        "measured_enzymes",
+        "score",
+        "Where omics share patients: which measured genes act on which measured metabolites",
+        {"gene_id": text("The gene"), "metabolite_id": text("The metabolite")},
         shared=True,
     ),
     Table(

@@ -4,6 +4,7 @@ from moda_graph.pipeline.detect.communities import community_edges, find_again, 
 from moda_graph.pipeline.detect.enrich import enrich_communities
 from moda_graph.pipeline.detect.hubs import choose_hubs, findings, with_roles
 from moda_graph.pipeline.detect.scores import scored_molecules
+from moda_graph.pipeline.sets.covariation import add_covariation
 from moda_graph.pipeline.stage import Job
 from moda_graph.progress import progress
 from moda_graph.results.hubs import hub_table
@@ -25,4 +26,5 @@ def detect(run: RunFiles, job: Job) -> None:
     run.put_table("community_edges", community_edges(run, communities))
     run.put_table("hubs", hub_table(chosen, molecules, communities, run.table("effects")))
     run.put_table("enrichment", enrich_communities(run, communities, leading(communities)["community"]))
+    add_covariation(run, job.random_seed)
     run.record.results = findings(molecules, communities, has_samples=bool(run.record.contrasts))
