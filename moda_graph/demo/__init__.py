@@ -23,7 +23,7 @@ class Demo:
 
     @property
     def found(self) -> set[str]:
-        """The symbols of all members of disease-related communities."""
+        """The symbols of all members of the communities that are findings."""
         if self.run is None:
             return set()
         related = self.run.communities[self.run.communities["disease_related"]]

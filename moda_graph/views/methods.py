@@ -18,6 +18,7 @@ _STEPS = {
     "standards": "internal standards",
     "half_minimum": "half the minimum",
 }
+_FEW_SAMPLES = 24  # more leave over six degrees of freedom, even in pairs and with several covariates
 _LAYERS = {"attention": "GATv2 attention", "gcn": "graph convolution", "sage": "GraphSAGE"}
 _WEIGHTS = {
     "overlap": "the Jaccard index of their ends' neighbours",
@@ -209,8 +210,14 @@ class Methods:
         yield (
             f"False discovery rates {self._cite('fdr')} were controlled over all contrasts within each family of "
             f"communities (of genes, metabolites, miRNAs, or mixed), and the families shared a level of {alpha:g} "
-            "equally."
+            "equally. A community passed neither test unless two of its members had moved in its direction."
         )
+        if any(each.cases + each.references <= _FEW_SAMPLES for each in record.contrasts):
+            yield (
+                "In a contrast with at most six residual degrees of freedom, the first test was instead corrected "
+                f"family-wise, by {self._settings.communities.permutations:,} rotations of the samples "
+                f"{self._cite('langsrud')}."
+            )
         findings = record.results.disease_related
         counts = f"Of {record.communities_tested:,} communities tested, and without near repeats, {findings:,}"
         changed = record.results.changed + record.communities_unlisted

@@ -19,6 +19,7 @@ _METHODS = {
     "networks in nature and society. Nature 2005.",
     "rotation": "Wu D, Lim E, Vaillant F, Asselin-Labat ML, Visvader JE, Smyth GK. ROAST: rotation gene set tests for "
     "complex microarray experiments. Bioinformatics 2010.",
+    "langsrud": "Langsrud Ø. Rotation tests. Stat Comput 2005.",
     "camera": "Wu D, Smyth GK. Camera: a competitive gene set test accounting for inter-gene correlation. Nucleic "
     "Acids Res 2012.",
     "westfall": "Westfall PH, Young SS. Resampling-based multiple testing. Wiley 1993.",

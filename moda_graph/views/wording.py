@@ -52,6 +52,8 @@ def is_of_first_method(record: RunRecord) -> bool:
 def caveats(run: RunFiles) -> list[str]:
     """What a reader must know before relying on the hubs and communities."""
     record, results, notes = run.record, run.record.results, list(run.record.caveats)
+    if "detect" not in record.stages:
+        return notes
     if is_of_first_method(record):
         notes.append(
             "These communities were found and tested by release 0.3.0, within the disease network alone. Run the "
@@ -108,18 +110,22 @@ def summary(run: RunFiles) -> str:
             f"{each.omic}, {each.case} against {each.reference}: {each.design}, {each.cases} and "
             f"{each.references} patients{absent}"
         )
-    processes = run.optional_table("processes")
     lines += [f"borrowed from '{each.run}': {each.molecules:,} molecules" for each in record.borrowed]
-    lines += [
-        f"network: {record.seeds} seeds, {network.molecules:,} molecules "
-        f"({network.measured:,} measured), {network.edges:,} edges",
-        *_self_check(record),
-        f"communities: {communities_in_numbers(record)}",
-        *_best(run.table("communities")),
-        *([f"processes: {processes_in_numbers(processes)}", *_best(processes)] if len(processes) else []),
-        f"hubs: {results.hubs}, of which {results.hidden_hubs} not measured"
-        + (f" and {results.predicted_hubs} more only predicted as flux" if record.flux else ""),
-    ]
+    processes = run.optional_table("processes")
+    of_processes = [f"processes: {processes_in_numbers(processes)}", *_best(processes)] if len(processes) else []
+    if "detect" not in record.stages:  # `analyse_sets` gives effects and processes alone
+        lines += of_processes
+    else:
+        lines += [
+            f"network: {record.seeds} seeds, {network.molecules:,} molecules "
+            f"({network.measured:,} measured), {network.edges:,} edges",
+            *_self_check(record),
+            f"communities: {communities_in_numbers(record)}",
+            *_best(run.table("communities")),
+            *of_processes,
+            f"hubs: {results.hubs}, of which {results.hidden_hubs} not measured"
+            + (f" and {results.predicted_hubs} more only predicted as flux" if record.flux else ""),
+        ]
     return "\n".join([f"Run '{record.name}'", *(f"  {line}" for line in lines), *caveats(run)])
 
 

@@ -49,7 +49,8 @@ def report(run: RunFiles, ahead: Ahead | None = None) -> bytes:
     """The page. It holds no time and no path, so the same files give the same bytes, with or without `ahead`."""
     ahead = ahead or draw_ahead(run)
     results, record = Results(run), run.record
-    hubs = results.table("hubs")[["id", "community", "community_name", "grade"]].merge(results.molecules)
+    hubs = results.table("hubs")[["id", "community", "community_name", "contrast", "grade"]]
+    hubs = hubs.merge(results.molecules.drop(columns="contrast"))
     communities, processes = results.table("communities"), run.optional_table("processes")
     if len(stability := results.table("stability")):
         hubs = hubs.merge(stability.reindex(columns=["id", "patients"]), how="left")

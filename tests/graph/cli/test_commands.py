@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from regrading import as_only_changed
 from writing import snapshot
 
+from moda_graph import Project
 from moda_graph.cli import main
 
 
@@ -60,6 +61,12 @@ def test_processes_names_the_planted_pathway_first(annotated):
     assert "it has 'disease vs healthy'" in processes("--contrast", "late").stderr
     assert "  processes: 1 finding" in annotated.run.summary()
     assert "Planted: up in disease vs healthy, finding" in annotated.run.summary()
+
+
+def test_effects_and_processes_alone_have_a_summary(annotated):
+    with Project(annotated.path, neo4j="") as project:
+        summary = repr(project.analyse_sets(annotated.graph.with_name("study.toml")))
+    assert "Planted: up in disease vs healthy, finding" in summary and "communit" not in summary
 
 
 def test_what_only_changed_is_neither_a_finding_nor_nothing(moda, project):

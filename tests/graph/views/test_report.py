@@ -98,7 +98,8 @@ def test_the_report_of_a_real_study(chromium, real_data, tmp_path):
         run = project.run(examples / "luad.toml")
     with opened(chromium, tmp_path / "runs/luad/report.html") as page:
         assert exercise(page, run) >= FIGURES - {"sankey", "enrichment"}
-        address = page.locator("#hubs a", has_text="HGNC").first.get_attribute("href")
+        row = page.locator("#hubs tr", has=page.locator(f'[data-molecule="{run.hubs["id"][0]}"]'))
+        address = row.locator("a", has_text="HGNC").first.get_attribute("href")
         assert address.endswith(run.hubs["id"][0].upper())
 
 
@@ -157,4 +158,6 @@ def test_the_methods_follow_the_runs_settings_and_sources(demo):
     record["source_versions"] = {"string": "12.0"}
     methods, usual = Methods(RunFiles(RunRecord(**record))), str(Methods(RunFiles(RunRecord(**demo.run.record))))
     assert all(each in methods.paragraph for each in ("within 3 steps", "GraphSAGE", "STRING [2] (version 12.0)"))
+    record["contrasts"][0] |= {"cases": 3, "references": 3}
+    assert "Langsrud" in str(Methods(RunFiles(RunRecord(**record)))) and "Langsrud" not in usual
     assert methods.references[1].startswith("Szklarczyk") and "Bayes" in usual and "Bayes" not in str(methods)
