@@ -45,7 +45,7 @@ def test_a_failed_study_loses_no_other_and_a_worker_gets_a_lone_runs_result(moda
     graph = nx.from_pandas_edgelist(run.edges)
     lengths = [each for _, reached in nx.shortest_path_length(graph) for each in reached.values() if each]
     assert row["mean_path_length"] == pytest.approx(sum(lengths) / len(lengths))
-    assert row["hidden_share"] == pytest.approx((~run.scores["measured"]).mean())
+    assert row["hidden_share"] == pytest.approx((~run.table("network")["measured"]).mean())
 
 
 def test_a_study_waits_for_the_one_that_it_borrows_from(project, studies):
