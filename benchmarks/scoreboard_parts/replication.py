@@ -23,6 +23,7 @@ def replication(board, names):
     best = {name: _best_results(board, name, ours[name]) for name in sorted({name for pair in alike for name in pair})}
     rows = [
         {"found in": first, "tested in": second, "correlation": correlation, "method": method}
+        | {"shared": _shared_omics(board, pair)}
         | _replicated(results, ours[first].effects, ours[second].effects, _main_contrasts(board.cohorts[second]))
         for pair, correlation in alike.items()
         for first, second in (pair, pair[::-1])
@@ -37,14 +38,23 @@ def _report(table):
     wide = cells.pivot(index=["found in", "tested in", "correlation"], columns="method", values="cell")
     report(wide[table["method"].unique()].reset_index())
     table = table.assign(share=table["hold"] / table["testable"], untestable=table["best"] - table["testable"])
-    totals = table.groupby("method", sort=False).agg(
-        hold=("hold", "sum"),
-        testable=("testable", "sum"),
-        untestable=("untestable", "sum"),
-        pairs_with_results=("share", "count"),
-        pairs_at_80_percent=("share", lambda shares: (shares >= 0.8).sum()),
+    totals = (
+        pd.concat([table, table.assign(shared="all")])
+        .groupby(["shared", "method"], sort=False)
+        .agg(
+            hold=("hold", "sum"),
+            testable=("testable", "sum"),
+            untestable=("untestable", "sum"),
+            pairs_with_results=("share", "count"),
+            pairs_at_80_percent=("share", lambda shares: (shares >= 0.8).sum()),
+        )
     )
     report(totals.assign(share=totals["hold"] / totals["testable"]).reset_index())
+
+
+def _shared_omics(board, pair):
+    first, second = (board.cohorts[name].omics for name in pair)
+    return "+".join(sorted(first.keys() & second.keys()))
 
 
 def _main_contrasts(study):
@@ -97,5 +107,7 @@ def _replicated(results, own_effects, other_effects, other_contrasts):
         if is_member.sum() >= FEWEST_MEMBERS:
             is_rest = ~is_member & other["omic"].isin(other["omic"][is_member])
             side = "greater" if result.direction == "up" else "less"
-            p_values.append(mannwhitneyu(ranks[is_member], ranks[is_rest], alternative=side).pvalue)
+            p_values.append(
+                mannwhitneyu(ranks[is_member], ranks[is_rest], alternative=side, method="asymptotic").pvalue
+            )
     return {"best": len(results), "testable": len(p_values), "hold": sum(p < ALPHA for p in p_values)}
