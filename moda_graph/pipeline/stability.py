@@ -45,7 +45,7 @@ def assess(run: RunFiles, study: Study, store: Store, resamples: int, seeds: int
     for (facts, theirs), trial in zip(outcomes, trials, strict=True):
         rows.append(facts | trial._asdict() | {"hubs": len(theirs), "jaccard": jaccard(hubs, theirs)})
         found[trial.varied].append(theirs)
-    stability = run.table("hubs")[["id", "symbol", "name", "score", "measured"]]
+    stability = run.table("hubs")[["id", "symbol", "name", "score", "measured", "grade"]]
     for varied, sets in found.items():
         stability[varied] = [np.mean([hub in each for each in sets]) if sets else np.nan for hub in stability["id"]]
     columns = ["varied", "change", "molecules", "disease_related", "hubs", "jaccard", "stopped"]

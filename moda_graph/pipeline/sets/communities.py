@@ -144,6 +144,8 @@ def _ordered(
     order = np.lexsort([-merit, ~measurements.has_values[members]])
     members, merit = members[order], merit[order]
     able = members[changes.may_lead[members] & (merit > 0)]
+    if changes.is_significant[able].any():
+        able = able[changes.is_significant[able]]
     families = measurements.families[able]
     turn = np.tril(families[:, None] == families).sum(axis=1)
     return members, able[np.argsort(turn, kind="stable")][:_MOST_LEADING]

@@ -77,6 +77,7 @@ class Changes:
         Floats  # signed; -log(1 - p) of its percentile p by evidence and by size of change, which tells the best apart
     )
     may_lead: Flags
+    is_significant: Flags  # by its FDR
     is_differential: Flags
 
 
@@ -137,7 +138,7 @@ def _votes(columns: Integers, measurements: Integers, size: int, *, shared_by: I
 
 
 def _changes(effects: pd.DataFrame, contrast: str | None, width: int) -> Changes:
-    changes = Changes(np.zeros(width), np.zeros(width, bool), np.zeros(width, bool))
+    changes = Changes(np.zeros(width), *np.zeros((3, width), bool))
     if contrast is None:
         columns, importance = effects["column"], effects["signed_rank"]
         changes.size[columns] = -np.log1p(-importance)
@@ -149,5 +150,6 @@ def _changes(effects: pd.DataFrame, contrast: str | None, width: int) -> Changes
     best = strongest(own.assign(size=-np.log1p(-percentile) * np.where(own["direction"] == "down", -1, 1)))
     changes.size[best["column"]] = best["size"]
     changes.may_lead[best["column"]] = best["p_value"] < _LARGEST_P_TO_LEAD
+    changes.is_significant[best["column"]] = best["fdr"] < _LARGEST_P_TO_LEAD
     changes.is_differential[best["column"]] = best["differential"]
     return changes
