@@ -14,7 +14,7 @@ from moda_models.communities.leading import leading
 
 @progress("Finding hubs")
 def detect(run: RunFiles, job: Job) -> None:
-    """Add scores.tsv, communities.tsv, community_edges.tsv, hubs.tsv and enrichment.tsv."""
+    """Add scores.tsv, communities.tsv, community_edges.tsv, hubs.tsv, enrichment.tsv and any covariation.tsv."""
     if not (run.record.communities_tested and run.record.settings.communities.finds_as(run.record.found_with)):
         find_again(run, job)
     molecules = scored_molecules(run)

@@ -1,45 +1,41 @@
 """The communities among the measured molecules: tested in every contrast, thinned to the best, and named."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
 from moda_graph.pipeline.sets.candidates import Candidates, candidates
-from moda_graph.pipeline.sets.knowledge import MIXED, acts_on
+from moda_graph.pipeline.sets.knowledge import acts_on
+from moda_graph.pipeline.sets.listing import is_listed, without_repeats
 from moda_graph.pipeline.sets.measurements import Measurements
 from moda_graph.pipeline.sets.names import name_communities
 from moda_graph.pipeline.snapshot import Snapshot
 from moda_graph.results.labels import in_list
 from moda_graph.workspace.run_files import RunFiles
-from moda_models.arrays import Flags, Floats, Integers
-from moda_models.communities.leading import ALWAYS_LISTED
+from moda_models.arrays import Floats, Integers
 from moda_models.sets.grades import CHANGED, FINDING
 from moda_models.sets.membership import members_of, only, sizes_of
-from moda_models.sets.repeats import representatives, share_of_smaller
 from moda_models.sets.verdicts import graded, with_q_values
 
 ALIKE = "ALIKE"
-_REPEAT = 0.5
-# Where most molecules change, so do a thousand communities. This many are listed per contrast and family.
-_MOST_CHANGED = 30
 _MOST_LEADING = 5
+_WORKING = ["set", "sign", "level", "strength", "moved", "p_differential", "p_family_wise", "p_stands_out"]
 
 
 def add_communities(run: RunFiles, snapshot: Snapshot, measurements: Measurements) -> None:
     """Add measured_communities.tsv, with their tests, members and links."""
-    found = candidates(snapshot, measurements.families, run.record.settings.communities)
-    tests = measurements.tests(found.sets)
-    report_communities(run, snapshot, measurements, found, graded(with_q_values(tests), _alpha(run)))
+    settings = run.record.settings.communities
+    found = candidates(snapshot, measurements.families, settings)
+    tests = graded(with_q_values(measurements.tests(found.sets)), settings.alpha)
+    report_communities(run, snapshot, measurements, found, tests)
 
 
 def report_communities(
     run: RunFiles, snapshot: Snapshot, measurements: Measurements, found: Candidates, tests: pd.DataFrame
 ) -> None:
     """The same, from the `graded` tests of any candidates."""
-    distinct = _distinct(found.sets, tests)
-    listed = distinct[_is_listed(distinct)].reset_index(drop=True)
+    distinct = without_repeats(found.sets, tests)
+    listed = distinct[is_listed(distinct)].reset_index(drop=True)
     sets, numbers = csr_array(found.sets[listed["set"].to_numpy()]), np.arange(1, len(listed) + 1)
     derived = found.alike + acts_on(snapshot)
     links = (snapshot.neighbours + derived + derived.T).astype(bool).astype(np.float32)
@@ -77,59 +73,8 @@ def report_communities(
     run.record.communities_unlisted = int((distinct["grade"] == CHANGED).sum() - (listed["grade"] == CHANGED).sum())
 
 
-_WORKING = ["set", "sign", "level", "strength", "moved", "p_differential", "p_family_wise", "p_stands_out"]
-
-
-def _alpha(run: RunFiles) -> float:
-    return run.record.settings.communities.alpha
-
-
 def _lists(cells: list[list[str]]) -> "pd.Series[list[str]]":
     return pd.Series(cells, dtype=object)
-
-
-def _distinct(sets: csr_array, tests: pd.DataFrame) -> pd.DataFrame:
-    """Each community's best test, without those that half repeat a better one which says the same."""
-    best = tests.drop_duplicates("set").reset_index(drop=True)
-    sets, is_mixed = csr_array(sets[best["set"].to_numpy()]), (best["family"] == MIXED).to_numpy()
-    says_the_same = _agreement(tests, best)
-
-    def stands_for(better: int, worse: Integers) -> Flags:
-        return np.asarray(says_the_same(better, worse) & (is_mixed[better] | ~is_mixed[worse]))
-
-    kept = np.unique(representatives(sets, share_of_smaller, _REPEAT, stands_for))
-    # Genes that are also reported with their metabolites need no row of their own, even a better one.
-    kept = kept[np.argsort(~is_mixed[kept], kind="stable")]
-
-    def extends(mixed: int, others: Integers) -> Flags:
-        return np.asarray(says_the_same(kept[mixed], kept[others]) & (sizes[kept[others]] < sizes[kept[mixed]]))
-
-    sizes = sizes_of(sets)
-    return best.iloc[np.sort(kept[np.unique(representatives(sets[kept], share_of_smaller, 1, extends))])]
-
-
-def _agreement(tests: pd.DataFrame, best: pd.DataFrame) -> Callable[[int, Integers], Flags]:
-    """Whether one of the `best` goes the way of others, in their own contrasts and with as good a grade."""
-    contrasts = pd.Index(tests["contrast"].unique())
-    places = (
-        pd.Index(best["set"]).get_indexer(pd.Index(tests["set"])),
-        contrasts.get_indexer(pd.Index(tests["contrast"])),
-    )
-    sign, level = np.zeros((2, len(best), len(contrasts)))
-    sign[places], level[places] = tests["sign"].fillna(0), tests["level"]
-    own = contrasts.get_indexer(pd.Index(best["contrast"]))
-
-    def agrees(one: int, others: Integers) -> Flags:
-        there = own[others]
-        return np.asarray((sign[one, there] == sign[others, there]) & (level[one, there] <= level[others, there]))
-
-    return agrees
-
-
-def _is_listed(distinct: pd.DataFrame) -> "pd.Series[bool]":
-    place = distinct.groupby(["contrast", "family", "grade"], dropna=False).cumcount()
-    is_changed = (distinct["grade"] == CHANGED) & (place < _MOST_CHANGED)
-    return (distinct["grade"] == FINDING) | is_changed | (np.arange(len(distinct)) < ALWAYS_LISTED)
 
 
 def _ordered(

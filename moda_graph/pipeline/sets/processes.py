@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, vstack
 
-from moda_graph.pipeline.sets.knowledge import MIXED, Terms, is_metabolic
+from moda_graph.pipeline.sets.knowledge import Terms, is_metabolic
 from moda_graph.pipeline.sets.measurements import Measurements
 from moda_graph.pipeline.sets.names import plainness
 from moda_graph.results.labels import in_list
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.arrays import Flags, Floats, Integers
 from moda_models.communities.percolation import LEAST_MEMBERS
+from moda_models.sets.grades import GRADED
 from moda_models.sets.membership import only, sizes_of
 from moda_models.sets.repeats import jaccard, representatives
 from moda_models.sets.verdicts import graded, with_q_values
@@ -71,10 +72,10 @@ def _distinct(tests: pd.DataFrame, sets: csr_array, measurements: Measurements) 
     merit = tests["strength"] * (1 - _WEIGHT_OF_NAME * (1 - tests["plainness"]))
     tests = tests.iloc[np.lexsort([-merit, tests["level"]])]
     sets = csr_array(sets[tests["set"].to_numpy()])
-    sign, is_mixed = tests["sign"].to_numpy(), (tests["family"] == MIXED).to_numpy()
+    sign, is_graded = tests["sign"].to_numpy(), tests["grade"].isin(GRADED).to_numpy()
 
     def stands_for(better: int, worse: Integers) -> Flags:
-        return np.asarray((sign[worse] == sign[better]) | (is_mixed[worse] == is_mixed[better]))
+        return np.asarray((sign[worse] == sign[better]) | ~is_graded[worse])
 
     standing = representatives(sets, jaccard, _REPEAT, stands_for)
     kept, names = np.unique(standing), in_list(tests["name"].to_numpy())
