@@ -89,7 +89,7 @@ def _ranks(values: Floats, terms: Floats) -> Floats:
         own = terms if rows.all() else _basis(terms[rows])
         if np.linalg.norm(residuals := _without(column[rows], own)) > _NEGLIGIBLE:
             # Ranking brings back a little of what was removed.
-            ranks[rows, place] = _without(pd.Series(residuals.round(6)).rank().to_numpy(), own)
+            ranks[rows, place] = _without(pd.Series(residuals.round(6)).rank().to_numpy(np.float64), own)
     return ranks
 
 
