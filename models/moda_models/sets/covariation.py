@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from moda_models.arrays import Flags, Floats, Integers
+from moda_models.ranks import percentiles
 
 LEAST_PATIENTS = 8
 _LEAST_FREEDOM = 4
@@ -89,7 +90,7 @@ def _ranks(values: Floats, terms: Floats) -> Floats:
         own = terms if rows.all() else _basis(terms[rows])
         if np.linalg.norm(residuals := _without(column[rows], own)) > _NEGLIGIBLE:
             # Ranking brings back a little of what was removed.
-            ranks[rows, place] = _without(pd.Series(residuals.round(6)).rank().to_numpy(np.float64), own)
+            ranks[rows, place] = _without(percentiles(residuals.round(6)) * len(residuals), own)
     return ranks
 
 
