@@ -1,6 +1,7 @@
 """The extract stage: the disease network by Cypher, its topology, and the tensors for the model."""
 
 from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -121,8 +122,10 @@ def extract(run: RunFiles, job: Job) -> None:
     pairs, pair_of_edge = distinct_edges(
         np.column_stack([molecules.index.get_indexer(pd.Index(edges[end])) for end in ("source", "target")])
     )
-    weights = overlap_weights(len(ids), pairs)
-    topology = centralities(len(ids), pairs, job.random_seed)
+    # SciPy's sparse products leave the interpreter free, so the two share the cores.
+    with ThreadPoolExecutor(1) as beside:
+        overlaps = beside.submit(overlap_weights, len(ids), pairs)
+        topology, weights = centralities(len(ids), pairs, job.random_seed), overlaps.result()
 
     structure = [
         percentiles(values) - 0.5 for values in (*topology.values(), molecules["graph_degree"].to_numpy(float))
