@@ -86,7 +86,7 @@ class Trials:
         edges.write_text("".join(edges.read_text().splitlines(keepends=True)[:-100]))
         with Project(second, neo4j="") as other:
             other.build(second / "simulated/graph.toml")
-            other.detect(hub_score=0.5, max_size=8)
+            other.detect(max_hubs=3)
             other.publish(replace=True)
         shutil.copytree(first, self.workspace)
         shutil.copytree(second / "runs/demo", self.workspace / "runs/other")

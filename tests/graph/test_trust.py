@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from writing import frames, study_of
+from writing import frames, graph_file, study_of
 
 import moda_graph as moda
 from moda_graph.demo.simulation import simulate
@@ -167,6 +167,13 @@ def test_finding_the_communities_again_gives_those_of_a_whole_run(project, demo)
     again = project.detect(clique_size=3)
     for table in ("communities", "community_edges", "hubs", "scores"):
         pd.testing.assert_frame_equal(again.table(table), demo.run.table(table))
+
+
+def test_only_finding_other_communities_needs_the_runs_graph(project, tmp_path):
+    project.build(graph_file(tmp_path, {}))
+    assert len(project.detect(max_hubs=3).hubs) == 3
+    with pytest.raises(moda.StoreError, match="graph has changed"):
+        project.detect(max_size=8)
 
 
 def test_stability_needs_no_model_for_measured_hubs(project, demo, monkeypatch):

@@ -19,6 +19,8 @@ def nearest_links(profiles: Sequence[csr_array]) -> tuple[Integers, Floats]:
     Each profile is molecules x traits of one kind, such as neighbours or pathways, and has an equal voice. A trait
     counts by its rarity, log((molecules + 1) / molecules that have it), so a well-connected neighbour counts little.
     """
+    if profiles[0].shape[0] < 2:
+        return np.zeros((0, 2), np.int64), np.zeros(0)
     vectors = _unit_rows(csr_array(hstack([_unit_rows(_by_rarity(each)) for each in profiles])))
     size, transposed = vectors.shape[0], csr_array(vectors.T)
     count, ends, cosines = min(_NEAREST, size - 1), [], []
