@@ -85,8 +85,8 @@ class Trials:
         edges = second / "simulated/edges.tsv"
         edges.write_text("".join(edges.read_text().splitlines(keepends=True)[:-100]))
         with Project(second, neo4j="") as other:
+            other.detect(max_size=8, max_hubs=3)
             other.build(second / "simulated/graph.toml")
-            other.detect(max_hubs=3)
             other.publish(replace=True)
         shutil.copytree(first, self.workspace)
         shutil.copytree(second / "runs/demo", self.workspace / "runs/other")

@@ -84,19 +84,19 @@ class Comparison:
         return Fit(effect, 1 / information, squares / np.maximum(freedom, 1), freedom)
 
     def test_sums(self, weights: csr_array) -> SumTest:
-        """The t-test of weighted sums of features, each scaled to one length. A missing value counts as an average one.
+        """The t-test of weighted sums of features, each scaled by its spread. A missing value counts as an average one.
 
         The scaling does not depend on who is in which group, so this is the exact limit of a rotation test (Wu et al.
         2010), and equals limma's `fry` on the scaled values.
         """
         group = self._adjusted(self.group)
-        products = _unit_rows(weights @ self._unit_residuals.T) * (group / np.linalg.norm(group))
+        products = _unit_rows(weights @ self._scaled_residuals.T) * (group / np.linalg.norm(group))
         r = products.sum(axis=1)
         return SumTest(r * np.sqrt(self.freedom / np.maximum(1 - r**2, 1e-12)), _unit_rows(products))
 
     def rotated_sums(self, weights: csr_array, draws: Floats | None) -> Floats:
         """The t of those sums, with each variance drawn towards that of sets of its size, which no rotation changes."""
-        sums = weights @ self._unit_residuals.T
+        sums = weights @ self._scaled_residuals.T
         squares, sizes = np.square(sums).sum(axis=1), weights.sum(axis=1)
         varies, terms = squares > _NEGLIGIBLE, np.column_stack([np.ones(len(sizes)), np.log(np.maximum(sizes, 1))])
         usual = np.exp(terms @ np.linalg.lstsq(terms[varies], np.log(squares[varies]))[0]) / (self.freedom + 1)
@@ -121,7 +121,7 @@ class Comparison:
         return columns - self._basis @ (self._basis.T @ columns)
 
     @cached_property
-    def _unit_residuals(self) -> Floats:
+    def _scaled_residuals(self) -> Floats:
         present = ~np.isnan(self.values)
         filled = np.where(present, self.values, 0)
         for _ in range(1 if present.all() else 20):
@@ -129,8 +129,9 @@ class Comparison:
             residuals = self._adjusted(filled)
             filled = np.where(present, filled, filled - residuals)
         residuals *= present
-        unit: Floats = residuals / np.maximum(np.linalg.norm(residuals, axis=0), _NEGLIGIBLE)
-        return unit
+        squares = np.square(residuals).sum(axis=0)
+        # Adding the median keeps a feature that barely varies, and so is mostly noise, from counting in full.
+        return np.asarray(residuals / np.sqrt(np.maximum(squares + np.median(squares), _NEGLIGIBLE)))
 
 
 def _unit_rows(matrix: Floats) -> Floats:

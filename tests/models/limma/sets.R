@@ -8,7 +8,8 @@ test <- function(name, formula) {
   design <- model.matrix(formula, table)
   # MODA scales each feature by what the other terms leave of it, which no relabelling changes.
   left <- qr.resid(qr(design[, colnames(design) != "case"]), t(values))
-  changed <- fry(values / sqrt(colSums(left^2)), sets, design, "case", standardize = "none", sort = "none")
+  squares <- colSums(left^2)
+  changed <- fry(values / sqrt(squares + median(squares)), sets, design, "case", standardize = "none", sort = "none")
   t <- eBayes(lmFit(values, design))$t[, "case"]
   scores <- qnorm((rank(t) - 0.5) / length(t))
   apart <- function(correlation) cameraPR(scores, sets, inter.gene.cor = correlation, sort = FALSE)
