@@ -37,7 +37,15 @@ class Methods:
         if wording.is_of_first_method(run.record):
             analysis = [self._network, self._model, self._first_communities]
         else:
-            analysis = [self._communities, self._tests, self._processes, self._network, self._model, self._hubs]
+            analysis = [
+                self._communities,
+                self._tests,
+                self._processes,
+                self._covariation,
+                self._network,
+                self._model,
+                self._hubs,
+            ]
         parts = (self._graph, self._importance, *analysis, self._enrichment, self._follow_ups)
         self.paragraph = " ".join(sentence for part in parts for sentence in part())
         self.references = [reference(key) for key in self._cited]
@@ -234,6 +242,14 @@ class Methods:
                 f"Known sets of molecules (processes, from {_listed(sorted(processes['source'].dropna().unique()))}) "
                 "were graded in the same way, and those that nearly repeated a better one were folded into it. Counted "
                 f"once per contrast, the outcome was {wording.processes_in_numbers(processes)}."
+            )
+
+    def _covariation(self) -> Iterable[str]:
+        if len(pairs := self._run.optional_table("covariation")):
+            yield (
+                f"Within communities, {len(pairs):,} pairs of a gene and a metabolite were tested for a rank "
+                "correlation in the patients who had both omics, without group means and covariates, against "
+                f"{self._run.record.settings.communities.permutations:,} permutations of the patients."
             )
 
     def _hubs(self) -> Iterable[str]:
