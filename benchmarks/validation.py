@@ -112,11 +112,10 @@ def main(project):
         print(refusal)
 
     print("\nNested, real labels", runs["prad"].validate(), sep="\n")
-    # No feature is differential under shuffled labels, so the thresholds are lifted to let a selection happen at all.
-    lenient = as_study(shuffled(luad, 0), importance={"fdr": 0.9999, "log2_fold_change": 0}, model={"ensemble": 1})
-    unchanged = lenient.samples.file["group"] == pd.read_csv(luad.samples.file, sep="\t")["group"]
+    noise = as_study(shuffled(luad, 0), model={"ensemble": 1})
+    unchanged = noise.samples.file["group"] == pd.read_csv(luad.samples.file, sep="\t")["group"]
     print(f"\nThe shuffle left {unchanged.mean():.0%} of the labels right")
-    print("\nNested, shuffled labels", project.run(lenient).validate(seeds=True), sep="\n")
+    print("\nNested, shuffled labels", project.run(noise).validate(seeds=True), sep="\n")
 
 
 if __name__ == "__main__":

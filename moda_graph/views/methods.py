@@ -294,10 +294,9 @@ class Methods:
 
     def _enrichment(self) -> Iterable[str]:
         if {"kegg", "reactome"} & self._record.source_versions.keys():
-            yield (
-                "Each community's pathways were tested hypergeometrically, against the annotated members of all listed "
-                "communities."
-            )
+            is_first = wording.is_of_first_method(self._record)
+            background = "members of all communities" if is_first else "molecules that were measured or in the network"
+            yield f"Each community's pathways were tested hypergeometrically, against the annotated {background}."
 
     def _follow_ups(self) -> Iterable[str]:
         if self._run.has_table("stability"):
