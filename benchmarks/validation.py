@@ -83,8 +83,8 @@ def breast_test(train):
 
 
 def main(project):
-    names = ("prad", "tcga-prad-10k", "paper", "prostate-priolo", "mixomics-breast", "mogonet-rosmap")
-    prad, prad_10k, paper, priolo, breast, alzheimers = studies = named(*names)
+    names = ("prad", "tcga-prad-10k", "prostate-priolo", "mixomics-breast", "mogonet-rosmap")
+    prad, prad_10k, priolo, breast, alzheimers = studies = named(*names)
     array, sreekumar, luad = named("prostate-kunderfranco", "prostate-sreekumar", "LUAD")
     runs, tables, hidden = dict(zip(names, project.run_many(studies), strict=True)), [], []
     for discovery, other, match in (
@@ -97,9 +97,7 @@ def main(project):
         tables.append(table)
         if discovery is prad:
             hidden.append(hidden_hubs(runs["prad"], result, cohort))
-            hidden += [
-                hidden_hubs(runs[each.name], runs[each.name].validate(array), cohort) for each in (prad_10k, paper)
-            ]
+            hidden.append(hidden_hubs(runs[prad_10k.name], runs[prad_10k.name].validate(array), cohort))
     table = pd.concat(tables, ignore_index=True)
     table["panel"] = table["panel"].mask(table["lead"].notna(), "MODA")
     areas = table.pivot_table("auc", ["mode", "pair"], "panel")[["MODA", *BASELINES]]
