@@ -51,7 +51,8 @@ def neighbourhood(project, seeds, relationships):
         networkx=lambda: set(nx.multi_source_dijkstra_path_length(walkable, seeds, cutoff=SETTINGS.hops)),
     )
     assert all(ours == other for other in others)
-    return row, sorted(ours)
+    # With the best-connected neighbours of the seeds, NetworkX would not finish percolating.
+    return row, sorted(ours & (allowed | set(seeds)))
 
 
 def topology(graph, compiled, edges):
