@@ -67,11 +67,17 @@ def main(context: click.Context, workspace: Path | None, neo4j: str | None) -> N
     context.obj = Location(workspace, neo4j)
 
 
+def _skip_last_collection() -> None:
+    """Scanning every object on the way out only takes time, but Triton would list each of its own as a leak."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def launch() -> None:
     """The installed command."""
     # Importing PyTorch makes millions of lasting objects, and scanning them again and again would add seconds to a run.
     gc.set_threshold(200_000, 50, 100)
-    atexit.register(gc.freeze)  # nor need they be scanned on the way out
+    atexit.register(_skip_last_collection)
     # PyTorch would leave a folder there for its compiler, which MODA never uses.
     os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", tempfile.gettempdir())
     # Arrow's own allocator keeps what is freed, where no other library can use it.
