@@ -93,6 +93,7 @@ class Trials:
         if uri:
             with Project(self.workspace, neo4j=uri) as project:
                 project.push()
+                project.use("demo")  # pushing a run that the server already has would leave the other one active
         study, model = first / "simulated/study.toml", toy_model(demo, folder)[0]
         self._variants = {
             "build": [["build", each / "simulated/graph.toml", "--replace-graph"] for each in (first, second)],
@@ -148,7 +149,8 @@ class Trials:
             assert "runs" not in left or (left["runs"] == new["runs"]) == (left["files"] == new["files"])
             outcomes.append(UNFINISHED if left["graph"] == UNFINISHED else "old" if left == old else "new" if left == new else "each part old or new")  # fmt: skip
             command = self.finish(name, variant)
-            assert self.state() == new and (name != "flux" or command.printed("out") == printed[0])
+            assert self.state() == new
+            assert name != "flux" or command.printed("out") == printed[0]
         return outcomes
 
     def together(self, *jobs):

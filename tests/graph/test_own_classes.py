@@ -46,7 +46,8 @@ def test_a_planted_class_of_mostly_unknown_features_is_the_one_finding(store):
     )
     assert any(each.startswith("peak") for each in found.leading)
 
-    sums = stats.zscore(VALUES[:10], axis=1).sum(axis=0)
+    variances = VALUES.var(axis=1)
+    sums = (VALUES / np.sqrt(variances + np.median(variances))[:, None])[:10].sum(axis=0)
     expected = stats.ttest_ind(sums[IS_ILL], sums[~IS_ILL]).pvalue
     tests = run.table("process_tests").set_index("name")
     assert tests.loc["Planted", "p_differential"] == pytest.approx(expected, rel=1e-3)

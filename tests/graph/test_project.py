@@ -24,9 +24,11 @@ def test_without_signal_the_demo_finds_nothing(project):
     assert any("No single molecule is differential" in each for each in outcome.run.caveats)
 
 
-def test_seeds_without_a_changed_module_give_leads_but_no_hubs(project, tmp_path):
+def test_seeds_without_a_changed_module_give_no_finding(project, tmp_path):
     run = project.run(simulate(tmp_path / "scattered", planted_effect=0).study_file, name="scattered")
-    assert run.hubs.empty and len(run.leading_communities) == 10 and "leads only" in run.summary()
+    assert not run.communities["disease_related"].any()
+    assert set(run.hubs["grade"]) == {"changed"}
+    assert "only changed" in run.summary()
 
 
 def test_the_demo_never_replaces_a_real_graph(tmp_path):
