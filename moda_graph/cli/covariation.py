@@ -2,7 +2,7 @@
 
 import click
 
-from moda_graph.cli.context import format_option, project, run_option, say
+from moda_graph.cli.context import contrast_option, format_option, project, run_option, say
 from moda_graph.cli.output import show
 
 _LEADING_ROWS = 25
@@ -13,7 +13,7 @@ _PAIR = ["contrast", "omic", "gene_id", "metabolite_id"]
 
 @click.command()
 @run_option
-@click.option("--contrast", metavar="NAME", help="One contrast alone, such as 'tumour vs normal'.")
+@contrast_option
 @format_option
 def covariation(run: str | None, contrast: str | None, form: str) -> None:
     """List the communities' genes and metabolites that vary together within the groups.

@@ -9,6 +9,7 @@ Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 _CELLS_AT_ONCE = 1_000_000
+_NEGLIGIBLE = 1e-9
 
 
 def column_blocks(rows: int, columns: int) -> list[slice]:
@@ -23,3 +24,16 @@ def centred(values: Floats) -> Floats:
     if not missing.any():
         return np.asarray(values - values.mean(axis=0))
     return np.where(missing, 0, values - np.nansum(values, axis=0) / (~missing).sum(axis=0).clip(1))
+
+
+def places_in_groups(groups: Integers) -> Integers:
+    """For sorted group numbers, each one's place within its group, from zero."""
+    return np.asarray(np.arange(len(groups)) - np.searchsorted(groups, groups))
+
+
+def orthonormal_basis(terms: Floats) -> Floats:
+    """Orthonormal columns that span the terms."""
+    if not terms.size:
+        return np.zeros((len(terms), 0))
+    vectors, sizes, _ = np.linalg.svd(terms.astype(float), full_matrices=False)
+    return vectors[:, sizes > _NEGLIGIBLE * max(sizes.max(), 1)]

@@ -37,7 +37,8 @@ def report_communities(
     distinct = without_repeats(found.sets, tests)
     listed = distinct[is_listed(distinct)].reset_index(drop=True)
     sets, numbers = csr_array(found.sets[listed["set"].to_numpy()]), np.arange(1, len(listed) + 1)
-    derived = found.alike + acts_on(snapshot)
+    enzymes = acts_on(snapshot)
+    derived = found.alike + enzymes
     links = (snapshot.neighbours + derived + derived.T).astype(bool).astype(np.float32)
     connections = csr_array((sets @ links).multiply(sets) + sets).sorted_indices()
 
@@ -67,7 +68,7 @@ def report_communities(
     run.put_table("measured_communities", communities.drop(columns=_WORKING))
     run.put_table("community_tests", _in_every_contrast(tests, communities, sets, measurements))
     run.put_table("community_members", snapshot.describe(np.unique(sets.indices).astype(np.int64)))
-    run.put_table("community_links", _links(sets, found.alike, acts_on(snapshot), measurements))
+    run.put_table("community_links", _links(sets, found.alike, enzymes, measurements))
     run.record.found_with = run.record.settings.communities
     run.record.communities_tested = tests.loc[tests["p_stands_out"].notna(), "set"].nunique()
     run.record.communities_unlisted = int((distinct["grade"] == CHANGED).sum() - (listed["grade"] == CHANGED).sum())

@@ -73,9 +73,8 @@ class Measurements:
 class Changes:
     """Per column, its strongest effect in one contrast."""
 
-    size: (
-        Floats  # signed; -log(1 - p) of its percentile p by evidence and by size of change, which tells the best apart
-    )
+    # Signed. It is -log(1 - p) of the percentile p by evidence and size of change, which tells the best apart.
+    size: Floats
     may_lead: Flags
     is_significant: Flags  # by its FDR
     is_differential: Flags

@@ -11,7 +11,7 @@ from moda_graph.pipeline.sets.measurements import Measurements
 from moda_graph.pipeline.sets.names import plainness
 from moda_graph.results.labels import in_list
 from moda_graph.workspace.run_files import RunFiles
-from moda_models.arrays import Flags, Floats, Integers
+from moda_models.arrays import Flags, Floats, Integers, places_in_groups
 from moda_models.communities.percolation import LEAST_MEMBERS
 from moda_models.sets.grades import GRADED
 from moda_models.sets.membership import only, sizes_of
@@ -97,6 +97,6 @@ def _leading(sets: csr_array, sign: Floats, contrast: str | None, measurements: 
     size = changes.size[members] * np.where(sign < 0, -1, 1)[rows]
     order = np.flatnonzero(size > 0)
     order = order[np.lexsort([-size[order], rows[order]])]
-    order = order[np.arange(len(order)) - np.searchsorted(rows[order], rows[order]) < _MOST_LEADING]
+    order = order[places_in_groups(rows[order]) < _MOST_LEADING]
     labels, ends = in_list(measurements.labels[members[order]]), np.searchsorted(rows[order], np.arange(len(sign) + 1))
     return [labels[start:end] for start, end in pairwise(ends)]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from moda_models.arrays import Integers
+from moda_models.arrays import Integers, places_in_groups
 from moda_models.sets.membership import from_pairs, sizes_of
 
 _LEAST_LINKS = 2
@@ -21,5 +21,5 @@ def attached(communities: csr_array, links: csr_array, degree: Integers, least: 
     close = np.flatnonzero((hits.data >= _LEAST_LINKS) & (closeness >= least))
     close = close[np.lexsort([-closeness[close], hits.row[close]])]
     rows = hits.row[close]
-    kept = close[np.arange(len(rows)) - np.searchsorted(rows, rows) < sizes[rows]]
+    kept = close[places_in_groups(rows) < sizes[rows]]
     return from_pairs(hits.row[kept], hits.col[kept], communities.shape)

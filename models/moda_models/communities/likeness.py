@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from moda_models.arrays import Floats, Integers
+from moda_models.arrays import Floats, Integers, places_in_groups
 from moda_models.network.adjacency import distinct_edges
 
 _NEAREST = 8
@@ -31,7 +31,7 @@ def nearest_links(profiles: Sequence[csr_array]) -> tuple[Integers, Floats]:
         first, second = np.nonzero(likeness >= least[:, None])
         # Of equally near ones, those next in order are taken, which keeps a family of identical profiles in one chain.
         order = np.lexsort([np.abs(second - rows[first]), -likeness[first, second], first])
-        kept = order[np.arange(len(order)) - np.searchsorted(first, first) < count]
+        kept = order[places_in_groups(first) < count]
         ends.append(np.column_stack([rows[first[kept]], second[kept]]))
         cosines.append(likeness[first[kept], second[kept]])
     edges, places = distinct_edges(np.vstack(ends))

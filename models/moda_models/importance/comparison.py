@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from moda_models.arrays import Flags, Floats, Integers, column_blocks
+from moda_models.arrays import Flags, Floats, Integers, column_blocks, orthonormal_basis
 from moda_models.importance.moderation import Fit, t_test
 from moda_models.importance.outcome import Statistics, SumTest
 
@@ -111,11 +111,7 @@ class Comparison:
 
     @cached_property
     def _basis(self) -> Floats:
-        """Orthonormal columns that span the nuisance terms."""
-        if not self.nuisance.size:
-            return np.zeros((len(self.values), 0))
-        vectors, sizes, _ = np.linalg.svd(self.nuisance, full_matrices=False)
-        return vectors[:, sizes > _NEGLIGIBLE * max(sizes.max(), 1)]
+        return orthonormal_basis(self.nuisance)
 
     def _adjusted(self, columns: Floats) -> Floats:
         return columns - self._basis @ (self._basis.T @ columns)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from moda_models.arrays import Flags, Floats, Integers
+from moda_models.arrays import Flags, Floats, Integers, orthonormal_basis
 from moda_models.ranks import percentiles
 
 LEAST_PATIENTS = 8
@@ -42,9 +42,9 @@ def covariation(
     Each pair's statistic is standardised by its own shuffles. Those of all pairs then form one null distribution, so
     that p-values can be far smaller than one in `shuffles`.
     """
-    known = _basis(np.column_stack([shared.is_case, ~shared.is_case, shared.covariates]))
+    known = orthonormal_basis(np.column_stack([shared.is_case, ~shared.is_case, shared.covariates]))
     factors = [_sample_wide_factors(values, known) for values in (shared.genes, shared.metabolites)]
-    terms = _basis(np.column_stack([known, *factors]))
+    terms = orthonormal_basis(np.column_stack([known, *factors]))
     (gene_columns, genes), (metabolite_columns, metabolites) = (
         np.unique(each, return_inverse=True) for each in (genes, metabolites)
     )
@@ -87,7 +87,7 @@ def _ranks(values: Floats, terms: Floats) -> Floats:
         rows = ~np.isnan(column)
         if rows.sum() - terms.shape[1] < _LEAST_FREEDOM or _is_mostly_tied(column[rows]):
             continue
-        own = terms if rows.all() else _basis(terms[rows])
+        own = terms if rows.all() else orthonormal_basis(terms[rows])
         if np.linalg.norm(residuals := _without(column[rows], own)) > _NEGLIGIBLE:
             # Ranking brings back a little of what was removed.
             ranks[rows, place] = _without(percentiles(residuals.round(6)) * len(residuals), own)
@@ -109,7 +109,7 @@ def _sample_wide_factors(values: Floats, known: Floats) -> Floats:
     means = np.nansum(values, axis=0) / present.sum(axis=0).clip(1)
     residuals = _without(np.where(present, values, means), known) * present
     residuals /= np.maximum(np.linalg.norm(residuals, axis=0), _NEGLIGIBLE)
-    level = _basis(residuals.mean(axis=1, keepdims=True))
+    level = orthonormal_basis(residuals.mean(axis=1, keepdims=True))
     residuals = _without(residuals, level)
     return np.column_stack([level, np.linalg.eigh(residuals @ residuals.T)[1][:, -1]])
 
@@ -137,12 +137,6 @@ def _pooled_p_values(
         observed[pairs] = z[0]
     as_large = sum(z.size - np.searchsorted(np.sort(z, axis=None), observed - _NEGLIGIBLE) for _, z in sizes())
     return np.asarray(as_large / (len(orders) * len(genes)))
-
-
-def _basis(terms: Floats) -> Floats:
-    """Orthonormal columns that span the terms."""
-    vectors, sizes, _ = np.linalg.svd(terms.astype(float), full_matrices=False)
-    return vectors[:, sizes > 1e-9 * max(sizes.max(), 1)]
 
 
 def _without(columns: Floats, basis: Floats) -> Floats:
