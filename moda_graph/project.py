@@ -75,9 +75,9 @@ class Project:
         """Every source that MODA can read: its version, licence and status, and what to do if it is missing."""
         from moda_loaders.fetch import describe_sources
 
-        return pd.DataFrame(
-            describe_sources(self._downloads, self.manifest()["sources"] if self.store.has_graph() else {})
-        )
+        manifest = self.manifest() if self.store.has_graph() else {"sources": {}}
+        built = manifest["sources"] | {table["source"]: table for table in manifest.get("atlas", {}).values()}
+        return pd.DataFrame(describe_sources(self._downloads, built))
 
     def fetch(
         self,
@@ -114,8 +114,10 @@ class Project:
 
         A Neo4j server's graph, if it is another, is replaced only with `replace_graph`.
         """
+        from moda_graph.pipeline.atlas_logs import atlas_logs
         from moda_graph.pipeline.sets.candidates import among_all_genes
         from moda_graph.pipeline.snapshot import snapshot_of
+        from moda_loaders.atlas.build import with_atlas
         from moda_loaders.knowledge.build import build_graph
         from moda_loaders.knowledge.registry import read_graph_file
         from moda_models.communities.settings import CommunitySettings
@@ -123,7 +125,7 @@ class Project:
         sources = read_graph_file(Path(graph_file))
         self.store.graph.check_can_build()
         with progress("Reading sources", 2 * len(sources) + 1) as advance:
-            graph = build_graph(sources, advance)
+            graph = with_atlas(build_graph(sources, advance), sources, atlas_logs, advance)
         graph = with_fields(graph, manifest={"format_version": FORMAT_VERSION} | graph.manifest)
         self.store.graph.replace(graph, even_if_shared=replace_graph)
         with progress("Preparing the graph for runs"):
@@ -140,6 +142,12 @@ class Project:
         columns = ["version", "relationships", "rows_read", "rows_kept", "rows_skipped", "licence", "checksum"]
         sources = self.manifest()["sources"]
         return pd.DataFrame([{"source": key} | {name: each[name] for name in columns} for key, each in sources.items()])
+
+    def atlas(self) -> pd.DataFrame:
+        """A row per table of the atlas: its size, whether it is `public`, and the file that it was made from."""
+        columns = ["omic", "samples", "features", "molecules", "axes", "public", "version", "licence", "file", "sha256"]
+        tables = self.manifest().get("atlas", {})
+        return pd.DataFrame([{"table": name} | each for name, each in tables.items()], columns=["table", *columns])
 
     def check(self, study: "Study | Path | str") -> "Check":
         """What a run would use: samples, designs, scales, missing values, and what mapped. It writes nothing."""

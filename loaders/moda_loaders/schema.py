@@ -1,6 +1,6 @@
 """Kinds, relations and the columns of the graph tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import polars as pl
@@ -77,12 +77,13 @@ RELATIONSHIPS = pl.Schema(
 
 @dataclass(frozen=True)
 class KnowledgeGraph:
-    """The three graph tables, and the manifest that says where they came from."""
+    """The three graph tables, the manifest that says where they came from, and the atlas."""
 
     molecules: pl.DataFrame
     pathways: pl.DataFrame
     relationships: pl.DataFrame
     manifest: dict[str, Any]
+    atlas: dict[str, bytes] = field(default_factory=dict)  # each packed table, by its name in the manifest
 
 
 def family_of_id(molecule: str) -> Family:

@@ -84,7 +84,12 @@ def _totals(manifest: dict[str, Any]) -> str:
         + ", ".join(f"{count:,} {name}" for name, count in manifest[what].items())
         for what in ("molecules", "relationships")
     ]
-    return "\n".join([*lines, f"{manifest['pathways']:,} pathways", f"Fingerprint {manifest['fingerprint']}"])
+    atlas = [
+        f"Atlas table {name}: {table['molecules']:,} molecules of {table['features']:,} {table['omic']} features, "
+        f"{table['samples']:,} samples, {'public' if table['public'] else 'private'}"
+        for name, table in manifest.get("atlas", {}).items()
+    ]
+    return "\n".join([*lines, f"{manifest['pathways']:,} pathways", *atlas, f"Fingerprint {manifest['fingerprint']}"])
 
 
 COMMANDS = (sources, fetch, build, info)

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from moda_graph.stores.graph import Rows
-from moda_graph.stores.store import Store
+from moda_graph.stores.store import Address, Store
 from moda_graph.workspace.delimited import LIST_SEPARATOR
 from moda_graph.workspace.errors import StoreError
+from moda_loaders.atlas.table import AtlasTable
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.schema import FAMILY_OF_KIND, IN_PATHWAY, MOLECULES, RELATIONS, Family, conform
 from moda_models.arrays import Integers
@@ -42,6 +43,14 @@ class Snapshot:
         self.store, self.fingerprint = store, fingerprint
         self.resolver = Resolver(lambda family: self.cached(_read_family, family))
         self._layers: dict[tuple[str, ...], csr_array] = {}
+        self._atlases: dict[Address, list[AtlasTable]] = {}
+
+    @property
+    def atlas(self) -> list[AtlasTable]:
+        """The atlas's tables, by name. Which of the private ones there are depends on the workspace."""
+        if (address := self.store.address) not in self._atlases:
+            self._atlases = {address: _checked(self.store, self.fingerprint, lambda store: store.graph.atlas())}
+        return list(self._atlases[address])
 
     @cached_property
     def tables(self) -> Tables:

@@ -8,6 +8,7 @@ from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from moda_loaders.atlas.table import AtlasTable
     from moda_loaders.schema import KnowledgeGraph
 
 READ_ONLY = "Queries are read-only, and this one writes; on Neo4j, give --write to allow that."
@@ -77,6 +78,23 @@ class GraphStore(ABC):
         if "$sources" in (cypher := moda_cypher.load(f"{folder}/{name}")):
             parameters["sources"] = list(self.manifest()["sources"])
         return self.query(cypher, parameters)
+
+    def atlas(self) -> list["AtlasTable"]:
+        """The atlas's tables, by name. A private one is left out unless this user has it in the workspace."""
+        from moda_loaders.atlas.table import AtlasTable
+
+        tables = []
+        for name, entry in sorted(self.manifest().get("atlas", {}).items()):
+            content = self.workspace.atlas_content(entry)
+            if content is None and entry["public"]:
+                content = self._public_atlas_content(name, entry)
+            if content is not None:
+                tables.append(AtlasTable.unpack(name, entry, content))
+        return tables
+
+    def _public_atlas_content(self, name: str, entry: dict[str, Any]) -> bytes:
+        """A public table that the workspace lacks."""
+        raise StoreError(f"{self.place} has lost the atlas table '{name}'; run `moda build` again.")
 
     def free_memory(self) -> None:  # noqa: B027
         """Let go of what earlier queries have left in this process."""

@@ -121,8 +121,24 @@ class Workspace:
         for name in _GRAPH_TABLES:
             getattr(graph, name).write_parquet(content := io.BytesIO())
             files[f"{name}.parquet"] = content.getvalue()
+        tables = graph.manifest.get("atlas", {})
+        files |= {_atlas_file(tables[name]): content for name, content in graph.atlas.items()}
+        private = [_atlas_file(table) for table in tables.values() if not table["public"]]
         with self.locked(to_write=True):
-            atomic.update_folder(self.path / "graph", files, earlier=files if self.manifest() else ())
+            manifest = self.manifest()
+            earlier = {*files, *map(_atlas_file, manifest.get("atlas", {}).values())} if manifest else set()
+            atomic.update_folder(self.path / "graph", files, earlier=earlier, private=private)
+
+    def atlas_content(self, table: dict[str, Any]) -> bytes | None:
+        """The packed atlas table with this entry in a manifest, if it is here and this user may read it."""
+        path = self.path / "graph" / _atlas_file(table)
+        with self.locked():
+            if not os.access(path, os.R_OK):
+                return None
+            content = path.read_bytes()
+        if hashlib.sha256(content).hexdigest() != table["checksum"]:
+            raise StoreError(f"{path} is damaged (it has changed since it was built); run `moda build` again.")
+        return content
 
     def load_graph(self) -> "KnowledgeGraph":
         import polars as pl
@@ -264,6 +280,11 @@ class Workspace:
                     f"{folder} is being changed, or its change was cut short; try again, or have a user who may write "
                     "to the workspace give any command in it."
                 )
+
+
+def _atlas_file(table: dict[str, Any]) -> str:
+    """Named by its content, so that it serves any graph that has the same table, and no other."""
+    return f"atlas-{file_name(table['checksum'][:20])}.safetensors"
 
 
 def _files_of(record: RunRecord) -> set[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from moda_loaders.atlas.source import AtlasSource
 from moda_loaders.errors import InputError
 from moda_loaders.files import checksum
 from moda_loaders.identifiers.resolver import Resolver
@@ -20,19 +21,20 @@ _PAIR = ["type", "source", "target"]
 
 
 def build_graph(sources: Sequence[Source], on_step: Callable[[str], None] = lambda _: None) -> KnowledgeGraph:
-    """Read every source, in order of authority. `on_step` is called twice for each, with what is being done."""
+    """Read every source but the atlas's, in order of authority. `on_step` is called twice for each."""
+    sources = [source for source in sources if not isinstance(source, AtlasSource)]
     catalogues = []
     for source in sources:
         on_step(f"Reading molecules: {source.key}")
-        with _blaming(source):
+        with blaming(source):
             catalogues.append(source.catalogue())
     molecules = gather_molecules(catalogues)
-    resolver = Resolver(lambda family: molecules.filter(pl.col("kind").replace(FAMILY_OF_KIND) == family))
+    resolver = resolver_of(molecules)
 
     links = []
     for source in sources:
         on_step(f"Reading relationships: {source.key}")
-        with _blaming(source):
+        with blaming(source):
             found = pl.concat(
                 [pl.DataFrame(schema=LINKS), *(conform(table, LINKS) for table in source.links(resolver))]
             )
@@ -51,8 +53,13 @@ def build_graph(sources: Sequence[Source], on_step: Callable[[str], None] = lamb
     return KnowledgeGraph(molecules, pathways, relationships, _manifest(sources, molecules, pathways, relationships))
 
 
+def resolver_of(molecules: pl.DataFrame) -> Resolver:
+    """Finds the rows of a molecule table by their identifiers."""
+    return Resolver(lambda family: molecules.filter(pl.col("kind").replace(FAMILY_OF_KIND) == family))
+
+
 @contextmanager
-def _blaming(source: Source) -> Iterator[None]:
+def blaming(source: Source) -> Iterator[None]:
     """Turn whatever a bad file raises into one message that names the source."""
     try:
         yield

@@ -3,6 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from moda_loaders.atlas.hpa import Hpa
+from moda_loaders.atlas.matrices import Matrices
+from moda_loaders.atlas.source import AtlasSource
 from moda_loaders.errors import InputError, suggest
 from moda_loaders.knowledge.brenda import Brenda
 from moda_loaders.knowledge.chebi import Chebi
@@ -47,6 +50,7 @@ SOURCES: dict[str, type[Source]] = {
     "go_process": GoProcess,
     "go_component": GoComponent,
     "refmet": Refmet,
+    "hpa": Hpa,
 }
 
 
@@ -58,6 +62,7 @@ class GraphFile(Settings):
     edge_lists: dict[str, Any] = {}
     gene_sets: dict[str, Any] = {}
     metabolite_classes: dict[str, Any] = {}
+    atlas: dict[str, Any] = {}
 
 
 def read_graph_file(path: Path) -> list[Source]:
@@ -78,7 +83,9 @@ def read_graph_file(path: Path) -> list[Source]:
     chosen += [("edge_lists", key, EdgeList) for key in sorted(sections.edge_lists)]
     if not chosen:
         raise InputError(f"{path}: it names no source; list some under [sources] or [edge_lists].")
-    for general in (GeneSets, MetaboliteClasses):
+    if all(issubclass(loader, AtlasSource) for _, _, loader in chosen):
+        raise InputError(f"{path}: an atlas adds no molecules; list a source of them, such as hgnc, under [sources].")
+    for general in (GeneSets, MetaboliteClasses, Matrices):
         published = {key: loader for key, loader in SOURCES.items() if loader.section == general.section}
         keys = sorted(getattr(sections, general.section))
         chosen += [(general.section, key, published.get(key, general)) for key in keys]

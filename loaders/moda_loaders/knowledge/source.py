@@ -28,16 +28,17 @@ LINKS = pl.Schema(
         "pubmed": pl.List(pl.Int64),
     }
 )
+Paths = Annotated[
+    list[RelativePath],
+    BeforeValidator(lambda paths: paths if isinstance(paths, list) else [paths]),
+    Field(min_length=1),
+]
 
 
 class SourceSettings(Settings):
     """A source's entry in graph.toml."""
 
-    path: Annotated[
-        list[RelativePath],
-        BeforeValidator(lambda paths: paths if isinstance(paths, list) else [paths]),
-        Field(min_length=1),
-    ]
+    path: Paths
     version: str | None = None
 
 

@@ -64,10 +64,10 @@ def read_omics(samples: Samples, omics: Mapping[str, Omic]) -> tuple[SampleSheet
     return sheet, matrices
 
 
-def read_matrix(name: str, omic: Omic) -> Matrix:
-    """A matrix without a sample table: each column of numbers is a sample, and all are in one group."""
+def read_matrix(name: str, omic: Omic, *, turned: bool = False) -> Matrix:
+    """A matrix without a sample table: each column of numbers, or if `turned` each row, is a sample of one group."""
     grid = open_export(omic.file[0], name, [], omic.sheet, omic.values)
-    table = find_table(grid)
+    table = find_table(grid.turned() if turned else grid)
     is_text = (text_share(table.cells.head(_ROWS_SAMPLED).transpose()) > _TEXT_COLUMN).fill_null(False)
     is_label = [
         text or not each or is_annotation_heading(each) for each, text in zip(table.header, is_text, strict=True)

@@ -63,7 +63,9 @@ def _keyed(files: Any) -> Any:
 Input = Annotated[RelativePath, WrapValidator(_object_or_path)]
 Inputs = Annotated[dict[int | str, Input], BeforeValidator(_keyed), Field(min_length=1)]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
-_AnyCase = BeforeValidator(lambda text: text.lower().replace("ize", "ise") if isinstance(text, str) else text)
+ANY_CASE = BeforeValidator(lambda text: text.lower().replace("ize", "ise") if isinstance(text, str) else text)
+Scale = Annotated[Literal["counts", "linear", "log2", "log10", "log_ratio", "standardised"], ANY_CASE]
+NumbersAre = Annotated[Literal["entrez", "chebi", "pubchem"] | None, ANY_CASE]
 # A run's record may be shared, so it holds a checksum in place of names of samples or patients.
 _PrivateNames = Annotated[
     Names, PlainSerializer(lambda names: hashlib.sha256(json.dumps(names).encode()).hexdigest(), when_used="json")
@@ -154,7 +156,7 @@ class Identifiers(_Section):
 
     sheet: str | None = None
     features: str | None = None
-    numbers_are: Annotated[Literal["entrez", "chebi", "pubchem"] | None, _AnyCase] = None
+    numbers_are: NumbersAre = None
     id_table: Input | None = None
     map: dict[str, str] = {}
     classes: Names | None = None
@@ -164,13 +166,13 @@ class Omic(Identifiers):
     """One matrix of measurements, in one file or several."""
 
     file: Inputs
-    scale: Annotated[Literal["counts", "linear", "log2", "log10", "log_ratio", "standardised"], _AnyCase]
+    scale: Scale
     sample_column: str | None = None
     values: str | None = None
-    normalise: Annotated[Literal["quotient", "median", "total", "standards", "none"] | None, _AnyCase] = None
-    impute: Annotated[Literal["none", "half_minimum", "median"], _AnyCase] = "none"
+    normalise: Annotated[Literal["quotient", "median", "total", "standards", "none"] | None, ANY_CASE] = None
+    impute: Annotated[Literal["none", "half_minimum", "median"], ANY_CASE] = "none"
     internal_standards: Names = ()
-    zeros: Annotated[Literal["missing", "measured"] | None, _AnyCase] = None
+    zeros: Annotated[Literal["missing", "measured"] | None, ANY_CASE] = None
     decimal: Literal[".", ","] | None = None
 
     @model_validator(mode="after")

@@ -1,0 +1,1 @@
+"""The atlas: how molecules vary together in unlabelled samples."""
