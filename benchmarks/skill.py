@@ -9,9 +9,9 @@ import pandas as pd
 import polars as pl
 from cohorts import BROAD, PAN_CANCER, deleted, named, without_a_fifth
 from harness import again, in_parallel, real_project, report, scratch
+from moda_graph.pipeline.feature_providers import context_of
 
 from moda_graph import Project
-from moda_graph.pipeline.feature_providers import context_of
 from moda_graph.pipeline.model_inputs import STATISTICS, network_inputs
 from moda_graph.pipeline.snapshot import NAMES, POSITIONS
 from moda_graph.pipeline.stages import analyse

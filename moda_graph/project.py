@@ -115,6 +115,7 @@ class Project:
         A Neo4j server's graph, if it is another, is replaced only with `replace_graph`.
         """
         from moda_graph.pipeline.atlas_logs import atlas_logs
+        from moda_graph.pipeline.hidden.knowledge import prepare_blocks
         from moda_graph.pipeline.sets.candidates import among_all_genes
         from moda_graph.pipeline.snapshot import snapshot_of
         from moda_loaders.atlas.build import with_atlas
@@ -131,6 +132,7 @@ class Project:
         with progress("Preparing the graph for runs"):
             snapshot_of(self.store).fill_cache()
             among_all_genes(snapshot_of(self.store), CommunitySettings().clique_size)
+            prepare_blocks(snapshot_of(self.store))
         return self.info()
 
     def manifest(self) -> dict[str, Any]:

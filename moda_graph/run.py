@@ -10,7 +10,7 @@ import pandas as pd
 from moda_graph.progress import progress
 from moda_graph.results.catalogue import REPORT
 from moda_graph.stores.store import Store
-from moda_graph.views import listings, wording
+from moda_graph.views import listings, predictions, wording
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.follow_ups import STABILITY, FollowUp
 from moda_graph.workspace.outputs import write_outputs
@@ -71,7 +71,7 @@ class Run:
     @property
     def skill(self) -> pd.DataFrame:
         """The self-check per kind: Spearman correlation on held-out molecules, its interval, and the baselines'."""
-        return wording.skill_table(self._files.record)
+        return predictions.skill_table(self._files.record)
 
     @cached_property
     def effects(self) -> pd.DataFrame:
@@ -85,6 +85,22 @@ class Run:
     def effects_in(self, contrast: str) -> pd.DataFrame:
         """The effects of one contrast, such as `tumour vs normal`."""
         return self._rows_in(self.effects, contrast)
+
+    @cached_property
+    def hidden(self) -> pd.DataFrame:
+        """The predicted change of every molecule that was not measured, per contrast, the largest first.
+
+        The columns are `symbol`, `contrast`, `direction`, `change` with its 90% interval from `low` to `high`, `t`,
+        `direction_probability`, `score`, `skill` and more; see docs/tables.md. Only omics that the study measured are
+        predicted. For example, `run.hidden.query("low > 0")`.
+        """
+        if not self._files.has_table("hidden"):
+            raise StoreError(f"The run '{self.name}' is from a release that predicted no changes; run the study again.")
+        return self._files.table("hidden")
+
+    def hidden_in(self, contrast: str) -> pd.DataFrame:
+        """The predicted changes in one contrast."""
+        return self._rows_in(self.hidden, contrast)
 
     @cached_property
     def processes(self) -> pd.DataFrame:

@@ -12,8 +12,9 @@ _EXPLANATION = {
     "communities": "The listed communities that it is in, in each contrast",
     "statistics": "Its features' own statistics",
     "borrowed": "Its measurements in borrowed runs",
+    "hidden": "Its predicted change in each contrast",
     "drivers": "The measured molecules that move its prediction most",
-    "features": "What each part of the graph adds, and its gate",
+    "features": "What each part of the graph and the atlas adds, and its gate",
 }
 
 

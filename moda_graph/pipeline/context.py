@@ -8,23 +8,16 @@ from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import SET_CATEGORIES
 from moda_models.arrays import Integers
 
-_LARGEST_GROUP = 0.25  # of the measured molecules: a larger group's mean is the mean of all
 
-
-def add_context(run: RunFiles, graph: Tables, described: Integers, measured: Integers) -> None:
+def add_context(run: RunFiles, graph: Tables, described: Integers) -> None:
     """Add context_nodes.parquet, which starts with the `described` rows of the graph's nodes, and
     context_links.parquet, whose ends are its own rows."""
     size = graph.nodes.height
     source, target = graph.links["source"].to_numpy(), graph.links["target"].to_numpy()
-    is_described, is_measured = (np.bincount(rows, minlength=size) > 0 for rows in (described, measured))
-    # Sets are tested from the graph itself. Here they would only slow the model and the enrichment.
-    is_set = graph.nodes["category"].is_in(SET_CATEGORIES).fill_null(False).to_numpy()
-    touches = (is_described[source] | is_described[target]) & ~is_set[target]
-
-    members, with_data = (np.bincount(target[flags[source]], minlength=size) for flags in (is_described, is_measured))
-    is_telling = (members > 1) & (with_data >= 1) & (with_data <= _LARGEST_GROUP * len(measured))
-    is_group = graph.nodes["kind"].is_in([*POSITIONS, *NAMES]).to_numpy()
-    kept = touches & (is_telling | ~is_group)[target]
+    is_described = np.bincount(described, minlength=size) > 0
+    # Sets and groups of like molecules are used from the graph itself. Here they would only slow the enrichment.
+    is_group = graph.nodes["category"].is_in(SET_CATEGORIES) | graph.nodes["kind"].is_in([*POSITIONS, *NAMES])
+    kept = (is_described[source] | is_described[target]) & ~is_group.fill_null(False).to_numpy()[target]
 
     is_other = np.bincount(np.concatenate([source[kept], target[kept]]), minlength=size).astype(bool) & ~is_described
     rows = np.concatenate([described, np.flatnonzero(is_other)])

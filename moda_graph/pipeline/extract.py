@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 
 from moda_graph.pipeline.context import add_context
+from moda_graph.pipeline.hidden.regressions import add_regressions
 from moda_graph.pipeline.snapshot import Snapshot, Tables, snapshot_of
 from moda_graph.pipeline.stage import Job
 from moda_graph.progress import progress
@@ -91,9 +92,17 @@ def sizes_by_hops(
 
 @progress("Extracting the disease network")
 def extract(run: RunFiles, job: Job) -> None:
-    """Add network.tsv, edges.tsv, tensors.safetensors and the context."""
-    store, settings = job.store, run.record.settings.network
-    assert store
+    """Add network.tsv, edges.tsv, tensors.safetensors, the context and the regressions."""
+    assert job.store
+    # Sparse products leave the interpreter free, so the two share the cores.
+    with ThreadPoolExecutor(1) as beside:
+        regressing = beside.submit(add_regressions, run, snapshot_of(job.store), job.random_seed)
+        _add_network(run, job.store, job.random_seed)
+        regressing.result()
+
+
+def _add_network(run: RunFiles, store: Store, random_seed: int) -> None:
+    settings = run.record.settings.network
     measured = run.table("measured").set_index("id")
     really_measured = measured.index[~measured["predicted"]]
     seeds = list(measured.index[measured["seed"]])
@@ -125,7 +134,7 @@ def extract(run: RunFiles, job: Job) -> None:
     # SciPy's sparse products leave the interpreter free, so the two share the cores.
     with ThreadPoolExecutor(1) as beside:
         overlaps = beside.submit(overlap_weights, len(ids), pairs)
-        topology, weights = centralities(len(ids), pairs, job.random_seed), overlaps.result()
+        topology, weights = centralities(len(ids), pairs, random_seed), overlaps.result()
 
     structure = [
         percentiles(values) - 0.5 for values in (*topology.values(), molecules["graph_degree"].to_numpy(float))
@@ -146,7 +155,7 @@ def extract(run: RunFiles, job: Job) -> None:
     )
     with_values = measured.index[measured["importance"].notna()]
     described = [*ids, *with_values.difference(ids)]
-    add_context(run, snapshot.tables, snapshot.rows_of(described), snapshot.rows_of(list(with_values)))
+    add_context(run, snapshot.tables, snapshot.rows_of(described))
     run.record.network = NetworkSize(
         molecules=len(ids),
         edges=len(pairs),

@@ -28,7 +28,7 @@ STAGES = [
         "extract",
         "moda_graph.pipeline.extract:extract",
         settings="network",
-        record=("network", "hops"),
+        record=("network", "hops", "regressions"),
         reads_graph=True,
     ),
     Stage(
@@ -36,14 +36,7 @@ STAGES = [
         "moda_graph.pipeline.train:train",
         settings="model",
         record=("training", "holdout"),
-        torch_inputs=(
-            "network.tsv",
-            "measured.tsv",
-            "borrowed.tsv",
-            "tensors.safetensors",
-            "context_nodes.parquet",
-            "context_links.parquet",
-        ),
+        torch_inputs=("network.tsv", "tensors.safetensors", "regression.safetensors", "regression_molecules.parquet"),
     ),
     Stage(
         "detect",
@@ -90,6 +83,8 @@ def repeat(run: RunFiles, name: str, store: Store, changes: Mapping[str, Any] = 
     """Do one later stage, with these changes to its settings, and discard whatever rested on its last outcome."""
     stage, changes = STAGES[position := _position(name)], dict(changes)
     require_stage(run, STAGES[position - 1].name)
+    if not set(stage.torch_inputs) <= set(run.contents):  # release 0.3.0 made other inputs for its model
+        repeat(run, STAGES[position - 1].name, store)
     # A stage that is done again keeps the random seed that it had, unless told otherwise.
     values = {"random_seed": changes.pop("random_seed", run.record.stages.get(name, run.record).random_seed)}
     if stage.settings:

@@ -121,14 +121,15 @@ FILES: list[File] = [
         | {"role": text("measured; flux, if that was predicted from mRNA; or hidden, if it has no values")}
         | _CONTRAST
         | _OMIC
-        | {"direction": text("up or down in that contrast; empty without values")}
+        | {"direction": text("up or down in that contrast; for a hidden hub, as predicted")}
         | {name: _TEST[name] for name in ("log2_fold_change", "fdr")}
         | {"community": integer("The community that it stands for"), "community_name": text("Its name")}
         | {"grade": text("Its grade: finding, or changed where no finding has a leader of this kind")}
         | _SCORE
         | _ROLES
         | _BELONGING
-        | _HIT_RATE,
+        | _HIT_RATE
+        | {"direction_probability": number("For a hidden hub, how likely its direction is to be right")},
         shared=True,
         sheet="Hubs",
         graph=Relationship("HAS_HUB", ["role", "contrast", "direction", "community", "community_name", "grade"]),
@@ -164,6 +165,29 @@ FILES: list[File] = [
             "p_differential": number("Whether it changed"),
             "p_stands_out": number("Whether it stands out, in that direction"),
             "rank": integer("Its place in the contrast"),
+        },
+        shared=True,
+    ),
+    Table(
+        "hidden",
+        "train",
+        "The predicted change of every molecule that was not measured, per contrast, the largest first",
+        _MOLECULE
+        | {"omic": text("The omic in which it is predicted")}
+        | _CONTRAST
+        | {
+            "direction": text("up or down, as predicted"),
+            "change": number("The predicted change, in the `unit`"),
+            "low": number("The lower end of the interval that would hold the measured change nine times in ten"),
+            "high": number("Its upper end"),
+            "unit": text("log2 fold change; or for ratios and standardised values, standard deviations"),
+            "t": number("The predicted t statistic"),
+            "direction_probability": number("How likely a measurement would be to go that way; chance is 0.5"),
+            "score": number("The percentile of its expected size of t, among the hidden molecules of its omic"),
+            **_HIT_RATE,
+            "basis": text("graph; atlas, if that holds it too; or borrowed, if a borrowed run measured it"),
+            "skill": text("The self-check's verdict on its kind and basis, in this contrast"),
+            "correlation": number("That check's Spearman correlation"),
         },
         shared=True,
     ),
@@ -304,7 +328,7 @@ FILES: list[File] = [
             **_BELONGING,
             "importance": _STATISTICS["importance"],
             "prediction": number("Without data: its predicted importance"),
-            "spread": number("The standard deviation of that over the ensemble"),
+            "spread": number("How far that wavers when a fifth of the measurements is left out"),
             **_HIT_RATE,
             "skill": text("The self-check's verdict on its kind"),
             "borrowed": flag("Whether borrowed runs enter its prediction"),
@@ -420,7 +444,7 @@ FILES: list[File] = [
     Table(
         "measured",
         "score",
-        "What the model learns from",
+        "Each measured molecule over all omics and contrasts",
         _ID | _STATISTICS | {"seed": _ROLES["seed"], "predicted": _ROLES["predicted"]},
         shared=True,
     ),
@@ -441,12 +465,12 @@ FILES: list[File] = [
     Table(
         "losses",
         "train",
-        "Each model's training curve",
+        "The graph network's training curve",
         {
-            "model": text("own or borrowing"),
+            "model": text("Always own"),
             "member": integer("The member of the ensemble"),
             "epoch": integer("The epoch"),
-            "training": number("The error on masked molecules, in standard deviations"),
+            "training": number("The error on masked molecules, where the regression's is 1"),
             "validation": number("The error on held-out ones"),
         },
         shared=True,
@@ -462,7 +486,9 @@ FILES: list[File] = [
     File("context_nodes.parquet", "extract", "The part of the graph that touches the study", shared=True),
     File("context_links.parquet", "extract", "Its links, which name nodes by row", shared=True),
     File("tensors.safetensors", "extract", "The graph network's inputs", shared=True),
-    File("model.safetensors", "train", "Its weights", shared=True),
+    File("regression.safetensors", "extract", "The regressions that it refines", shared=True),
+    File("regression_molecules.parquet", "extract", "Their molecules", shared=True),
+    File("model.safetensors", "train", "The network's weights", shared=True),
     File("predictions.safetensors", "train", "Its output", shared=True),
     Table(
         "pca",

@@ -12,8 +12,12 @@ _OF_EFFECT = ["id", "contrast", "omic", "direction", "log2_fold_change", "fdr"]
 def hub_table(
     chosen: pd.DataFrame, scores: pd.DataFrame, communities: pd.DataFrame, effects: pd.DataFrame
 ) -> pd.DataFrame:
-    """`chosen` has each hub's `id` and `community`."""
+    """`chosen` has each hub's `id` and `community`, and for a hidden one any `direction_probability`."""
     own = strongest(effects[effects["id"].isin(chosen["id"])], ["id", "contrast"]).reindex(columns=_OF_EFFECT)
     named = communities[["community", "contrast", "grade"]].assign(community_name=communities["name"])
+    ways = communities.set_index("community")["direction"]
     hubs = chosen.merge(scores.reindex(columns=_OF_MOLECULE)).merge(named).merge(own, how="left")
+    hubs = hubs.reindex(columns=hubs.columns.union(["direction_probability"]))
+    # A hidden molecule is a hub only if it is predicted to go its community's way.
+    hubs["direction"] = hubs["direction"].mask(hubs["direction_probability"].notna(), hubs["community"].map(ways))
     return hubs.assign(role=np.select([hubs["measured"], hubs["predicted"]], ["measured", "flux"], "hidden"))

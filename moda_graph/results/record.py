@@ -9,6 +9,9 @@ from moda_models.gnn.settings import ModelSettings
 from moda_models.importance.settings import ImportanceSettings, SeedSettings
 from moda_models.network.settings import NetworkSettings
 
+# What a prediction rests on: each has those before it too.
+GRAPH, ATLAS, BORROWED = "graph", "atlas", "borrowed"
+
 
 class _Part(BaseModel):
     model_config = ConfigDict(validate_assignment=True, defer_build=True)
@@ -101,8 +104,21 @@ class Reach(_Part):
     measured_share: float
 
 
+class RegressionMade(_Part):
+    """Ready measures have no omic, contrast or unit."""
+
+    omic: str | None
+    contrast: str | None
+    unit: str | None
+    basis: str
+    blocks: list[str]
+
+
 class Skill(_Part):
-    """Spearman correlations on held-out molecules: the model's with its interval, and the baselines'."""
+    """Spearman correlations with the held-out molecules' t: the model's with its interval, and the baselines'.
+
+    Without signs, as in ready measures, they are with importance, and the last three are empty.
+    """
 
     molecules: int = 0
     model: float | None = None
@@ -112,6 +128,9 @@ class Skill(_Part):
     random_walk: float | None = None
     neighbour_mean: float | None = None
     degree: float | None = None
+    size: float | None = None  # with the size of t
+    size_random_walk: float | None = None
+    right_direction: float | None = None  # a share of the molecules
 
 
 class Verdict(Skill):
@@ -120,6 +139,7 @@ class Verdict(Skill):
 
 class Holdout(Skill):
     kinds: dict[str, Verdict] = {}
+    without_atlas: dict[str, Verdict] = {}  # for the molecules that it lacks
     borrowing: dict[str, Verdict] = {}
 
 
@@ -157,6 +177,7 @@ class RunRecord(_Part):
     timings: dict[str, float] = {}
 
     borrowed: list[Borrowed] = []
+    atlas_left_out: list[str] = []
     flux: dict[str, Input] | None = None
     mapping: dict[str, Mapped] = {}
     contrasts: list[ContrastDesign] = []
@@ -169,6 +190,7 @@ class RunRecord(_Part):
     communities_unlisted: int = 0  # that changed, and rank too low to be listed
     network: NetworkSize = NetworkSize()
     hops: list[Reach] = []
+    regressions: list[RegressionMade] = []
     holdout: Holdout = Holdout()
     training: Training = Training()
     results: Findings = Findings()
@@ -203,9 +225,9 @@ class RunRecord(_Part):
         """What run.json holds. Parts that this run has none of are left out."""
         content = self.model_dump(mode="json")
         content["settings"] = {section: values for section, values in content["settings"].items() if values is not None}
-        if not self.holdout.borrowing:
-            del content["holdout"]["borrowing"]
+        content["holdout"] = {key: value for key, value in content["holdout"].items() if value or key not in _TIERS}
         return {key: value for key, value in content.items() if value or key not in _ONLY_IF_PRESENT}
 
 
+_TIERS = ("without_atlas", "borrowing")
 _ONLY_IF_PRESENT = ("flux", "validations", "knockouts", "stability", "published_at", "amended_at", "earlier_versions")

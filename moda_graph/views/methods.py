@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from moda_graph.results.record import OmicQuality, QualityControl
-from moda_graph.views import wording
+from moda_graph.views import predictions, wording
 from moda_graph.views.references import reference
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.knowledge.registry import SOURCES
@@ -173,7 +173,7 @@ class Methods:
             f"{each.model:.2f} for the kind {each.kind}{' with borrowed values' if each.borrowed else ''} (95% "
             f"interval {each.low:.2f} to {each.high:.2f}, n = {each.molecules:,}; random walk "
             f"{each.random_walk:.2f})"
-            for each in wording.verdicts(record)
+            for each in predictions.verdicts(record)
             if each.state != UNTESTABLE
         ]
         if checks:

@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from moda_graph.results.record import RunRecord, Skill, Verdict
+from moda_graph.results.record import RunRecord
 from moda_graph.views import listings
+from moda_graph.views.predictions import FLUX_CAVEAT, RNA_CAVEAT, lacks_metabolites, self_check
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.sets.grades import CHANGED, FINDING, NONE, UNTESTED
-from moda_models.skill.states import NO_SKILL, UNTESTABLE
+from moda_models.skill.states import NO_SKILL
 
 MEANING_OF_GRADE = {
     FINDING: "it changed, and stands out from the other molecules",
@@ -86,14 +87,21 @@ def caveats(run: RunFiles) -> list[str]:
         notes.append(f"The self-check found no skill for: {', '.join(failed)}. No hidden one is a hub{unless}.")
     if results.hidden_hubs:
         notes.append(
-            "Hubs that are not measured are predictions; confirm them by measurement. `hit_rate` is how often "
-            "held-out molecules predicted as high proved to be in the top quarter, where chance is 0.25."
+            "Hubs that are not measured are predictions; confirm them by measurement. `moda hidden` gives each one's "
+            "interval, and how likely its direction is to be right."
         )
     if results.candidates:
         notes.append(
             f"Untested candidates: {results.candidates}. These hidden members of findings are of "
             "kinds whose predictions cannot be tested here; `moda hubs --candidates` lists them."
         )
+    if record.flux:
+        notes.append(FLUX_CAVEAT)
+    elif (
+        lacks_metabolites(record)
+        and (listings.candidates(run.table("scores"), run.table("communities"))["kind"] == "metabolite").any()
+    ):
+        notes.append(RNA_CAVEAT)
     return notes
 
 
@@ -119,7 +127,7 @@ def summary(run: RunFiles) -> str:
         lines += [
             f"network: {record.seeds} seeds, {network.molecules:,} molecules "
             f"({network.measured:,} measured), {network.edges:,} edges",
-            *_self_check(record),
+            *self_check(record),
             f"communities: {communities_in_numbers(record)}",
             *_best(run.table("communities")),
             *of_processes,
@@ -152,38 +160,3 @@ def _graded_in_numbers(findings: int, changed: int) -> str:
 def _best(sets: pd.DataFrame) -> list[str]:
     best = listings.foremost(listings.graded(sets), _BEST_NAMED, each=1)
     return [f"  {with_verdict(row)}" for row in best.to_dict("records")]
-
-
-class KindVerdict(Verdict):
-    kind: str
-    borrowed: bool
-
-
-def verdicts(record: RunRecord) -> list[KindVerdict]:
-    """The self-check, a row per kind, and another for those of a kind that borrowed runs measured."""
-    return [
-        KindVerdict(kind=kind, borrowed=borrowed, **dict(verdict))
-        for borrowed, kinds in ((False, record.holdout.kinds), (True, record.holdout.borrowing))
-        for kind, verdict in kinds.items()
-    ]
-
-
-def skill_table(record: RunRecord) -> pd.DataFrame:
-    """Those verdicts as a table."""
-    figures = [name for name in Skill.model_fields if name != "molecules"]
-    table = pd.DataFrame(map(dict, verdicts(record)), columns=["kind", "borrowed", "state", "molecules", *figures])
-    return table.astype(dict.fromkeys(figures, float))
-
-
-def _self_check(record: RunRecord) -> list[str]:
-    lines = [
-        f"self-check, {each.kind}{' with borrowed values' if each.borrowed else ''}: {each.state}; Spearman "
-        f"{each.model:.2f} ({each.low:.2f} to {each.high:.2f}) on {each.molecules:,} held out, "
-        f"random walk {each.random_walk:.2f}"
-        for each in verdicts(record)
-        if each.state != UNTESTABLE
-    ]
-    untestable = ", ".join(each.kind for each in verdicts(record) if each.state == UNTESTABLE)
-    if untestable:
-        lines.append(f"self-check, {untestable}: untestable, too few measured")
-    return lines

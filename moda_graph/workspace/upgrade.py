@@ -1,7 +1,8 @@
 """The one step that brings a stored run to the current format as it is loaded. What is stored stays as it is.
 
 Format 2 adds effects, hubs, and the communities' names, directions, grades and edges, and names the molecules in
-samples.safetensors. Processes need the study to be run again. A format 1 record is already a valid one, and graphs
+samples.safetensors. Processes need the study to be run again, and hidden molecules' changes the model to be trained
+again. A format 1 record is already a valid one, and graphs
 have not changed.
 """
 
@@ -29,6 +30,10 @@ def upgraded(stored: RunFiles) -> RunFiles:
     run.put_table("effects", effects := _effects(run))
     if PER_SAMPLE in run.contents:
         _name_sample_columns(run)
+    if "predictions.safetensors" in run.contents:
+        arrays = run.arrays("predictions")
+        none = np.zeros_like(arrays["borrowed"])
+        run.put_arrays("predictions", arrays | {"without_atlas": none, "walked": none})
     if run.has_table("scores"):
         best = strongest(effects).set_index("id")
         scores = run.table("scores")

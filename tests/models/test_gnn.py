@@ -2,11 +2,12 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
-from scipy.stats import spearmanr
-
 from moda_models.context.features import Context
 from moda_models.context.layers import Layer, connectivity
 from moda_models.context.regression import Regression
+from moda_models.skill.folds import assign_folds
+from scipy.stats import spearmanr
+
 from moda_models.errors import AnalysisError
 from moda_models.gnn.ensemble import estimates, train_ensemble
 from moda_models.gnn.inputs import NetworkInputs
@@ -14,7 +15,6 @@ from moda_models.gnn.model import GatedNetwork
 from moda_models.gnn.settings import ModelSettings
 from moda_models.gnn.training import Member, choose_device
 from moda_models.network.adjacency import adjacency
-from moda_models.skill.folds import assign_folds
 
 SIZE = 400
 ROWS = np.arange(SIZE)

@@ -1,11 +1,11 @@
 import networkx as nx
 import numpy as np
 import pytest
+from moda_models.skill.folds import assign_folds
 from scipy.stats import spearmanr
 
 from moda_models.network.adjacency import adjacency
 from moda_models.skill.baselines import held_out_baselines, random_walk
-from moda_models.skill.folds import assign_folds
 from moda_models.skill.verdict import hit_rates, skill, state_of
 
 GRAPH = nx.connected_watts_strogatz_graph(500, 6, 0.3, seed=0)

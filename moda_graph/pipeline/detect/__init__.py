@@ -19,7 +19,7 @@ def detect(run: RunFiles, job: Job) -> None:
         find_again(run, job)
     molecules = scored_molecules(run)
     communities = with_hidden_members(run, molecules)
-    chosen = choose_hubs(molecules, communities, run.record.settings.communities)
+    chosen = choose_hubs(molecules, run.optional_table("hidden"), communities, run.record.settings.communities)
     molecules = with_roles(molecules, communities, chosen)
     run.put_table("scores", molecules.sort_values(["score", "symbol", "id"], ascending=[False, True, True]))
     run.put_table("communities", communities)

@@ -7,22 +7,41 @@ from moda_graph.results.record import Findings
 from moda_models.communities.hubs import take_turns
 from moda_models.communities.settings import CommunitySettings
 from moda_models.sets.grades import CHANGED
-from moda_models.skill.states import SKILL_SHOWN, UNTESTABLE
+from moda_models.skill.states import ABOVE_CHANCE, UNTESTABLE
 
 _MOST_HIDDEN = 3  # per community
+_SURE = 0.9
 
 
-def choose_hubs(molecules: pd.DataFrame, communities: pd.DataFrame, settings: CommunitySettings) -> pd.DataFrame:
-    """Each hub's `id`, beside the `community` that it stands for."""
+def choose_hubs(
+    molecules: pd.DataFrame, hidden: pd.DataFrame, communities: pd.DataFrame, settings: CommunitySettings
+) -> pd.DataFrame:
+    """Each hub's `id`, beside the `community` that it stands for, and a hidden one's `direction_probability`."""
+    giving = hub_communities(communities)
+    able = _able_hidden(molecules, hidden, giving, settings)
+    best = able.groupby("community")["id"].agg(lambda ids: list(ids[:_MOST_HIDDEN]))
+    chosen = take_turns(
+        giving.assign(hidden=giving["community"].map(best)), "hidden", int(settings.max_hubs * HIDDEN_SHARE)
+    )
+    chosen = chosen.astype({"id": object}).merge(able[["id", "community", "direction_probability"]])
+    return pd.concat([measured_hubs(communities, settings), chosen]).sort_values("community", kind="stable")
+
+
+def _able_hidden(
+    molecules: pd.DataFrame, hidden: pd.DataFrame, communities: pd.DataFrame, settings: CommunitySettings
+) -> pd.DataFrame:
+    """The members that score high, and are very likely to go their community's way in its contrast; the best first."""
     # A measured molecule without values has a predicted score: as a hub it would mislead either way.
-    is_able = _is_hidden(molecules) & (molecules["skill"] == SKILL_SHOWN) & (molecules["score"] >= settings.hub_score)
-    scores, giving = molecules[is_able].set_index("id")["score"].to_dict(), hub_communities(communities)
-    best = [
-        sorted(scores.keys() & each, key=lambda one: (-scores[one], one))[:_MOST_HIDDEN] for each in giving["members"]
-    ]
-    giving = giving.assign(hidden=pd.Series(best, giving.index, object))
-    hidden = take_turns(giving, "hidden", int(settings.max_hubs * HIDDEN_SHARE))
-    return pd.concat([measured_hubs(communities, settings), hidden]).sort_values("community", kind="stable")
+    high = molecules.loc[_is_hidden(molecules) & (molecules["score"] >= settings.hub_score), ["id", "score"]]
+    sure = hidden[hidden["skill"].isin(ABOVE_CHANCE) & ~(hidden["direction_probability"] < _SURE)]
+    # Ready measures have neither a contrast nor a direction, and there the empty ones match.
+    keys = ["id", "contrast", "direction"]
+    members = communities.assign(id=communities["members"]).explode("id")[["community", *keys]]
+    members, sure = (
+        each.astype(dict.fromkeys(keys, object)).fillna(dict.fromkeys(keys, "")) for each in (members, sure)
+    )
+    able = members.merge(high).merge(sure[[*keys, "direction_probability"]])
+    return able.sort_values(["score", "id"], ascending=[False, True])
 
 
 def with_roles(molecules: pd.DataFrame, communities: pd.DataFrame, hubs: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Communities of the disease network itself, hidden molecules included, as the paper finds them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from moda_graph.pipeline.feature_providers import OWN, context_of
-from moda_graph.pipeline.model_inputs import member_arrays, network_inputs
+from moda_graph.pipeline.model_inputs import network_inputs
 from moda_graph.pipeline.sets.candidates import NEAR_COPY, Candidates
 from moda_graph.pipeline.sets.communities import report_communities
 from moda_graph.pipeline.sets.measurements import Measurements
@@ -90,8 +88,7 @@ def _select(run: RunFiles, embedding: NDArray[Any]) -> list[Integers]:
 
 def _reselect(run: RunFiles, network: pd.DataFrame, random_seed: int) -> Iterator[tuple[list[Integers], Integers]]:
     """Per shuffle of the values among like molecules: the communities then chosen, and whose values each one got."""
-    from moda_models.gnn.ensemble import estimates, joint_embedding
-    from moda_models.gnn.training import Member
+    from moda_models.gnn.ensemble import Ensemble
 
     settings = run.record.settings.communities
     if 1 / (settings.reselections + 1) > settings.alpha:
@@ -99,15 +96,16 @@ def _reselect(run: RunFiles, network: pd.DataFrame, random_seed: int) -> Iterato
             f"With {settings.reselections} reselections no q-value can reach {settings.alpha:g}; set "
             f"communities.reselections to at least {int(np.ceil(1 / settings.alpha))}."
         )
-    members = [Member.from_arrays(arrays, run.record.settings.model) for arrays in member_arrays(run, OWN)]
-    inputs, context, rng = network_inputs(run), context_of(run), np.random.default_rng(random_seed)
-    measured, size = np.flatnonzero(inputs.has_values), len(inputs.values)
+    if not run.record.regressions:
+        raise AnalysisError(f"The model of '{run.name}' is that of an earlier release; run `moda train` first.")
+    ensemble = Ensemble.from_arrays(run.arrays("model"), run.record.settings.model)
+    inputs, rng = network_inputs(run), np.random.default_rng(random_seed)
+    measured = np.flatnonzero(inputs.has_values)
     strata = _strata(network.iloc[measured])
     for _ in range(settings.reselections):
-        donors = np.arange(len(context.values))
+        donors = np.arange(len(network))
         donors[measured[np.argsort(strata, kind="stable")]] = measured[np.lexsort([rng.random(len(strata)), strata])]
-        shuffled = replace(inputs, values=inputs.values[donors[:size]]), replace(context, values=context.values[donors])
-        yield _select(run, joint_embedding(estimates(members, *shuffled))), donors[:size]
+        yield _select(run, ensemble.embedding(inputs, inputs.strongest[donors])), donors
 
 
 def _strata(molecules: pd.DataFrame) -> Integers:

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from moda_graph.pipeline.feature_providers import EXTENSIONS
 from moda_graph.results.record import Verdict
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.schema import FAMILY_OF_KIND
 from moda_models.arrays import Integers
 from moda_models.communities.scores import score_molecules
 from moda_models.importance.effects import strongest
+from moda_models.skill.states import UNTESTABLE
 
 
 def scored_molecules(run: RunFiles) -> pd.DataFrame:
@@ -20,9 +20,10 @@ def scored_molecules(run: RunFiles) -> pd.DataFrame:
     for column in ("prediction", "spread", "hit_rate"):
         molecules[column] = np.where(has_values, np.nan, predictions[column])
     skill = _states(molecules, run.record.holdout.kinds)
-    for extension in EXTENSIONS:
-        molecules[extension.flag] = predictions[extension.flag] & ~has_values
-        skill = skill.mask(molecules[extension.flag], _states(molecules, getattr(run.record.holdout, extension.name)))
+    skill = skill.mask(predictions["without_atlas"], _states(molecules, run.record.holdout.without_atlas))
+    skill = skill.mask(predictions["borrowed"], _states(molecules, run.record.holdout.borrowing))
+    skill = skill.mask(predictions["walked"], UNTESTABLE)
+    molecules["borrowed"] = predictions["borrowed"] & ~has_values
     molecules = molecules.assign(skill=np.where(has_values, "", skill))
     if len(outside := _members_outside(run, molecules)):
         molecules = pd.concat([molecules, outside], ignore_index=True)
@@ -40,7 +41,7 @@ def _members_outside(run: RunFiles, network: pd.DataFrame) -> pd.DataFrame:
     members = run.table("community_members")
     outside = members[~members["id"].isin(network["id"])]
     outside = outside.merge(run.table("measured")[["id", "importance", "seed", "predicted"]])
-    return outside.assign(measured=~outside["predicted"], **{each.flag: False for each in EXTENSIONS})
+    return outside.assign(measured=~outside["predicted"], borrowed=False)
 
 
 def _states(molecules: pd.DataFrame, verdicts: dict[str, Verdict]) -> "pd.Series[str]":

@@ -1,12 +1,12 @@
 """Whether each molecule of a panel changed in the other cohort as it did in the discovery."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from moda_graph.pipeline.model_inputs import network_inputs
 from moda_graph.pipeline.validation.cohort import Classes, Cohort
 from moda_graph.workspace.run_files import RunFiles
-from moda_models.skill.baselines import random_walk
 
 
 def with_grades(run: RunFiles, molecules: pd.DataFrame) -> pd.DataFrame:
@@ -23,17 +23,14 @@ def directions(
     matched: tuple[Classes, Classes] | None,
     notes: list[str],
 ) -> pd.DataFrame:
-    """Each molecule's change here and there. That of a hidden one here is inferred from those around it."""
-    network = run.table("network")
+    """Each molecule's change here and there. That of a hidden one here is the predicted one."""
     sides: list[tuple[tuple[str, ...], tuple[str, ...]]] = [
         ((case,), (reference,)) for case, reference in (ours.contrasts[0] if ours else ("", ""), other.contrasts[0])
     ]
     if matched:
         sides = [(list(each.values())[-1], next(iter(each.values()))) for each in matched]
     own = ours.changes(*sides[0])["t"] if ours else run.table("measured").set_index("id")["direction"].dropna()
-    inside = own.reindex(network["id"]).to_numpy(float)
-    if (is_known := ~np.isnan(inside)).any():
-        own = own.combine_first(pd.Series(random_walk(network_inputs(run).matrix, inside, is_known), network["id"]))
+    own = own.combine_first(_predicted(run, *sides[0]))
     table = with_grades(run, lead).join(other.changes(*sides[1]), on="id")
     here, words = np.sign(table["id"].map(own)), {1: "up", -1: "down"}
     table = table.assign(
@@ -49,3 +46,18 @@ def directions(
             f"{f', {described[0]} here' if ours else ''})."
         )
     return table[[*table.columns.drop(["t", "p_value", "fdr"]), "p_value", "fdr"]].reset_index(drop=True)
+
+
+def _predicted(run: RunFiles, cases: Sequence[str], references: Sequence[str]) -> "pd.Series[float]":
+    """Each hidden molecule's t, as the mean over the run's contrasts between these groups, whichever way round."""
+    hidden = run.optional_table("hidden")
+    signs = {
+        each.contrast: (each.case in cases and each.reference in references)
+        - (each.case in references and each.reference in cases)
+        for each in run.record.contrasts
+    }
+    # Tables of results name no groups, so each molecule has its strongest contrast, as the measured ones do.
+    if not signs:
+        return hidden.drop_duplicates("id").set_index("id")["t"].dropna()
+    sign = hidden["contrast"].map(signs)
+    return (hidden["t"] * sign)[sign != 0].groupby(hidden["id"]).mean()

@@ -3,7 +3,7 @@
 import polars as pl
 
 from moda_graph.results import catalogue
-from moda_graph.views import listings, wording
+from moda_graph.views import listings, predictions, wording
 from moda_graph.views.export import frames
 from moda_graph.views.methods import Methods
 from moda_graph.views.results import Results
@@ -20,7 +20,7 @@ def sheets_of(results: Results) -> dict[str, pl.DataFrame]:
     sheets: dict[str, pl.DataFrame] = {
         "Hubs": frames.stored(results.files, "hubs"),
         "Untested candidates": frames.converted(listings.candidates(scores, results.table("communities"))),
-        "Self-check": frames.converted(wording.skill_table(record)),
+        "Self-check": frames.converted(predictions.skill_table(record)),
     }
     for declared in catalogue.tables():
         if declared.sheet and results.files.has_table(name := declared.name.rstrip("*")):

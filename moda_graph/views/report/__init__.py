@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from moda_graph.views import listings, wording
+from moda_graph.views import listings, predictions, wording
 from moda_graph.views.changes import MIXED
 from moda_graph.views.figures import early_figures, late_figures
 from moda_graph.views.figures.drawing import Figure
@@ -59,7 +59,7 @@ def report(run: RunFiles, ahead: Ahead | None = None) -> bytes:
         record=record,
         simulated=results.is_simulated,
         caveats=wording.caveats(run),
-        verdicts=wording.verdicts(record),
+        verdicts=predictions.verdicts(record),
         best=listings.foremost(listings.graded(communities), _BEST_COMMUNITIES, each=1)["community"].tolist(),
         processes=_rows(listings.foremost(listings.graded(processes), _BEST_PROCESSES, each=3)),
         processes_in_numbers=wording.processes_in_numbers(processes) if len(processes) else None,

@@ -1,63 +1,81 @@
-"""An ensemble that tests itself: each member is kept from one fold of the measured molecules, and predicts it."""
+"""One or more trained networks, and what they say together."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
-from moda_models.arrays import Floats, Integers
-from moda_models.context.features import Context
-from moda_models.gnn.inputs import NetworkInputs
+from moda_models.arrays import Floats, Singles
+from moda_models.gnn.inputs import NetworkInputs, Signature
+from moda_models.gnn.model import GatedNetwork
 from moda_models.gnn.settings import ModelSettings
-from moda_models.gnn.training import Estimate, Member, choose_device, train_member, undivided
-from moda_models.skill.folds import visible_without
+from moda_models.gnn.training import Losses, new_network, output, tensors, train_network, undivided
+
+
+class Estimate(NamedTuple):
+    """A row per molecule of a signature."""
+
+    mean: Floats
+    scale: Floats
+    gates: Singles
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    members: list[Member]
-    losses: list[list[tuple[int, float, float]]]
-    held_out: Floats  # each measured molecule's prediction by the member that never saw it, else NaN
-    held_out_ridge: Floats
+    members: list[GatedNetwork]
 
+    @classmethod
+    def train(
+        cls, inputs: NetworkInputs, signatures: Sequence[Signature], settings: ModelSettings, random_seed: int
+    ) -> tuple[Self, list[Losses]]:
+        """On the signatures that the networks will speak for; if there is none, on the rest, for the embedding."""
+        taught = [each for each in signatures if each.folds.is_for_network] or signatures
+        seeds = np.random.SeedSequence(random_seed).generate_state(settings.ensemble).tolist()
+        with undivided():
+            members, losses = zip(*(train_network(inputs, taught, settings, seed) for seed in seeds), strict=True)
+        return cls(list(members)), list(losses)
 
-def train_ensemble(
-    inputs: NetworkInputs,
-    context: Context,
-    folds: Integers,
-    settings: ModelSettings,
-    random_seed: int,
-    on_member: Callable[[], None] = lambda: None,
-) -> Ensemble:
-    """A member's fold takes no part in its features, fitting or stopping. Members train side by side."""
-    members, losses, (held_out, ridge) = [], [], np.full((2, len(folds)), np.nan)
-    seeds = np.random.SeedSequence(random_seed).generate_state(settings.ensemble).tolist()
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], settings: ModelSettings) -> Self:
+        features, parts = arrays["0/encode.weight"].shape[1], len(arrays["0/gate.bias"])
+        widths = features, parts, arrays["0/encode_own.weight"].shape[1] - parts
+        members = [new_network(*widths, settings=settings).eval() for _ in range(settings.ensemble)]
+        for number, member in enumerate(members):
+            member.load_state_dict({name: torch.tensor(arrays[f"{number}/{name}"]) for name in member.state_dict()})
+        return cls(members)
 
-    def train(fold: int) -> tuple[Member, list[tuple[int, float, float]]]:
-        visible, unseen = visible_without(context.has_values, folds, fold), folds == fold
-        features = context.features(visible)
-        member, curve = train_member(inputs, context, features, visible, settings, seeds[fold])
-        estimate = member.estimate(inputs, context, features, visible, unseen)
-        held_out[unseen], ridge[unseen] = estimate.prediction, estimate.ridge
-        return member, curve
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        return {
+            f"{number}/{name}": each.cpu().numpy()
+            for number, member in enumerate(self.members)
+            for name, each in member.state_dict().items()
+        }
 
-    with undivided() as threads, ThreadPoolExecutor(threads if choose_device(settings).type == "cpu" else 1) as pool:
-        for member, curve in pool.map(train, range(settings.ensemble)):
-            members.append(member)
-            losses.append(curve)
-            on_member()
-    return Ensemble(members, losses, held_out, ridge)
+    def estimate(self, inputs: NetworkInputs, signature: Signature) -> Estimate:
+        """The molecules that were set aside are predicted without any of them, and the rest with every value."""
+        mean, scale = signature.prediction.copy(), np.full(len(signature.places), signature.unit)
+        gates, set_aside = np.ones_like(signature.contributions), signature.folds.set_aside
+        if not signature.folds.is_for_network:
+            return Estimate(mean, scale, gates)
+        judges = np.flatnonzero(set_aside)
+        others = np.setdiff1d(np.arange(len(mean)), judges)
+        with undivided(), torch.no_grad():
+            for rows, visible in ((judges, ~set_aside), (others, np.ones_like(set_aside))):
+                features = inputs.features(signature.shown(visible, len(inputs.values)))
+                said = [output(member, inputs, signature, features, rows) for member in self.members]
+                correction, factor, gates[rows] = (
+                    torch.stack(each).mean(dim=0).cpu().numpy() for each in zip(*said, strict=True)
+                )
+                mean[rows] += signature.unit * correction
+                scale[rows] *= factor
+        return Estimate(mean, scale, gates)
 
-
-def estimates(members: list[Member], inputs: NetworkInputs, context: Context) -> list[Estimate]:
-    """Each member's estimate with every measurement visible."""
-    features, everyone = context.features(context.has_values), np.ones(len(inputs.values), bool)
-    with undivided():
-        return [member.estimate(inputs, context, features, context.has_values, everyone) for member in members]
-
-
-def joint_embedding(members: list[Estimate]) -> NDArray[np.float16]:
-    """The members' embeddings side by side, each about its mean."""
-    return np.hstack([each.embedding - each.embedding.mean(axis=0) for each in members]).astype(np.float16)
+    def embedding(self, inputs: NetworkInputs, values: Floats) -> NDArray[np.float16]:
+        """Of the disease network, given these values: the members' side by side, each about its mean."""
+        arrays = inputs.features(values), inputs.directed_edges, np.arange(len(values))
+        with undivided(), torch.no_grad():
+            joint = np.hstack([each.embed(*tensors(each, *arrays)).cpu().numpy() for each in self.members])
+        return np.asarray(joint - joint.mean(axis=0), np.float16)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from moda_models.arrays import Flags, Floats, Integers, Singles
+from moda_models.hidden.folds import Folds
 from moda_models.network.adjacency import adjacency
 
 
@@ -16,12 +17,17 @@ class NetworkInputs:
 
     edges: Integers  # distinct pairs of rows
     structure: Floats  # kind and topology, which every molecule has
-    values: Floats  # importance, then the other statistics; NaN for a molecule without data
+    values: Floats  # importance, then any direction; NaN for a molecule without data
     is_seed: Flags
 
     @property
     def has_values(self) -> Flags:
         return ~np.isnan(self.values[:, 0])
+
+    @property
+    def strongest(self) -> Floats:
+        """One value per molecule for the whole study: its direction, or its importance if it has none."""
+        return self.values[:, -1]
 
     @cached_property
     def directed_edges(self) -> Integers:
@@ -33,14 +39,15 @@ class NetworkInputs:
     def matrix(self) -> csr_array:
         return adjacency(len(self.values), self.edges)
 
-    def features(self, visible: Flags) -> Singles:
-        """Each molecule's features when only the `visible` molecules' values are known.
+    def features(self, values: Floats) -> Singles:
+        """Each molecule's features, given one signed value for each that is visible and NaN for the rest.
 
-        All propagation starts from the masked values, so nothing of a masked molecule comes back to it.
+        All propagation starts from these, so nothing of a masked molecule comes back to it.
         """
-        shown = self.values[visible]
-        known = np.zeros((len(visible), shown.shape[1] + 1), np.float32)
-        known[visible, :-1] = np.nan_to_num((shown - shown.mean(axis=0)) / np.maximum(shown.std(axis=0), 1e-9))
+        visible, known = ~np.isnan(values), np.zeros((len(values), 3), np.float32)
+        if visible.any():
+            shown = np.column_stack([np.abs(values[visible]), values[visible]])
+            known[visible, :-1] = (shown - shown.mean(axis=0)) / np.maximum(shown.std(axis=0), 1e-9)
         known[visible, -1] = 1
         one_hop = self.matrix @ known
         two_hops = self.matrix @ (one_hop / np.maximum(np.diff(self.matrix.indptr), 1, dtype=np.float32)[:, None])
@@ -49,3 +56,27 @@ class NetworkInputs:
             part for sums in (one_hop.T, two_hops.T) for part in (*(sums[:-1] / (sums[-1] + 1)), np.log1p(sums[-1]))
         ]
         return np.vstack([*around, known.T, self.structure.T], dtype=np.float32).T.copy()
+
+
+@dataclass(frozen=True)
+class Signature:
+    """One regression's outcome, as the network takes it. Its rows are the measured molecules, and then hidden ones."""
+
+    values: Floats  # of the measured molecules
+    folds: Folds
+    prediction: Floats
+    contributions: Singles  # rows x blocks, the same blocks in every signature
+    descriptors: Singles
+    places: Integers  # in the disease network, or -1
+
+    @cached_property
+    def unit(self) -> float:
+        """The regression's usual error."""
+        errors = (self.values - self.prediction[: len(self.values)])[~self.folds.set_aside]
+        return max(float(np.sqrt(np.mean(errors**2))), 1e-9)
+
+    def shown(self, visible: Flags, size: int) -> Floats:
+        """The `visible` measured values in their places in the disease network, and NaN elsewhere."""
+        places, result = self.places[: len(self.values)], np.full(size, np.nan)
+        result[places[visible & (places >= 0)]] = self.values[visible & (places >= 0)]
+        return result

@@ -1,4 +1,4 @@
-"""A two-layer graph network with a gate over the knowledge graph's sources."""
+"""A two-layer graph network that gates the regression's blocks, and says how sure each prediction is."""
 
 import warnings
 from typing import NamedTuple
@@ -18,6 +18,9 @@ with warnings.catch_warnings():
     from torch_geometric.nn import GATv2Conv, GCNConv, SAGEConv
 
 __all__ = ["Data", "GatedNetwork", "Output"]
+
+_SHIFT_PACE = 0.3  # a free shift fits noise sooner than the gates do, so it learns more slowly
+_SCALE_RANGE = 1.5  # in logs: a hidden molecule unlike any measured one must not get an absurd scale
 
 
 class _Uncompiled:
@@ -47,52 +50,68 @@ class _Sage(_Uncompiled, SAGEConv): ...  # type: ignore[misc]
 
 
 class Output(NamedTuple):
-    prediction: Tensor
-    embedding: Tensor
+    correction: Tensor
+    scale: Tensor
     gates: Tensor
 
 
 class GatedNetwork(nn.Module):
-    """Predicts importance as the context's contributions, each gated, plus a term from the disease network.
+    """Learns what the regression leaves: a correction to each prediction, and the scale of its error.
 
-        h = ELU(W x)                      x: molecules x features;  h: molecules x width
-        h = h + ELU(Conv1(h, h))
-        o = h + V c                       c: molecules x parts, the contributions, scaled
-        z = o + ELU(Conv2(h, o))          the embedding; Conv(senders, receivers)
-        y = 2 sigmoid(G z) . c + u . z    the prediction, of which 2 sigmoid(G z) are the gates
+        h = ELU(W x)                      x: the disease network's molecules x features;  h: molecules x width
+        h = h + ELU(Conv1(h))
+        e = h + ELU(Conv2(h))             the embedding; zero for a molecule outside the network
+        z = e + ELU(V [c, d])             c: the blocks' contributions;  d: what else describes the molecule
+        correction = (2 sigmoid(G z) - 1) . c + u . z,    of which 2 sigmoid(G z) are the gates
+        log scale  = v . [z, d]
 
-    Gates start at 1 and that term at 0, so training starts from the regression. A molecule's context holds its
-    neighbours' values, so it steers that molecule's own attention and gates and is never passed along an edge.
+    Gates and scale start at 1 and u at 0, so training starts from the regression. A molecule's contributions hold its
+    neighbours' values, so they are never passed along an edge.
     """
 
-    def __init__(self, features: int, parts: int, settings: ModelSettings) -> None:
+    def __init__(self, features: int, parts: int, descriptors: int, settings: ModelSettings) -> None:
         super().__init__()
         width = settings.heads * settings.channels
         self.batch_edges = settings.batch_edges
-        self.encode, self.encode_context = nn.Linear(features, width), nn.Linear(parts, width)
+        self.encode, self.encode_own = nn.Linear(features, width), nn.Linear(parts + descriptors, width)
         self.first, self.second = _layer(settings), _layer(settings)
         self.dropout = settings.dropout
-        self.generator: torch.Generator | None = None  # its own, so that networks can train side by side
-        self.gate, self.read_out = nn.Linear(width, parts), nn.Linear(width, 1)
-        for parameter in (*self.gate.parameters(), *self.read_out.parameters()):
-            nn.init.zeros_(parameter)
+        self.generator: torch.Generator | None = None  # its own, so that the program's other draws stay as they are
+        self.gate, self.shift, self.scale = (
+            nn.Linear(width, parts),
+            nn.Linear(width, 1),
+            nn.Linear(width + descriptors, 1),
+        )
+        for layer in (self.gate, self.shift, self.scale):
+            nn.init.zeros_(layer.weight)
+            nn.init.zeros_(layer.bias)
 
-    def forward(self, features: Tensor, contributions: Tensor, edges: Tensor, wanted: Tensor) -> Output:
-        """The output for the `wanted` molecules, a mask. Edges that cannot reach them are skipped."""
+    def forward(
+        self, features: Tensor, edges: Tensor, places: Tensor, contributions: Tensor, descriptors: Tensor
+    ) -> Output:
+        """The last three have a row per molecule to predict. `places` are their rows of `features`, or -1."""
+        inside = (places >= 0).nonzero()[:, 0]
+        state = _elu(self.encode_own(torch.cat([contributions, descriptors], dim=1)))
+        state = state.index_add(0, inside, self.embed(features, edges, places[inside]))
+        gates = 2 * torch.sigmoid(self.gate(state))
+        correction = ((gates - 1) * contributions).sum(dim=1) + _SHIFT_PACE * self.shift(state)[:, 0]
+        log_scale = self.scale(torch.cat([state, descriptors], dim=1))[:, 0]
+        return Output(correction, log_scale.clamp(-_SCALE_RANGE, _SCALE_RANGE).exp(), gates)
+
+    def embed(self, features: Tensor, edges: Tensor, rows: Tensor) -> Tensor:
+        """The embedding of these rows. Edges that cannot reach them are skipped."""
         degree = torch.bincount(edges[1], minlength=len(features))
+        wanted = torch.zeros_like(degree, dtype=torch.bool).index_fill(0, rows, True)
         last_edges = _edges_into(wanted, edges)
         needed = wanted.index_fill(0, last_edges[0], True)
         state = _elu(self.encode(features))
-        state = state + _elu(self._convolve(self.first, state, state, _edges_into(needed, edges), degree))
-        own = state + self.encode_context(contributions / (contributions.abs().mean() + 1e-9) / 4)
-        rows, second = wanted.nonzero()[:, 0], self._convolve(self.second, state, own, last_edges, degree)
-        embedding = own.index_select(0, rows) + _elu(second.index_select(0, rows))
-        gates = 2 * torch.sigmoid(self.gate(embedding))
-        return Output((gates * contributions[rows]).sum(dim=1) + self.read_out(embedding)[:, 0], embedding, gates)
+        state = state + _elu(self._convolve(self.first, state, _edges_into(needed, edges), degree))
+        second = self._convolve(self.second, state, last_edges, degree)
+        return state.index_select(0, rows) + _elu(second.index_select(0, rows))
 
-    def _convolve(self, layer: nn.Module, senders: Tensor, receivers: Tensor, edges: Tensor, degree: Tensor) -> Tensor:
+    def _convolve(self, layer: nn.Module, state: Tensor, edges: Tensor, degree: Tensor) -> Tensor:
         """With more edges than fit at once, training takes a sample of them, and prediction a batch at a time."""
-        batches = 1 + edges.shape[1] // self.batch_edges
+        batches, senders = 1 + edges.shape[1] // self.batch_edges, state
         if self.training:
             senders = senders * self._uniform(senders.shape, senders.device).ge_(self.dropout).div_(1 - self.dropout)
 
@@ -101,14 +120,14 @@ class GatedNetwork(nn.Module):
             if isinstance(layer, GCNConv):
                 out = layer(senders, batch, stands_for * degree[batch].prod(dim=0).rsqrt())
             else:
-                out = layer((senders, receivers), batch)
+                out = layer((senders, state), batch)
             return out
 
         if batches == 1:
             return apply(edges)
         if self.training:
             return apply(edges[:, self._uniform(edges.shape[1:], edges.device) < 1 / batches], batches)
-        result = torch.empty_like(receivers)
+        result = torch.empty_like(state)
         for batch in range(batches):
             result[batch::batches] = apply(edges[:, edges[1] % batches == batch])[batch::batches]
         return result

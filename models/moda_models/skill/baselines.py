@@ -1,42 +1,40 @@
-"""The simple predictors that the model is shown beside."""
+"""The simple predictors that the model is shown beside.
+
+`values` has a row per molecule, with NaN for those that are not visible, and may have a column per fit.
+"""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from moda_models.arrays import Flags, Floats, Integers
-from moda_models.skill.folds import visible_without
+from moda_models.arrays import Floats, Singles
 
 _RESTART = 0.3
-_STEPS = 40
+_STEPS = 20
 
 
-def random_walk(matrix: csr_array, importance: Floats, visible: Flags) -> Floats:
-    """The walk of the visible importances, divided by the walk of their mask."""
-    start = reached = _with_counts(importance, visible)
-    degree = np.maximum(np.diff(matrix.indptr), 1)[:, None]
+def random_walk(matrix: csr_array, values: Floats) -> Floats:
+    """The walk of the visible values, divided by the walk of their mask."""
+    return _ratio(walked(matrix, _with_counts(values)), values)
+
+
+def neighbour_mean(matrix: csr_array, values: Floats) -> Floats:
+    return _ratio(matrix @ _with_counts(values), values)
+
+
+def walked(matrix: csr_array, start: Singles) -> Singles:
+    """Where a walk with restarts spends its time, for each column of starting weights."""
+    onward = ((1 - _RESTART) / np.maximum(np.diff(matrix.indptr), 1)).astype(np.float32)
+    step = csr_array((onward[matrix.indices], matrix.indices, matrix.indptr), matrix.shape)
+    reached, restarts = start, np.float32(_RESTART) * start
     for _ in range(_STEPS):
-        reached = (1 - _RESTART) * (matrix @ (reached / degree)) + _RESTART * start
-    return _ratio(reached, importance[visible].mean())
+        reached = step @ reached + restarts
+    return reached
 
 
-def neighbour_mean(matrix: csr_array, importance: Floats, visible: Flags) -> Floats:
-    return _ratio(matrix @ _with_counts(importance, visible), importance[visible].mean())
+def _with_counts(values: Floats) -> Singles:
+    return np.column_stack([np.nan_to_num(values), ~np.isnan(values)]).astype(np.float32)
 
 
-def held_out_baselines(matrix: csr_array, importance: Floats, folds: Integers) -> dict[str, Floats]:
-    """Each baseline's prediction for the molecules of each fold, made without that fold."""
-    predictors = {"random_walk": random_walk, "neighbour_mean": neighbour_mean}
-    predictions = {name: np.full(len(folds), np.nan) for name in predictors}
-    for fold in range(folds.max() + 1):
-        visible, rows = visible_without(~np.isnan(importance), folds, fold), np.flatnonzero(folds == fold)
-        for name, predict in predictors.items():
-            predictions[name][rows] = predict(matrix, importance, visible)[rows]
-    return predictions | {"degree": np.diff(matrix.indptr)[: len(folds)].astype(float)}
-
-
-def _with_counts(importance: Floats, visible: Flags) -> Floats:
-    return np.column_stack([np.where(visible, importance, 0), visible])
-
-
-def _ratio(sums: Floats, unreached: float) -> Floats:
-    return np.asarray(np.divide(sums[:, 0], sums[:, 1], out=np.full(len(sums), unreached), where=sums[:, 1] > 0))
+def _ratio(sums: Singles, values: Floats) -> Floats:
+    totals, counts = (each.reshape(values.shape) for each in np.hsplit(sums, 2))
+    return np.where(counts > 0, totals / np.where(counts > 0, counts, 1), np.nanmean(values, axis=0))

@@ -1,0 +1,1 @@
+"""Predicting the change of molecules that were not measured, from those that were."""
