@@ -1,6 +1,7 @@
 """The self-check, and what a run may claim because of it."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -11,22 +12,26 @@ import moda_graph as moda
 from moda_graph.demo.simulation import simulate
 from moda_graph.pipeline import stages
 from moda_graph.pipeline.repeating import fifths
+from moda_graph.results.labels import labels_of
 from moda_loaders.omics.matrix import read_omics
 from moda_models.importance.settings import SeedSettings
+from moda_models.skill.states import ABOVE_CHANCE
 
-QUICK = {"ensemble": 5, "epochs": 2}
+QUICK = {"epochs": 2}
 
 
 def test_the_self_check_is_recorded_and_decides_what_hidden_molecules_may_be(demo):
     run, holdout = demo.run, demo.run.record["holdout"]
     assert holdout["low"] < holdout["model"] < holdout["high"]
-    assert holdout["molecules"] == len(run.scores.query("measured and not seed and hop.notna()"))
+    assert holdout["molecules"] == len(run.effects)
     assert min(holdout["random_walk"], holdout["neighbour_mean"]) > 0.1 > abs(holdout["degree"])
-    assert dict(run.skill[["kind", "state"]].to_numpy()) == {"protein": "skill shown", "metabolite": "untestable"}
+    states = dict(run.skill[["kind", "state"]].to_numpy())
+    assert states["protein"] in ABOVE_CHANCE and states["metabolite"] == "untestable"
     hidden = run.hubs.query("not measured")
     assert set(hidden["kind"]) == {"protein"} and (hidden["hit_rate"] > 0.25).all()
+    assert set(hidden["direction"]) == {"up"} and (hidden["direction_probability"] >= 0.9).all()
     assert set(run.candidates["symbol"]) == {each for each in demo.simulation.hidden if each.startswith("C")}
-    assert (run.scores.query("not measured")["spread"] > 0).all()
+    assert (run.scores.query("not measured and kind == 'protein'")["spread"] > 0).all()
 
 
 def test_without_skill_no_hidden_molecule_is_a_hub(project, demo):
@@ -57,8 +62,11 @@ def test_borrowing_helps_the_molecules_that_the_other_run_measured_and_no_others
     hidden, before = (each.scores.query("not measured").set_index("symbol").sort_index() for each in (run, alone))
     helped = hidden.index.isin(lacking)
     assert (hidden["borrowed"] == helped).all() and hidden["prediction"][~helped].equals(before["prediction"][~helped])
-    truth = demo.run.scores.set_index("symbol")["importance"]
-    assert hidden["prediction"][helped].corr(truth) > 0.9 > before["prediction"][helped].corr(truth)
+    truth = demo.run.effects.set_index("symbol")["t"]
+    with_it, without = (
+        each.hidden.set_index("symbol").loc[lacking, "t"].corr(truth, "spearman") for each in (run, alone)
+    )
+    assert with_it > 0.9 > without and set(run.hidden.query("basis == 'borrowed'")["symbol"]) == set(lacking)
     # The borrowed skill must not vouch for the molecules that nobody measured.
     assert run.record["holdout"]["kinds"] == alone.record["holdout"]["kinds"]
     assert run.record["holdout"]["borrowing"]["protein"]["model"] > 0.9
@@ -82,12 +90,15 @@ def test_an_explanation_names_the_neighbours_that_rose_and_paths_that_exist(demo
     drivers = explanation.drivers
     assert set(drivers["symbol"]) <= demo.simulation.planted and set(drivers["change"]) == {"up"}
     edges = {frozenset(symbols[[row.source, row.target]]) for row in run.edges.itertuples()}
+    symbol_of = dict(zip(labels_of(run.scores), run.scores["symbol"], strict=True))
     for driver, path in zip(drivers["symbol"], drivers["path"], strict=True):
-        stops = [word for word in path.split() if word in set(symbols)]
+        stops = [symbol_of[label] for label in re.split(r" <?-\[.*?\]->? ", path)]
         assert (stops[0], stops[-1]) == (hub, driver) and path.count("simulated_edges") == len(stops) - 1
         assert {frozenset(stops[:2]), frozenset(stops[-2:])} <= edges
-    average = explanation.molecule["prediction"] - explanation.features["contribution"].sum()
-    assert average == pytest.approx(0.5, abs=0.02) and explanation.features["gate"].dropna().between(0, 2).all()
+    average = explanation.hidden["t"].item() - explanation.features["contribution"].sum()
+    assert average == pytest.approx(run.effects["t"].mean()) and "Prediction, disease vs healthy: up" in str(
+        explanation
+    )
     assert run.explain(drivers["id"][0]).statistics["feature"].tolist() == [drivers["symbol"][0]]
 
 

@@ -16,7 +16,7 @@ from moda_graph.pipeline.hidden.tiers import tiers_of
 from moda_graph.pipeline.model_inputs import network_inputs
 from moda_graph.pipeline.snapshot import Snapshot
 from moda_graph.workspace.run_files import RunFiles
-from moda_models.arrays import Floats
+from moda_models.arrays import Floats, Integers
 from moda_models.hidden.blocks import Block
 from moda_models.hidden.ridge import Ridge
 from moda_models.importance.effects import direction_words
@@ -116,19 +116,19 @@ def _gates(run: RunFiles, signature: Measured, basis: str, molecule: str) -> dic
     return {}
 
 
-def _path(snapshot: Snapshot, blocks: Sequence[Block], members: np.ndarray, row: int, driver: int) -> tuple[str, str]:
-    """The basis of the block that makes the two most alike, and how it joins them."""
+def _path(snapshot: Snapshot, blocks: Sequence[Block], members: Integers, row: int, driver: int) -> tuple[str, str]:
+    """A basis, and how it joins the two: by a link of their own, or else by the block that makes them most alike."""
+    start, end, links = int(members[row]), int(members[driver]), snapshot.tables.links
+    if snapshot.neighbours[start, end]:
+        return "links", _as_cypher(snapshot.labels, links, [start, end])
     shared = [block.features[[row]] * block.features[[driver]] for block in blocks]
-    best = int(np.argmax([each.sum() for each in shared]))
-    block, start, end = blocks[best], int(members[row]), int(members[driver])
+    block = blocks[best := int(np.argmax([each.sum() for each in shared]))]
     if block.is_dense or block.basis == "atlas":
         title = _LIKENESS.get(block.basis, f"alike in what was {block.name}")
         return block.basis, f"{snapshot.labels[start]} -[{title}]- {snapshot.labels[end]}"
-    links, via = snapshot.tables.links, csr_array(shared[best]).toarray()[0]
     if block.name in RELATION_LAYERS:
         links = links.filter(pl.col("type").is_in(RELATION_LAYERS[block.name][0]))
-    stops = [start, end] if via[start] or via[end] else [start, int(via.argmax()), end]
-    return block.basis, _as_cypher(snapshot.labels, links, stops)
+    return block.basis, _as_cypher(snapshot.labels, links, [start, int(csr_array(shared[best]).argmax()), end])
 
 
 def _as_cypher(labels: Sequence[str] | np.ndarray, links: pl.DataFrame, stops: list[int]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from moda_graph.results.record import ATLAS, BORROWED, GRAPH, Holdout
@@ -12,7 +13,7 @@ from moda_models.skill.verdict import skill, state_of
 
 def figures(judged: pd.DataFrame) -> dict[str, Any]:
     """The skill in these rows of forecasts, and the verdict on it."""
-    cells = judged.groupby(["contrast", "kind", "fold"], dropna=False).ngroup().to_numpy(int)
+    cells = np.asarray(judged.groupby(["contrast", "kind", "fold"], dropna=False).ngroup(), np.int64)
     truth, molecules = judged["truth"].to_numpy(), judged["id"].nunique()
     others = {name: judged[name].to_numpy(float) for name in ("ridge", "random_walk", "neighbour_mean", "degree")}
     result = skill(truth, {"model": judged["value"].to_numpy()} | others, cells, molecules)
