@@ -199,6 +199,14 @@ BRENDA_JSON = json.dumps(
 )
 
 
+def hpa_table(values, sample="Tissue", value="nTPM"):
+    """Genes x samples in the Human Protein Atlas's long layout."""
+    rows = ((f"ENSG{gene + 1:011}", "-", f"part {n}", each) for (gene, n), each in np.ndenumerate(values))
+    return tsv(("Gene", "Gene name", sample, value), *rows)
+
+
+_AMOUNTS = np.random.default_rng(0).lognormal(2, 1, (3, 6)).round(1)
+_METABOLITES = ("L-carnitine", "pyruvate", "L-palmitoylcarnitine")
 HURI = "ENSG00000000001\tENSG00000000002\n"
 MITAB = "#uidA uidB altA altB aliasA aliasB pmids taxa taxb sourcedb Negative edgetype\nuniprotkb:P00001 uniprotkb:P00002 - - - - - taxid:9606 taxid:9606 - false X\n"
 # By the end of the address.
@@ -219,6 +227,13 @@ OPEN = {
     "aliases.v12.0.txt.gz": "#string_protein_id\talias\tsource\n9606.P2\tHGNC:2\tEnsembl_HGNC_hgnc_id\n",
     "2023.txt.zip": zipped("9606.mitab.txt", MITAB.replace(" ", "\t")),
     "HuRI.tsv": HURI,
+    **{
+        f"{name}.tsv.zip": zipped(f"{name}.tsv", hpa_table(_AMOUNTS))
+        for name in ("rna_tissue_consensus", "rna_tissue_fantom", "rna_celline", "rna_single_cell_type")
+    },
+    "_metdata.csv": tsv(
+        ("", *"abcdef"), ("", *["Tumor", "Normal"] * 3), *zip(_METABOLITES, *_AMOUNTS.T, strict=True)
+    ).replace("\t", ","),
     "human.tsv": "AAA\tBBB\tActivation\t1\n",
     "/interactions": "source\ttarget\tis_directed\nP00001\tP00002\t1\n",
     "/enzsub": "enzyme\tsubstrate\nP00002\tP00001\n",

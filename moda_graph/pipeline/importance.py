@@ -1,6 +1,6 @@
 """Importance per feature and per molecule, from samples, tables of results or precomputed measures."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from moda_graph.pipeline.atlas_overlap import left_out_caveat, tables_holding
 from moda_graph.pipeline.design import describe_design
 from moda_graph.pipeline.expression import ABSOLUTE_SCALES, group_means, linear_expression
 from moda_graph.pipeline.flux.metabolism import Metabolism
@@ -22,6 +23,7 @@ from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
 from moda_graph.results.record import ContrastDesign, QualityControl
 from moda_graph.workspace.per_sample import pack_samples
+from moda_loaders.atlas.table import AtlasTable
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.annotations import LABEL, align_features
@@ -50,6 +52,7 @@ class Scored:
     per_sample: dict[str, NDArray[Any]] = field(default_factory=dict)  # samples.safetensors
     classes: list[pd.DataFrame] = field(default_factory=list)  # each omic's `classified` features
     caveats: list[str] = field(default_factory=list)
+    atlas_left_out: list[str] = field(default_factory=list)
     filtered: bool = False
     shares_patients: bool = False  # whether genes and metabolites do
     expression: pd.DataFrame | None = None  # each group's mean mRNA, for knockouts
@@ -65,12 +68,16 @@ def score_samples(
     metabolism: Metabolism | None,
     *,
     learners: bool,
+    atlas: Sequence[AtlasTable] = (),
 ) -> Scored:
     """Test every feature of every omic in every contrast."""
     with progress("Reading the study"):
         sheet, prepared = prepare(study, samples, resolver, without)
     scored, features, molecules = Scored(pd.DataFrame(), pd.DataFrame(), pd.DataFrame()), [], []
     scored.caveats = [finding.caveat for finding in all_findings(sheet, (omic.quality for omic in prepared.values()))]
+    scored.atlas_left_out = tables_holding(prepared, atlas)
+    if scored.atlas_left_out:
+        scored.caveats.append(left_out_caveat(scored.atlas_left_out))
     scored.quality = QualityControl(
         omics={name: omic.quality.record() for name, omic in prepared.items() if omic.quality},
         covariates=sheet.covariate_kinds,

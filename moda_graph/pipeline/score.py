@@ -75,7 +75,8 @@ def _add_effects(run: RunFiles, job: Job, *, learners: bool) -> Scored:
     resolver = resolver_for(store)
     if study.samples:
         metabolism = Metabolism(study.flux, store, resolver) if study.flux else None
-        scored = score_samples(study, study.samples, resolver, job.without, metabolism, learners=learners)
+        atlas = snapshot_of(store).atlas if learners else []
+        scored = score_samples(study, study.samples, resolver, job.without, metabolism, learners=learners, atlas=atlas)
         if metabolism:
             run.record.flux = {role: Input(**each) for role, each in metabolism.inputs.items()}
         if scored.expression is not None:
@@ -90,6 +91,7 @@ def _add_effects(run: RunFiles, job: Job, *, learners: bool) -> Scored:
     run.record.contrasts = scored.designs
     run.record.filtered = scored.filtered
     run.record.quality = scored.quality
+    run.record.atlas_left_out = scored.atlas_left_out
     run.record.caveats = scored.caveats
     return scored
 

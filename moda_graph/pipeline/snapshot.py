@@ -103,6 +103,7 @@ class Snapshot:
         for family in _FAMILIES:
             self.resolver.molecules(family)
         _ = self.tables
+        self._atlases.clear()  # a build may have brought this workspace the private tables
 
     def cached(self, read: Callable[..., Part], *arguments: str | int) -> Part:
         """`read(store, *arguments)`, kept in the workspace for as long as the graph stays the same."""

@@ -177,7 +177,7 @@ class RunRecord(_Part):
     timings: dict[str, float] = {}
 
     borrowed: list[Borrowed] = []
-    atlas_left_out: list[str] = []
+    atlas_left_out: list[str] = []  # the atlas's tables that hold the study's own samples
     flux: dict[str, Input] | None = None
     mapping: dict[str, Mapped] = {}
     contrasts: list[ContrastDesign] = []

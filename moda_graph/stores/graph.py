@@ -94,7 +94,7 @@ class GraphStore(ABC):
 
     def _public_atlas_content(self, name: str, entry: dict[str, Any]) -> bytes:
         """A public table that the workspace lacks."""
-        raise StoreError(f"{self.place} has lost the atlas table '{name}'; run `moda build` again.")
+        raise self.workspace.lost_atlas(name)
 
     def free_memory(self) -> None:  # noqa: B027
         """Let go of what earlier queries have left in this process."""

@@ -1,5 +1,6 @@
 """The knowledge graph on a Neo4j server."""
 
+import hashlib
 import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 LABELS = (
     "Moda",
+    "ModaAtlas",
     "Molecule",
     "Gene",
     "Protein",
@@ -107,6 +109,13 @@ class Neo4jGraph(GraphStore):
     def close(self) -> None:
         self.connection.close()
 
+    def _public_atlas_content(self, name: str, entry: dict[str, Any]) -> bytes:
+        # Reading must not create a workspace.
+        keeps = self.workspace.path.is_dir()
+        download = self.workspace.memory.cache(_download_atlas, ignore=["graph"]) if keeps else _download_atlas
+        content: bytes = download(self, name, entry["checksum"])
+        return content
+
     def _read(self, work: Callable[[Transaction, State], Result]) -> Result:
         return self.connection.read(lambda transaction, state: work(transaction, self._whole(state)))
 
@@ -119,6 +128,17 @@ class Neo4jGraph(GraphStore):
         if "manifest" not in state:
             raise self.no_graph()
         return state
+
+
+def _download_atlas(graph: Neo4jGraph, name: str, checksum: str) -> bytes:
+    rows = graph.connection.read(lambda transaction, _: run(transaction, "atlas_content", checksum=checksum))
+    content = rows[0]["content"] if rows else None
+    if not isinstance(content, bytes) or hashlib.sha256(content).hexdigest() != checksum:
+        raise StoreError(
+            f"{graph.place}: the atlas table '{name}' was removed or changed; run `moda build` again where the graph "
+            "was built."
+        )
+    return content
 
 
 def _rows(result: neo4j.Result) -> Rows:

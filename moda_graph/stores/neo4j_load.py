@@ -76,6 +76,10 @@ def load_graph(connection: Connection, graph: KnowledgeGraph, *, replace: bool) 
             own_keys=[*MOLECULES, *PATHWAYS, "retired"],
             own_labels=["Molecule", "Pathway", *(label for labels in LABELS_OF_KIND.values() for label in labels)],
         )
+    public = {name: table for name, table in graph.manifest.get("atlas", {}).items() if table["public"]}
+    write("retire_atlas", names=list(public))
+    for name, table in public.items():
+        write("merge_atlas", name=name, checksum=table["checksum"], content=graph.atlas[name])
     write("merge_pathways", **graph.pathways.to_dict(as_series=False))
     with (
         progress("Loading Neo4j", graph.molecules.height + graph.relationships.height) as advance,

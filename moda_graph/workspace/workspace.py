@@ -5,6 +5,7 @@ import io
 import json
 import os
 import secrets
+import shutil
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -128,6 +129,9 @@ class Workspace:
             manifest = self.manifest()
             earlier = {*files, *map(_atlas_file, manifest.get("atlas", {}).values())} if manifest else set()
             atomic.update_folder(self.path / "graph", files, earlier=earlier, private=private)
+            # A file keeps its permissions, so one that has become public would stay its owner's alone.
+            for name in set(map(_atlas_file, tables.values())) - set(private):
+                shutil.copymode(self.path / "graph" / _MANIFEST, self.path / "graph" / name)
 
     def atlas_content(self, table: dict[str, Any]) -> bytes | None:
         """The packed atlas table with this entry in a manifest, if it is here and this user may read it."""
@@ -139,6 +143,11 @@ class Workspace:
         if hashlib.sha256(content).hexdigest() != table["checksum"]:
             raise StoreError(f"{path} is damaged (it has changed since it was built); run `moda build` again.")
         return content
+
+    def lost_atlas(self, name: str) -> StoreError:
+        return StoreError(
+            f"{self.path / 'graph'} is damaged (it lacks the atlas table '{name}'); run `moda build` again."
+        )
 
     def load_graph(self) -> "KnowledgeGraph":
         import polars as pl
@@ -152,7 +161,13 @@ class Workspace:
                 ]
             except (pl.exceptions.PolarsError, FileNotFoundError) as error:
                 raise StoreError(f"{self.path / 'graph'} is damaged ({error}); run `moda build` again.") from error
-            return KnowledgeGraph(tables[0], tables[1], tables[2], self.manifest() or {})
+            manifest, atlas = self.manifest() or {}, {}
+            for name, table in manifest.get("atlas", {}).items():
+                if content := self.atlas_content(table):
+                    atlas[name] = content
+                elif table["public"]:
+                    raise self.lost_atlas(name)
+            return KnowledgeGraph(tables[0], tables[1], tables[2], manifest, atlas)
 
     def folder_of(self, name: str, shelf: Shelf = "runs") -> Path:
         """Where a run lies. A folder that a user renamed may hold characters that MODA would not write."""

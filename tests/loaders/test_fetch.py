@@ -53,6 +53,13 @@ def test_fetch_then_build_gives_a_full_graph_from_open_sources_alone(site, tmp_p
         "needs licence",
     )
     assert listed["hgnc"]["version"].startswith("fetched 20")
+    assert (listed["hpa"]["status"], listed["hpa"]["version"], listed["reznik"]["status"]) == (
+        "in graph",
+        "23",
+        "in graph",
+    )
+    tables = [line for line in totals.splitlines() if line.startswith("Atlas table")]
+    assert len(tables) == 12 and all(line.endswith("6 samples, public") for line in tables)
 
 
 def test_licensed_sources_need_a_yes_and_kegg_is_throttled(site):

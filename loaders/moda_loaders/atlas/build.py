@@ -22,7 +22,8 @@ from moda_loaders.omics.study_file import FAMILY_OF_OMIC
 from moda_loaders.schema import KnowledgeGraph
 
 LEAST_SAMPLES = 5
-LEAST_MOLECULES = 5
+LEAST_MOLECULES = 2
+_CHANCE_MATCHES = 20  # so many of another omic's names may be a molecule's too
 _LEAST_SPREAD = 1e-6
 _SKETCH_VALUES = 500_000
 _LEAST_SKETCHED = 400
@@ -57,10 +58,12 @@ def with_atlas(
 
 def make_table(name: str, measured: Measurements) -> AtlasTable:
     """The molecules that vary, and that at least half of the samples have a value for."""
-    if not measured.ids:
+    known, features = len(np.unique(measured.rows)), len(measured.values)
+    if known < min(_CHANCE_MATCHES, features / 2):
         raise InputError(
-            f"{measured.file}: none of its features is a {FAMILY_OF_OMIC[measured.omic]} of the graph; check the omic "
-            "and that a source lists such molecules, or give an `id_table`."
+            f"{measured.file}: the graph knows {known} of its {features:,} features as a "
+            f"{FAMILY_OF_OMIC[measured.omic]}; add a source of such molecules, or for a matrix under [atlas] check "
+            "`omic` or give an `id_table`."
         )
     ids, values = per_molecule(measured.values, measured.rows, measured.ids)
     if not (has_values := ~np.isnan(values).all(axis=0)).all():

@@ -1,6 +1,7 @@
 """Any matrices of genes, proteins, miRNAs or metabolites, read and identified as a study's are."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -15,6 +16,8 @@ from moda_loaders.knowledge.streams import list_files
 from moda_loaders.omics.features import identify
 from moda_loaders.omics.matrix import Matrix, read_matrix
 from moda_loaders.omics.study_file import ANY_CASE, FAMILY_OF_OMIC, NumbersAre, Omic, Scale
+
+_LEAST_KNOWN = 0.1  # of the features, for a matrix that can be read only with its samples in rows
 
 
 class MatrixSettings(SourceSettings):
@@ -77,17 +80,26 @@ def measure(file: Path, name: str, omic: Omic, resolver: Resolver, to_logs: ToLo
 
 def _read_either_way(name: str, omic: Omic, resolver: Resolver) -> tuple[Matrix, pd.DataFrame]:
     """With no sample table to say which way round a matrix is, the way that names more molecules holds."""
-    readings, errors = [], []
-    for turned in (False, True):
-        try:
-            matrix = read_matrix(name, omic, turned=turned)
-            mapping = identify(matrix.features, omic, FAMILY_OF_OMIC[name], resolver, matrix.origin)
-        except InputError as error:
-            errors.append(error)
-            continue
-        readings.append((matrix, mapped := mapping.dropna(subset="id")))
-        if len(mapped) >= len(matrix.samples):
-            break
-    if errors and not any(len(mapped) for _, mapped in readings):
-        raise errors[0]
-    return max(readings, key=lambda reading: len(reading[1]))
+    family = FAMILY_OF_OMIC[name]
+
+    def read(*, turned: bool) -> tuple[Matrix, pd.DataFrame]:
+        matrix = read_matrix(name, omic, turned=turned)
+        return matrix, identify(matrix.features, omic, family, resolver, matrix.origin).dropna(subset="id")
+
+    try:
+        matrix, mapped = upright = read(turned=False)
+    except InputError:
+        with suppress(InputError):
+            matrix, mapped = read(turned=True)
+            if len(mapped) > len(matrix.values.T) * _LEAST_KNOWN:
+                return matrix, mapped
+        raise
+    if len(mapped) >= len(matrix.samples):
+        return upright
+    try:
+        return max(upright, read(turned=True), key=lambda reading: len(reading[1]))
+    except InputError:
+        # What is wrong with the other way round matters only if molecules head the columns.
+        if resolver.resolve(matrix.samples["id"], family, measured=True)["id"].count() > len(mapped):
+            raise
+        return upright

@@ -5,6 +5,7 @@ from typing import Any
 
 from moda_loaders.atlas.hpa import Hpa
 from moda_loaders.atlas.matrices import Matrices
+from moda_loaders.atlas.reznik import Reznik
 from moda_loaders.atlas.source import AtlasSource
 from moda_loaders.errors import InputError, suggest
 from moda_loaders.knowledge.brenda import Brenda
@@ -51,6 +52,7 @@ SOURCES: dict[str, type[Source]] = {
     "go_component": GoComponent,
     "refmet": Refmet,
     "hpa": Hpa,
+    "reznik": Reznik,
 }
 
 
