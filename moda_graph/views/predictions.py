@@ -11,11 +11,11 @@ from moda_models.skill.states import ABOVE_CHANCE, UNTESTABLE
 # The figures are those of benchmarks/rna_to_metabolites.py.
 RNA_CAVEAT = (
     "No metabolite was measured, so one that is named here is one whose enzymes changed. That does not show that it "
-    "changed itself: in cohorts with both, the two agreed with a Spearman correlation of only 0.09."
+    "changed itself: in eight cancer cohorts, the two agreed with a mean Spearman correlation of only 0.16."
 )
 FLUX_CAVEAT = (
-    "Predicted flux says that a metabolite's enzymes changed, not that it changed itself: in a cohort with both, the "
-    "two agreed with a Spearman correlation of only 0.17."
+    "Predicted flux says that a metabolite's enzymes changed, not that it changed itself: in seven cancer cohorts, "
+    "the two agreed with a mean Spearman correlation of only 0.19."
 )
 _PLURAL = {"protein": "protein-coding genes", "gene": "other genes", "metabolite": "metabolites", "mirna": "miRNAs"}
 _QUALIFIER = {GRAPH: " by the graph alone", ATLAS: "", BORROWED: " with borrowed values"}
