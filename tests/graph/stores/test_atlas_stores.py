@@ -5,9 +5,11 @@ import json
 import numpy as np
 import pytest
 from atlases import IDS, atlas_file, cohort, entry
+from writing import frames
 
 from moda_graph import Project, StoreError
 from moda_graph.pipeline.snapshot import snapshot_of
+from moda_graph.stores.neo4j_files import from_nodes
 
 OPEN, OURS = entry("open", "a.csv", extra="public = true"), entry("ours", "b.csv")
 
@@ -96,3 +98,21 @@ def test_a_damaged_or_lost_file_is_named_and_a_build_repairs_it(graph, tmp_path)
                 project.store.graph.atlas()
             project.build(graph(OPEN))
             assert list(packed(project)) == ["open/a"]
+
+
+def test_a_run_uses_a_private_table_without_sending_it_and_a_colleagues_goes_without(project, server, driver, demo, demo_workspace, tmp_path):  # fmt: skip
+    graph = project.path / demo.simulation.graph_file.relative_to(demo_workspace)
+    others = frames(demo)[1].apply(np.random.default_rng(0).permutation, axis=1, result_type="broadcast")
+    others.to_csv(graph.with_name("others.csv"))
+    graph.write_text(graph.read_text() + entry("ours", "others.csv"))
+    with Project(project.path, neo4j=server.uri) as builder, Project(tmp_path / "new", neo4j=server.uri) as colleague:
+        builder.build(graph)
+        (private,) = snapshot_of(builder.store).atlas
+        for name, each in (("builder", builder), ("colleague", colleague)):
+            each.run(demo.simulation.study_file, name=name)
+        records = colleague.store.records()
+    uses = {name: any(each.basis == "atlas" for each in record.regressions) for name, record in records.items()}
+    assert uses == {"builder": True, "colleague": False}
+    query = "MATCH (f:RunFile)-->(:Run {name: 'builder'}) RETURN collect(f {.name, .content, .compression})"
+    stored = [*everything_in(driver), *from_nodes(driver.execute_query(query).records[0][0]).values()]
+    assert not any(row.tobytes() in each for row in private.vectors[::100] for each in stored)
