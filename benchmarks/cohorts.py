@@ -1,7 +1,6 @@
 """The real cohorts as studies, whole and with genes deleted."""
 
-import re
-import zlib
+import csv
 from itertools import combinations
 from pathlib import Path
 
@@ -174,23 +173,21 @@ def shuffled(study, seed):
     return study.model_copy(update={"samples": study.samples.model_copy(update={"file": samples})})
 
 
-def without_a_fifth(study, folder):
-    """The study with about a fifth of the rows deleted from its gene or feature files."""
+def without_features(study, omic, features, folder):
+    """The study with these features deleted from one omic's files, whether they are rows or columns there."""
 
     def thinned(path):
+        separator = "," if ".csv" in path.suffixes else "\t"
         with xopen(path) as file:
-            header, *lines = file
-        kept = [line for line in lines if zlib.crc32(re.split("[,\t]", line)[0].encode()) % 5]
-        (copy := Path(folder, f"{study.name}-{path.name.removesuffix('.gz')}")).write_text("".join([header, *kept]))
+            header, *rows = csv.reader(file, delimiter=separator)
+        kept = [place for place, heading in enumerate(header) if heading.strip() not in features]
+        rows = [row for row in rows if features.isdisjoint(cell.strip() for cell in row[:2])]
+        with (copy := Path(folder, path.name.removesuffix(".gz"))).open("w") as file:
+            lines = ([row[place] for place in kept] if len(kept) < len(header) else row for row in (header, *rows))
+            csv.writer(file, delimiter=separator).writerows(lines)
         return copy
 
-    if study.precomputed:
-        return as_study(study, precomputed=dict(study.precomputed) | {"features": thinned(study.precomputed.features)})
-    mrna = dict(study.omics["mrna"]) | {"file": {key: thinned(path) for key, path in study.omics["mrna"].file.items()}}
-    return as_study(study, omics=study.omics | {"mrna": mrna})
-
-
-def deleted(whole, thinned):
-    """The scores of the hidden genes that only the whole study measured, with their true importance."""
-    truth = whole.table("measured").set_index("id")["importance"].dropna().rename("truth")
-    return thinned.table("scores").query("not measured and kind == 'protein'").join(truth, on="id", how="inner")
+    own = study.omics[omic]
+    files = {key: thinned(path) for key, path in own.file.items()}
+    settled = {feature: molecule for feature, molecule in own.map.items() if feature not in features}
+    return as_study(study, omics=study.omics | {omic: dict(own) | {"file": files, "map": settled}})
