@@ -1,15 +1,12 @@
-"""What predicted flux finds: whole runs, the paper's nine genes, and agreement with measured metabolites."""
+"""What predicted flux finds: whole runs, and the paper's nine genes."""
 
 import sys
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from cohorts import named
 from harness import data_folder, real_project, report, scratch
-from scipy.stats import binomtest, spearmanr
 
-from moda_graph.pipeline.stages import analyse
 from moda_graph.pipeline.study import as_study
 
 RECON3D = data_folder() / "models/recon3d/Recon3D.xml.gz"
@@ -31,35 +28,6 @@ def nine_genes(project, label, **options):
             }
 
 
-def agreement(project, kidney):
-    """The tumour-normal change of each metabolite's capacity, against that of its measured amount."""
-
-    def changes(study, omic):
-        files = analyse(study, project.store, until="score")
-        table = (
-            files.table("importance")
-            .query("omic == @omic")
-            .merge(files.table("mapping").dropna(subset="id"), on=["omic", "feature"])
-        )
-        return table.groupby("id")[["log2_fold_change", "fdr"]].mean()
-
-    predicted = changes(as_study(kidney, omics={"mrna": kidney.omics["mrna"]}, flux={"model": RECON3D}), "flux")
-    both = changes(kidney, "metabolite").join(predicted, how="inner", rsuffix="_flux")
-    for label, rows in (("all", both), ("differential in both", both.query("fdr < 0.05 and fdr_flux < 0.05"))):
-        correlation, same = (
-            spearmanr(rows["log2_fold_change"], rows["log2_fold_change_flux"]),
-            np.sum(rows["log2_fold_change"] * rows["log2_fold_change_flux"] > 0),
-        )
-        yield {
-            "metabolites": label,
-            "count": len(rows),
-            "spearman": correlation.statistic,
-            "p": correlation.pvalue,
-            "same_direction": same,
-            "p_direction": binomtest(int(same), len(rows)).pvalue,
-        }
-
-
 def main(folder):
     project, (kich, prad, kidney) = real_project(folder), named("tcga-kich", "prad", "kidney")
     for study in (prad, kich):
@@ -75,7 +43,6 @@ def main(folder):
         ]
     )
     report(project.knockout(gene="BBOX1", model=RECON3D).pathways.groupby("group").head(3))
-    report(agreement(project, kidney))
 
 
 if __name__ == "__main__":

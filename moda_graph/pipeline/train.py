@@ -13,7 +13,7 @@ from moda_graph.pipeline.model_inputs import network_inputs
 from moda_graph.pipeline.stage import Job
 from moda_graph.progress import progress
 from moda_graph.results import catalogue
-from moda_graph.results.record import Training
+from moda_graph.results.record import ATLAS, GRAPH, Training
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.gnn.inputs import NetworkInputs
 from moda_models.skill.baselines import random_walk
@@ -45,7 +45,13 @@ def _refine(
     """Train the network and keep it. Gives every forecast; and the embedding, with each regression's gates."""
     from moda_models.gnn.ensemble import Ensemble
 
-    signatures = [each.signature for each in regressions]
+    # Beside an atlas, the graph alone serves few molecules, and lessons from it would blur those for the many.
+    with_atlas = {(each.made.omic, each.made.contrast) for each in regressions if each.made.basis == ATLAS}
+    signatures = [
+        each.signature
+        for each in regressions
+        if each.made.basis != GRAPH or (each.made.omic, each.made.contrast) not in with_atlas
+    ]
     ensemble, curves = Ensemble.train(inputs, signatures, run.record.settings.model, random_seed)
     run.put_arrays("model", ensemble.to_arrays())
     losses = [("own", number, *row) for number, curve in enumerate(curves) for row in curve]

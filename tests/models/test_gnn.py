@@ -12,17 +12,17 @@ from moda_models.gnn.settings import ModelSettings
 from moda_models.gnn.training import choose_device
 from moda_models.hidden.folds import Folds
 
-SIZE, MEASURED = 1400, 1100
+SIZE, MEASURED = 12_000, 10_000
 ROWS = np.arange(SIZE)
 RNG = np.random.default_rng(0)
-EDGES = np.array(nx.gnm_random_graph(SIZE, 4000, seed=0).edges)
+EDGES = np.array(nx.gnm_random_graph(SIZE, 6000, seed=0).edges)
 STRUCTURE, DESCRIPTORS, CONTRIBUTIONS = RNG.normal(size=(3, SIZE, 2)).astype(np.float32)
 # The regression trusts a useless block and misses a structural feature, and its error grows with a descriptor.
 MEAN, SCALE = CONTRIBUTIONS[:, 0] - STRUCTURE[:, 0], 0.4 * np.exp(0.7 * DESCRIPTORS[:, 0])
 TRUTH = MEAN + SCALE * RNG.normal(size=SIZE)
 FOLDS = Folds.deal(MEASURED, 0)
 INPUTS = NetworkInputs(EDGES, STRUCTURE, np.where(ROWS < MEASURED, TRUTH, np.nan)[:, None], ROWS < 5)
-QUICK = ModelSettings(learning_rate=0.03)
+QUICK = ModelSettings(epochs=100, learning_rate=0.03)
 
 
 def signature(values, contributions=CONTRIBUTIONS, folds=FOLDS):
@@ -40,7 +40,7 @@ def test_a_held_out_molecules_own_values_do_not_reach_its_prediction():
         return np.array(estimate(signature(values), ModelSettings(epochs=10))[:2])[:, :MEASURED][:, FOLDS.judges]
 
     before = held_out([])
-    assert before.shape == (2, 220)
+    assert before.shape == (2, 2000)
     np.testing.assert_array_equal(held_out(np.flatnonzero(FOLDS.judges)), before)
     assert not np.allclose(held_out(np.flatnonzero(~FOLDS.judges)[9]), before)
 

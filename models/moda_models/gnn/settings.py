@@ -13,9 +13,9 @@ class ModelSettings(BaseModel, frozen=True, extra="forbid"):
     heads: int = Field(2, ge=1)
     channels: int = Field(8, ge=1)
     dropout: float = Field(0.1, ge=0, lt=1)
-    epochs: int = Field(100, ge=1)
+    epochs: int = Field(50, ge=1)
     patience: int = Field(20, ge=1)
-    learning_rate: float = Field(0.01, gt=0, le=1)
+    learning_rate: float = Field(0.02, gt=0, le=1)
     validation_share: float = Field(0.3, gt=0, lt=1)
     masked_share: float = Field(0.3, gt=0, lt=1)
     device: Literal["auto", "cpu", "cuda"] = "auto"

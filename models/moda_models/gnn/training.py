@@ -20,6 +20,7 @@ _VALIDATE_EVERY = 10
 _THREAD_SETTING = Lock()
 _LEAST_GAIN = 0.001
 _WEIGHT_DECAY = 0.1
+_IMAGINED = 10_000  # molecules that the regression got right, which hold the correction back where few are measured
 Losses = list[tuple[int, float, float]]
 
 
@@ -73,7 +74,8 @@ def train_network(
         rows = np.flatnonzero(wanted)
         (left,) = tensors(network, (signature.values[rows] - signature.prediction[rows]) / signature.unit)
         said = output(network, inputs, signature, features, rows)
-        return ((((left - said.correction) / said.scale) ** 2 - 1) / 2 + said.scale.log()).mean()
+        loss = ((((left - said.correction) / said.scale) ** 2 - 1) / 2 + said.scale.log()).mean()
+        return loss + _IMAGINED / len(wanted) * said.correction.square().mean() / 2 if network.training else loss
 
     optimiser = torch.optim.AdamW(network.parameters(), settings.learning_rate, weight_decay=_WEIGHT_DECAY, fused=True)
     losses, best_loss, best_epoch, best_weights = [], np.inf, 0, network.state_dict()
