@@ -29,7 +29,7 @@ def nine_genes(project, label, **options):
 
 
 def main(folder):
-    project, (kich, prad, kidney) = real_project(folder), named("tcga-kich", "prad", "kidney")
+    project, (kich, prad) = real_project(folder), named("tcga-kich", "prad")
     for study in (prad, kich):
         run = project.run(as_study(study, flux={"model": RECON3D}), replace=True)
         print(run, f"\nSeeds by kind: {run.scores.query('seed')['kind'].value_counts().to_dict()}\n", flush=True)
