@@ -25,7 +25,8 @@ def page():
             lines.append(f"| Others | {table.others.type} | {table.others.meaning} |")
         if table.graph:
             properties = ", ".join([*table.graph.columns, *table.graph.marks])
-            lines += ["", f"In the graph: `(:Run)-[:{table.graph.type} {{{properties}}}]->(:Molecule)`."]
+            where = "In the graph, for [some rows](cypher.md#schema)" if table.graph.only else "In the graph"
+            lines += ["", f"{where}: `(:Run)-[:{table.graph.type} {{{properties}}}]->(:{table.graph.target})`."]
     return "\n".join(lines) + "\n"
 
 

@@ -22,6 +22,7 @@ from moda_graph.cli import (
     follow_up,
     graph,
     neo4j,
+    predictions,
     prepare,
     share,
     understand,
@@ -87,6 +88,9 @@ def launch() -> None:
     main()
 
 
-for module in (demo, graph, prepare, analyse, findings, ask, understand, covariation, follow_up, flux, share, neo4j):
+for module in (
+    *(demo, graph, prepare, analyse, findings, predictions, ask, understand),
+    *(covariation, follow_up, flux, share, neo4j),
+):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -1,11 +1,14 @@
 """What the commands share: the project that the global options name, and common options."""
 
+import textwrap
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
 import moda_graph
+from moda_graph.cli.output import BRIEF_WIDTH
 
 if TYPE_CHECKING:
     from moda_graph.project import Project
@@ -32,6 +35,13 @@ def say(message: str) -> None:
     click.echo(message, err=True)
 
 
+def say_wrapped(messages: Iterable[str]) -> None:
+    """Each as a paragraph no wider than the tables."""
+    for message in messages:
+        say(textwrap.fill(message, BRIEF_WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False))
+
+
+all_option = click.option("--all", "everything", is_flag=True, help="Draw every row, as the other formats do.")
 format_option = click.option(
     "--format",
     "form",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from moda_graph.cli.context import contrast_option, format_option, project, run_option, say
+from moda_graph.cli.context import all_option, contrast_option, format_option, project, run_option, say
 from moda_graph.cli.output import show, show_briefly
 
 if TYPE_CHECKING:
@@ -16,8 +16,6 @@ _LEADING_HUBS = 60
 _LEADING_SETS = 20
 _PER_FAMILY = 3
 
-all_option = click.option("--all", "everything", is_flag=True, help="Draw every row, as the other formats do.")
-
 
 @click.command()
 @run_option
@@ -25,17 +23,25 @@ all_option = click.option("--all", "everything", is_flag=True, help="Draw every 
 @format_option
 def effects(run: str | None, contrast: str | None, form: str) -> None:
     """List every measured molecule's change, per omic and contrast, the most significant first."""
+    from moda_graph.views.predictions import FLUX_CAVEAT
+
     result = project().get_run(run)
     table = result.effects_in(contrast) if contrast else result.effects
     if table.empty:
         say("Precomputed measures have no sign, so this run has no effects.")
     if form != "table":
         show(table, form)
-        return
+    else:
+        _show_effects(table)
+    if (table["omic"] == "flux").any():
+        say(FLUX_CAVEAT)
+
+
+def _show_effects(table: "pd.DataFrame") -> None:
     shown = table.head(_LEADING_ROWS)
     # Ratios and standardised values have no fold change.
     sizes = ["log2_fold_change"] if shown["log2_fold_change"].notna().all() else ["log2_fold_change", "effect_size"]
-    show(shown[["id", "symbol", "name", "omic", "contrast", "direction", *sizes, "fdr"]], form)
+    show(shown[["id", "symbol", "name", "omic", "contrast", "direction", *sizes, "fdr"]], "table")
     if len(table) > _LEADING_ROWS:
         say(f"And {len(table) - _LEADING_ROWS:,} more; --format tsv gives all.")
 
@@ -69,7 +75,7 @@ def communities(run: str | None, contrast: str | None, everything: bool, form: s
 @format_option
 def processes(run: str | None, contrast: str | None, everything: bool, form: str) -> None:
     """List the pathways, gene sets and classes with their directions and grades, per contrast, best first."""
-    from moda_graph.views import briefs
+    from moda_graph.views import briefs, predictions
 
     result = project().get_run(run)
     table = result.processes_in(contrast) if contrast else result.processes
@@ -78,6 +84,8 @@ def processes(run: str | None, contrast: str | None, everything: bool, form: str
         say("No known set has enough measured members. `moda info` shows whether the graph has pathways or gene sets.")
     elif "differential" not in result.record["results"]["tests"]:
         say("Without samples, only standing out could be tested, so the q-values are optimistic.")
+    if "flux" in result.record and (table["family"] != "gene").any():
+        say(predictions.FLUX_CAVEAT)
 
 
 @click.command()
@@ -98,6 +106,8 @@ def hubs(run: str | None, contrast: str | None, candidates: bool, everything: bo
         show(result.candidates if candidates else table, form)
     else:
         _show_leading(table if everything else table.head(_LEADING_HUBS), len(table), briefs.of_hubs)
+        if table["direction"][table["role"] == "hidden"].notna().any():
+            say("A hidden hub's direction is predicted; in brackets is how likely it is to be right.")
     if contrast and (others := len(result.hubs) - len(table)):
         say(f"Hubs of communities that are stronger in another contrast: {others}.")
     for caveat in result.caveats:

@@ -38,9 +38,11 @@ def flux(expression: Path, form: str, **options: Any) -> None:
     EXPRESSION is a study file, or a matrix of genes by samples. This takes minutes on all cores; if it is
     interrupted, the same command goes on from where it was.
     """
+    from moda_graph.views.predictions import FLUX_CAVEAT
+
     result = project().flux(expression, **options)
     show(result.metabolites.assign(median=result.values.median(axis=1)) if form == "table" else result.table, form)
-    for note in result.notes:
+    for note in (*result.notes, FLUX_CAVEAT):
         say(note)
     if form == "table":
         say("For every sample's values, give the same command with --format tsv; they are not computed again.")

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _UNLIMITED = 100_000
-_BRIEF_WIDTH = 100
+BRIEF_WIDTH = 100
 # The columns that may be cut short, with their shares of the room that the others leave.
 _SHARE_OF_ROOM = {"name": 3, "community": 3, "leading": 2, "molecule": 2, "contrast": 2}
 _NARROWEST = 12
@@ -34,7 +34,7 @@ def show_briefly(table: "pd.DataFrame") -> None:
     """A line per row, with names cut short to fit 100 columns, or a wider terminal."""
     cells = {str(name): [_for_reading(value) for value in column.tolist()] for name, column in table.items()}
     widths = {name: max([len(name), *map(len, texts)]) for name, texts in cells.items()}
-    room = max(_BRIEF_WIDTH, shutil.get_terminal_size().columns if sys.stdout.isatty() else 0) - 2 * (len(cells) - 1)
+    room = max(BRIEF_WIDTH, shutil.get_terminal_size().columns if sys.stdout.isatty() else 0) - 2 * (len(cells) - 1)
     while sum(widths.values()) > room:
         if not (elastic := [name for name in _SHARE_OF_ROOM if widths.get(name, 0) > _NARROWEST]):
             break

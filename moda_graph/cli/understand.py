@@ -1,11 +1,15 @@
 """Commands that say what a result means and how far it holds."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from moda_graph.cli.context import format_option, project, run_option, say, scheduler_option
-from moda_graph.cli.output import show
+from moda_graph.cli.output import show, show_briefly
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _EXPLANATION = {
     "effects": "Its change in each omic and contrast",
@@ -16,14 +20,6 @@ _EXPLANATION = {
     "drivers": "The measured molecules that move its prediction most",
     "features": "What each part of the graph and the atlas adds, and its gate",
 }
-
-
-@click.command()
-@run_option
-@format_option
-def skill(run: str | None, form: str) -> None:
-    """Show the self-check: Spearman correlation on held-out molecules, beside simple predictors."""
-    show(project().get_run(run).skill, form)
 
 
 @click.command()
@@ -58,16 +54,30 @@ def pathways(run: str | None, community: int | None, everything: bool, form: str
 @format_option
 def explain(molecule: str, run: str | None, drivers: int, part: str | None, form: str) -> None:
     """Say how any molecule changed, which communities it is in, and why it scored as it did or has no score."""
+    from moda_graph.views.predictions import FLUX_CAVEAT
+
     explanation = project().get_run(run).explain(molecule, drivers)
+    summary = explanation.summary()
+    if (explanation.effects["omic"] == "flux").any() and FLUX_CAVEAT not in summary:
+        summary += f"\n{FLUX_CAVEAT}"
     if part or form != "table":
-        say(explanation.summary())
-        show(getattr(explanation, part or "drivers"), form)
+        say(summary)
+        _show_part(part or "drivers", getattr(explanation, part or "drivers"), form)
         return
-    click.echo(explanation.summary())
+    click.echo(summary)
     for name, title in _EXPLANATION.items():
         if len(table := getattr(explanation, name)):
             click.echo(f"\n{title}")
-            show(table, form)
+            _show_part(name, table, form)
+
+
+def _show_part(name: str, table: "pd.DataFrame", form: str) -> None:
+    from moda_graph.views import briefs
+
+    if name == "hidden" and form == "table" and len(table):
+        show_briefly(briefs.of_predictions(table))
+    else:
+        show(table, form)
 
 
 @click.command()
@@ -93,4 +103,4 @@ def stability(study_file: Path | None, run: str | None, resamples: int, seeds: i
     show(result.sensitivity if trials or form == "table" else result.stability, form)
 
 
-COMMANDS = (skill, pathways, explain, stability)
+COMMANDS = (pathways, explain, stability)

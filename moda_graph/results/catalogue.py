@@ -3,6 +3,7 @@
 from fnmatch import fnmatchcase
 
 from moda_graph.results.declaration import File, Relationship, Table, flag, integer, integers, number, text, texts
+from moda_graph.results.hidden import leading_part
 from moda_models.importance.effects import strongest
 from moda_models.sets.grades import GRADED
 
@@ -132,7 +133,10 @@ FILES: list[File] = [
         | {"direction_probability": number("For a hidden hub, how likely its direction is to be right")},
         shared=True,
         sheet="Hubs",
-        graph=Relationship("HAS_HUB", ["role", "contrast", "direction", "community", "community_name", "grade"]),
+        graph=Relationship(
+            "HAS_HUB",
+            ["role", "contrast", "direction", "direction_probability", "community", "community_name", "grade"],
+        ),
     ),
     Table(
         "processes",
@@ -190,6 +194,16 @@ FILES: list[File] = [
             "correlation": number("That check's Spearman correlation"),
         },
         shared=True,
+        sheet="Hidden (leading part)",
+        sheet_rows=leading_part,
+        graph=Relationship(
+            "PREDICTS",
+            [
+                *("omic", "contrast", "direction", "change", "low", "high", "unit"),
+                *("direction_probability", "score", "basis", "skill"),
+            ],
+            only=leading_part,
+        ),
     ),
     Table(
         "covariation",

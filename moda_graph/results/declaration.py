@@ -51,6 +51,7 @@ class Table(File):
 
     columns: Mapping[str, Column]
     sheet: str | None = field(default=None, kw_only=True)  # its title in the workbook
+    sheet_rows: Callable[["pd.DataFrame"], "pd.DataFrame"] | None = field(default=None, kw_only=True)  # else all
     others: Column | None = field(default=None, kw_only=True)  # columns that the study names
     made_by: str | None = field(default=None, kw_only=True)  # `module:function`, from the run; else its stage makes it
     graph: Relationship | None = field(default=None, kw_only=True)  # written as the run is published

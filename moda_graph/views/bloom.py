@@ -23,6 +23,9 @@ _MOLECULE = (
 )
 _EVIDENCE = {"sources": "array", "confidence": "number", "sign": "bigint", "pubmed": "array"}
 _EFFECT = dict.fromkeys(["omic", "contrast", "direction"], "string") | {"log2_fold_change": "number", "fdr": "number"}
+_PREDICTION = dict.fromkeys(["contrast", "direction", "unit", "skill"], "string") | dict.fromkeys(
+    ["change", "low", "high", "direction_probability", "score"], "number"
+)
 _VERDICT = dict.fromkeys(["contrast", "direction", "grade"], "string")
 _SET = _VERDICT | {"family": "string", "score": "number", "q_value": "number"}
 _COMMUNITY = {"name": "string", "rank": "bigint", "size": "bigint"} | _SET
@@ -62,7 +65,12 @@ _RELATIONSHIPS: dict[str, tuple[str, str, dict[str, str]]] = dict.fromkeys(
     IN_PATHWAY: ("Molecule", "Pathway", _EVIDENCE),
     "SCORED": ("Run", "Molecule", {"score": "number"}),
     "EFFECT": ("Run", "Molecule", _EFFECT),
-    "HAS_HUB": ("Run", "Molecule", _VERDICT | {"role": "string", "community_name": "string"}),
+    "HAS_HUB": (
+        "Run",
+        "Molecule",
+        _VERDICT | {"role": "string", "community_name": "string", "direction_probability": "number"},
+    ),
+    "PREDICTS": ("Run", "Molecule", _PREDICTION),
     "ALTERS": ("Run", "Pathway", _SET),
     "MEMBER_OF": ("Molecule", "Community", {}),
     "FOUND_IN": ("Community", "Run", {}),

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from moda_graph.results.hidden import leading_part
 from moda_models.communities.leading import leading
 from moda_models.sets.grades import FINDING, GRADED, GRADES
 from moda_models.skill.states import UNTESTABLE
@@ -29,6 +30,11 @@ def foremost(sets: pd.DataFrame, overall: int, each: int) -> pd.DataFrame:
     """
     queues = graded(sets).groupby([key for key in ("contrast", "family") if key in sets], dropna=False)
     return sets[sets.index.isin(sets.index[:overall].union(queues.head(each).index))]
+
+
+def foremost_hidden(hidden: pd.DataFrame, overall: int, each: int) -> pd.DataFrame:
+    """The best few predictions `overall`, and the best with skill of `each` contrast and omic."""
+    return hidden[hidden.index.isin(hidden.index[:overall].union(leading_part(hidden, each).index))]
 
 
 def home_communities(communities: pd.DataFrame, hubs: pd.DataFrame) -> pd.DataFrame:

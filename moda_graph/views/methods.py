@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from moda_graph.results.record import OmicQuality, QualityControl
+from moda_graph.results.record import ATLAS, BORROWED, OmicQuality, QualityControl
 from moda_graph.views import predictions, wording
 from moda_graph.views.references import reference
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.knowledge.registry import SOURCES
+from moda_models.hidden.folds import LEAST_FOR_NETWORK
 from moda_models.sets.grades import CHANGED
 from moda_models.skill.states import UNTESTABLE
 
@@ -28,9 +29,12 @@ _WEIGHTS = {
 
 
 class Methods:
-    """The `paragraph`, and its `references` in the order of their numbers."""
+    """The `paragraph`, and its `references` in the order of their numbers.
 
-    def __init__(self, run: RunFiles) -> None:
+    `beside_caveats`, it does not repeat what those say of metabolites that were not measured.
+    """
+
+    def __init__(self, run: RunFiles, *, beside_caveats: bool = False) -> None:
         self._record, self._settings = run.record, run.record.settings
         self._run = run
         self._cited: list[str] = []
@@ -47,7 +51,8 @@ class Methods:
                 self._hubs,
             ]
         parts = (self._graph, self._importance, *analysis, self._enrichment, self._follow_ups)
-        self.paragraph = " ".join(sentence for part in parts for sentence in part())
+        sentences = [sentence for part in parts for sentence in part()]
+        self.paragraph = " ".join(sentences if beside_caveats else [*sentences, *wording.metabolite_caveats(run)])
         self.references = [reference(key) for key in self._cited]
 
     def __str__(self) -> str:
@@ -155,31 +160,75 @@ class Methods:
         )
 
     def _model(self) -> Iterable[str]:
-        record, settings = self._record, self._settings.model
+        record = self._record
         if not record.training.epochs:
             yield "Too few molecules were measured to train a model, so the others were ranked by a random walk."
             return
-        runs = [f"'{each.run}'" for each in record.borrowed]
-        borrowed = f", and their values in {_listed(runs)}" if runs and record.holdout.borrowing else ""
-        networks = "networks" if settings.ensemble > 1 else "network"
-        yield (
-            "The importance of unmeasured (hidden) molecules was predicted by ridge regression on their neighbours, "
-            f"pathways, chromosome positions and names{borrowed}, "
-            f"refined by {settings.ensemble} two-layer {_LAYERS[settings.architecture]} "
-            f"{networks} {self._cite(settings.architecture, 'pyg')} (at most "
-            f"{settings.epochs} epochs, learning rate {settings.learning_rate:g})."
-        )
+        yield from self._regressions() if record.regressions else self._first_model()
         checks = [
-            f"{each.model:.2f} for the kind {each.kind}{' with borrowed values' if each.borrowed else ''} (95% "
-            f"interval {each.low:.2f} to {each.high:.2f}, n = {each.molecules:,}; random walk "
-            f"{each.random_walk:.2f})"
+            f"{each.model:.2f} for {each.subject} (95% interval {each.low:.2f} to {each.high:.2f}, n = "
+            f"{each.molecules:,}; random walk {each.random_walk:.2f})"
             for each in predictions.verdicts(record)
             if each.state != UNTESTABLE
         ]
         if checks:
-            yield f"On held-out measured molecules, the Spearman correlation with importance was {_listed(checks)}."
+            yield f"On held-out measured molecules, the Spearman correlation with {self._target} was {_listed(checks)}."
         else:
             yield "These predictions could not be tested on held-out molecules."
+
+    @property
+    def _is_signed(self) -> bool:
+        return any(each.unit for each in self._record.regressions)
+
+    @property
+    def _target(self) -> str:
+        return "the signed t statistic" if self._is_signed else "importance"
+
+    def _regressions(self) -> Iterable[str]:
+        record, bases = self._record, {each.basis for each in self._record.regressions}
+        yield (
+            f"For unmeasured (hidden) molecules, {self._target} was predicted"
+            f"{' in each contrast' if self._is_signed else ''} by ridge regression of the measured molecules' on their "
+            "links, sets, chromosome positions and names in the graph."
+        )
+        if ATLAS in bases:
+            yield (
+                "For the molecules in the graph's atlas of other samples, a second regression also used their "
+                "principal axes, levels and nearest neighbours there."
+            )
+        if record.atlas_left_out:
+            yield f"The atlas was used without {_listed(record.atlas_left_out)}, which held the study's own samples."
+        if BORROWED in bases:
+            runs = _listed(f"'{each.run}'" for each in record.borrowed)
+            yield f"For the molecules measured in {runs}, a further regression also used their values there."
+        yield (
+            f"Where at least {LEAST_FOR_NETWORK:,} genes, metabolites or miRNAs were measured, {self._networks()} "
+            "weighted the parts of each prediction and estimated its error, and a fifth of the measured molecules was "
+            "held out; otherwise the regression stood alone, and was cross-validated in five folds."
+        )
+        if self._is_signed:
+            yield (
+                f"The 90% intervals of predicted changes were conformal {self._cite('conformal')}, from the errors on "
+                "held-out molecules."
+            )
+        yield "Kinds of molecule with too few measurements to test this were only ranked by a random walk."
+
+    def _first_model(self) -> Iterable[str]:
+        """That of release 0.3.0."""
+        runs = [f"'{each.run}'" for each in self._record.borrowed]
+        borrowed = f", and their values in {_listed(runs)}" if runs and self._record.holdout.borrowing else ""
+        yield (
+            "The importance of unmeasured (hidden) molecules was predicted by ridge regression on their neighbours, "
+            f"pathways, chromosome positions and names{borrowed}, refined by {self._networks()}."
+        )
+
+    def _networks(self) -> str:
+        settings = self._settings.model
+        return (
+            f"{settings.ensemble} two-layer {_LAYERS[settings.architecture]} "
+            f"{'networks' if settings.ensemble > 1 else 'network'} {self._cite(settings.architecture, 'pyg')} (at most "
+            f"{settings.epochs} epochs, learning rate {settings.learning_rate:g})"
+        )
 
     def _communities(self) -> Iterable[str]:
         settings = self._settings.communities
@@ -256,11 +305,12 @@ class Methods:
         settings, results = self._settings.communities, self._record.results
         if settings.weights == "overlap":
             yield "Hidden molecules of that network joined the communities to which they were closely linked."
+        way = " and a probability of at least 0.9 of going its way" if self._is_signed else ""
         yield (
             f"At most {settings.max_hubs} hubs were taken from the findings: per community, up to five measured "
             "members that changed strongly in its direction and were central, and up to three hidden ones with a "
-            f"percentile score of at least {settings.hub_score:g}, if predictions for their kind had shown skill "
-            f"({wording.counted(results.hubs, 'hub')}, {results.hidden_hubs} of them hidden)."
+            f"percentile score of at least {settings.hub_score:g}{way}, if predictions for their kind had beaten "
+            f"chance ({wording.counted(results.hubs, 'hub')}, {results.hidden_hubs} of them hidden)."
         )
         if standing_in := (self._run.optional_table("hubs")["grade"] == CHANGED).sum():
             yield (

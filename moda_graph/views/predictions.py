@@ -72,6 +72,11 @@ def self_check(record: RunRecord) -> list[str]:
     return lines
 
 
+def probability_in_words(probability: float) -> str:
+    """Never 100%, which no held-out check can show."""
+    return f"{min(probability, 0.99):.0%}"
+
+
 def prediction_in_words(row: Mapping[Any, Any]) -> str:
     """A row of hidden.tsv."""
     where = f", {row['contrast']}" if isinstance(row["contrast"], str) else ""
@@ -81,7 +86,8 @@ def prediction_in_words(row: Mapping[Any, Any]) -> str:
     if pd.isna(row["t"]):
         return f"{hits}; by chance 25% would."
     return (
-        f"Prediction{where}: {row['direction']}, with a probability of {min(row['direction_probability'], 0.99):.0%} "
+        f"Prediction{where}: {row['direction']}, with a probability of "
+        f"{probability_in_words(row['direction_probability'])} "
         f"({row['change']:.2f} in {row['unit']}; 90% interval {row['low']:.2f} to {row['high']:.2f}). {hits}; by "
         "chance 25% would."
     )

@@ -11,6 +11,8 @@ _METHODS = {
     "multiple testing. J R Stat Soc B 1995.",
     "forest": "Breiman L. Random forests. Mach Learn 2001.",
     "lasso": "Tibshirani R. Regression shrinkage and selection via the lasso. J R Stat Soc B 1996.",
+    "conformal": "Lei J, G'Sell M, Rinaldo A, Tibshirani RJ, Wasserman L. Distribution-free predictive inference for "
+    "regression. J Am Stat Assoc 2018.",
     "attention": "Brody S, Alon U, Yahav E. How attentive are graph attention networks? ICLR 2022.",
     "gcn": "Kipf TN, Welling M. Semi-supervised classification with graph convolutional networks. ICLR 2017.",
     "sage": "Hamilton WL, Ying R, Leskovec J. Inductive representation learning on large graphs. NeurIPS 2017.",

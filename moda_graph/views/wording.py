@@ -86,23 +86,27 @@ def caveats(run: RunFiles) -> list[str]:
         unless = ", unless its borrowed values show some" if record.holdout.borrowing else ""
         notes.append(f"The self-check found no skill for: {', '.join(failed)}. No hidden one is a hub{unless}.")
     if results.hidden_hubs:
+        is_signed = any(each.unit for each in record.regressions)
         notes.append(
-            "Hubs that are not measured are predictions; confirm them by measurement. `moda hidden` gives each one's "
-            "interval, and how likely its direction is to be right."
+            "Hubs that are not measured are predictions; confirm them by measurement."
+            + (" `moda explain` gives each one's predicted change, with its interval." if is_signed else "")
         )
     if results.candidates:
         notes.append(
             f"Untested candidates: {results.candidates}. These hidden members of findings are of "
             "kinds whose predictions cannot be tested here; `moda hubs --candidates` lists them."
         )
-    if record.flux:
-        notes.append(FLUX_CAVEAT)
-    elif (
-        lacks_metabolites(record)
-        and (listings.candidates(run.table("scores"), run.table("communities"))["kind"] == "metabolite").any()
-    ):
-        notes.append(RNA_CAVEAT)
-    return notes
+    return notes + metabolite_caveats(run)
+
+
+def metabolite_caveats(run: RunFiles) -> list[str]:
+    """What the evidence is, if the run puts forward metabolites on the strength of their genes."""
+    if run.record.flux:
+        return [FLUX_CAVEAT]
+    if lacks_metabolites(run.record) and run.has_table("scores"):
+        members = run.table("scores").loc[lambda scores: scores["communities"].map(len) > 0]
+        return [RNA_CAVEAT] if (members["kind"] == "metabolite").any() else []
+    return []
 
 
 def summary(run: RunFiles) -> str:

@@ -38,6 +38,7 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
     cases = {
         "hubs": ({}, hubs["id"]),
         "hidden_hubs": ({}, hubs["id"][~hubs["measured"]]),
+        "hidden": ({"limit": 10_000, "contrast": "Disease vs healthy"}, run.hidden.query("skill != 'no skill'")["id"]),
         "communities": ({}, run.communities.query("grade in ['finding', 'changed']")["community"]),
         "processes": ({"contrast": "Disease vs healthy"}, processes["id"]),
         "shared_processes": ({"other_run": "other"}, processes.query("grade == 'finding'")["id"]),
@@ -68,7 +69,10 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
         assert AWKWARD[0] in set(found["name"])
         described = ["name", "community_name", "grade"]
         assert found[described].to_dict("index") == hubs.set_index("id")[described].to_dict("index")
-        assert project.query("hidden_hubs")["grade"].eq("finding").all()
+        predicted = project.query("hidden_hubs").set_index("id")[["grade", "direction", "direction_probability"]]
+        assert predicted.to_dict("index") == hubs.set_index("id").query("not measured")[predicted.columns].to_dict(
+            "index"
+        )
         best = project.query("processes", limit=1)[["name", "direction", "grade"]]
         assert best.to_numpy().tolist() == [["Planted", "up", "finding"]]
         assert project.runs()["name"].tolist() == [AWKWARD[0], "other"]

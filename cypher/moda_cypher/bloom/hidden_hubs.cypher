@@ -1,5 +1,6 @@
-// The hubs of the active run that were not measured, with their links to those that were.
+// The hubs of the active run that were not measured, with their predicted directions and links to those that were.
 // Phrase: Hidden hubs
-MATCH (m:Molecule:Hub) WHERE NOT m.measured
+MATCH (state:Moda {id: 'moda'})
+MATCH (run:Run {name: state.active_run})-[h:HAS_HUB]->(m:Molecule:Hub) WHERE NOT m.measured
 OPTIONAL MATCH (m)-[r:INTERACTS_WITH|SIGNALS_TO|REGULATES|TARGETS|HAS_ACTIVITY|ACTS_ON|CONVERTS_TO]-(other:Molecule:Hub {measured: true})
-RETURN m, r, other
+RETURN run, h, m, r, other

@@ -3,7 +3,8 @@
 import polars as pl
 
 from moda_graph.results import catalogue
-from moda_graph.views import listings, predictions, wording
+from moda_graph.results.hidden import PART_IN_WORDS
+from moda_graph.views import hidden_notes, listings, predictions, wording
 from moda_graph.views.export import frames
 from moda_graph.views.methods import Methods
 from moda_graph.views.results import Results
@@ -11,7 +12,14 @@ from moda_graph.views.results import Results
 
 def summary_of(results: Results) -> list[str]:
     """The lines of the first sheet, which says how far to trust the others."""
-    return [*wording.summary(results.files).splitlines(), "", *str(Methods(results.files)).splitlines()]
+    lines = wording.summary(results.files).splitlines()
+    if len(hidden := results.table("hidden")):
+        lines += [
+            f"The sheet '{catalogue.table('hidden').sheet}' has only {PART_IN_WORDS}. `moda hidden --format csv` gives "
+            f"all {len(hidden):,} rows.",
+            hidden_notes.how_to_read(hidden),
+        ]
+    return [*lines, "", *str(Methods(results.files, beside_caveats=True)).splitlines()]
 
 
 def sheets_of(results: Results) -> dict[str, pl.DataFrame]:
@@ -24,5 +32,9 @@ def sheets_of(results: Results) -> dict[str, pl.DataFrame]:
     }
     for declared in catalogue.tables():
         if declared.sheet and results.files.has_table(name := declared.name.rstrip("*")):
-            sheets[declared.sheet] = frames.stored(results.files, name)
+            sheets[declared.sheet] = (
+                frames.converted(declared.sheet_rows(results.table(name)))
+                if declared.sheet_rows
+                else frames.stored(results.files, name)
+            )
     return sheets

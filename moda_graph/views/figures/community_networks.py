@@ -18,8 +18,8 @@ _MARKERS = {"measured": "o", "predicted flux": "s", "hidden": "D", "no usable va
 _WIDTH, _HEIGHT = 8 * 72, 6 * 72  # points
 _CAPTION = (
     "Size is the score, and hubs are in bold. A pale colour is a change that is not differential, and grey a molecule "
-    "without a direction; a square is a predicted flux. A dotted line joins molecules that are alike, without a stated "
-    "relationship."
+    "without a direction; a square is a predicted flux, whose colour says how the metabolite's enzymes changed. A "
+    "dotted line joins molecules that are alike, without a stated relationship."
 )
 
 

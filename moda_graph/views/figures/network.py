@@ -45,12 +45,14 @@ def composition(results: Results) -> Iterator[Figure]:
 
 
 def losses(results: Results) -> Iterator[Figure]:
+    is_relative = bool(results.record.regressions)  # in release 0.3.0 it was not
+
     def draw(canvas: Canvas, table: pd.DataFrame) -> None:
         axes, lines = canvas.add_subplot(), {}
         for _, curve in table.groupby(["model", "member"]) if "member" in table else [(0, table)]:
             for column, style, colour in (("training", "o-", palette.BLUE), ("validation", "^-", palette.VERMILION)):
                 (lines[column],) = axes.plot(curve["epoch"], curve[column], style, color=colour, lw=0.8, markersize=3)
-        axes.set(xlabel="Epoch", ylabel="RMSE")
+        axes.set(xlabel="Epoch", ylabel="Error, where the regression's is 1" if is_relative else "RMSE")
         axes.locator_params("x", integer=True)
         canvas.legend(lines.values(), lines.keys(), loc="outside upper right", ncols=2)
 
@@ -59,6 +61,8 @@ def losses(results: Results) -> Iterator[Figure]:
             "A pair of lines per network. A flat curve means that training added little to where it started; the "
             "self-check, not the loss, says whether predictions hold."
         )
+        if is_relative:
+            caption = f"Errors are relative to the regression's, so below 1 the graph network improves on it. {caption}"
         yield Figure("losses", "Training", caption, table, (5, 3.2), draw)
 
 

@@ -58,6 +58,8 @@ def volcano(results: Results) -> Iterator[Figure]:
             "A point per tested feature. Those in colour are differential: orange is higher in the first group, and "
             "blue lower."
         )
+        if results.record.flux:
+            caption += " Predicted flux shows how a metabolite's enzymes changed, not how it did."
         if count > _MOST_PANELS:
             caption += f" The first {_MOST_PANELS} of {count} comparisons are drawn."
         rows, across = grid(min(count, _MOST_PANELS))

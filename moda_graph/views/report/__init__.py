@@ -8,7 +8,8 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from moda_graph.views import listings, predictions, wording
+from moda_graph.results.labels import labels_of
+from moda_graph.views import hidden_notes, listings, predictions, wording
 from moda_graph.views.changes import MIXED
 from moda_graph.views.figures import early_figures, late_figures
 from moda_graph.views.figures.drawing import Figure
@@ -17,10 +18,12 @@ from moda_graph.views.methods import Methods
 from moda_graph.views.report.evidence import network_data, own_effects
 from moda_graph.views.results import Results
 from moda_graph.workspace.run_files import RunFiles
+from moda_models.skill.states import ABOVE_CHANCE
 
 _MOST_ROWS = 1000
 _BEST_COMMUNITIES = 6
 _BEST_PROCESSES = 15
+_BEST_HIDDEN = 10
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,11 @@ def report(run: RunFiles, ahead: Ahead | None = None) -> bytes:
     """The page. It holds no time and no path, so the same files give the same bytes, with or without `ahead`."""
     ahead = ahead or draw_ahead(run)
     results, record = Results(run), run.record
-    hubs = results.table("hubs")[["id", "community", "community_name", "contrast", "grade"]]
-    hubs = hubs.merge(results.molecules.drop(columns="contrast"))
+    of_hub = ["id", "community", "community_name", "contrast", "grade", "direction", "direction_probability"]
+    hubs = results.table("hubs").reindex(columns=of_hub)
+    hubs = hubs.merge(results.molecules.drop(columns=["contrast", "direction"]))
+    hidden = run.optional_table("hidden").loc[lambda rows: rows["skill"].isin(ABOVE_CHANCE) & rows["unit"].notna()]
+    hidden = listings.foremost_hidden(hidden, _BEST_HIDDEN, each=3)
     communities, processes = results.table("communities"), run.optional_table("processes")
     if len(stability := results.table("stability")):
         hubs = hubs.merge(stability.reindex(columns=["id", "patients"]), how="left")
@@ -66,6 +72,10 @@ def report(run: RunFiles, ahead: Ahead | None = None) -> bytes:
         hubs=_rows(hubs),
         effects=own_effects(results, hubs["id"].head(_MOST_ROWS).tolist()),
         candidates=_rows(candidates),
+        hidden=_rows(hidden.assign(label=labels_of(hidden))),
+        hidden_note=hidden_notes.INTERVAL,
+        probability=predictions.probability_in_words,
+        lacks_metabolites=predictions.lacks_metabolites(record),
         in_print=wording.in_print,
         most_rows=_MOST_ROWS,
         links=(lambda _: {}) if results.is_simulated else links,
@@ -73,7 +83,7 @@ def report(run: RunFiles, ahead: Ahead | None = None) -> bytes:
         figures=[*ahead.figures, *((figure, _address(figure)) for figure in late_figures(results))],
         omics_disagree=(results.changes["change"] == MIXED).any(),
         lacks_pca=bool(record.contrasts) and results.table("pca").empty,
-        methods=Methods(run),
+        methods=Methods(run, beside_caveats=True),
         plotly=ahead.plotly,
     )
     return page.encode()

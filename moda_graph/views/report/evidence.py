@@ -11,6 +11,7 @@ import pandas as pd
 from moda_graph.views import palette
 from moda_graph.views.changes import UNKNOWN
 from moda_graph.views.links import links
+from moda_graph.views.predictions import lacks_metabolites
 from moda_graph.views.results import Results
 from moda_graph.views.wording import MEANING_OF_GRADE, in_print, verdict_in_words
 
@@ -42,6 +43,7 @@ def network_data(results: Results) -> dict[str, Any]:
         "communities": _communities(results),
         "molecules": drawn,
         "others": json.loads(others.to_json(orient="values", double_precision=3)),
+        "lacks_metabolites": lacks_metabolites(results.record),
         "complete": len(drawn) + len(others) == len(molecules),
     }
 

@@ -124,12 +124,15 @@ function describeCommunity() {
 
 function basisOf(molecule) {
   if (molecule.basis === "measured") return "It was measured, so its score is the rank of its own importance.";
-  if (molecule.basis === "predicted flux") return "It was not measured; its flux was predicted from mRNA, which is no independent evidence.";
+  if (molecule.basis === "predicted flux") return "It was not measured. Its flux was predicted from mRNA, so the evidence is that its enzymes changed, not that it did.";
+  if (molecule.kind === "metabolite" && data.lacks_metabolites) return "No metabolite was measured. The evidence is that its enzymes changed, not that it did, and its score could not be tested.";
   const start = "It has no usable measurement, so its score is the rank of a prediction. ";
-  if (molecule.skill !== "skill shown") {
+  const isAsWalk = molecule.skill === "no better than a random walk";
+  if (molecule.skill !== "skill shown" && !isAsWalk) {
     return `${start}Predictions for its kind ${molecule.skill === "no skill" ? "showed no skill" : "were not tested"}, so do not rely on it.`;
   }
-  return `${start}Of held-out molecules predicted as high, ${Math.round(100 * molecule.hit_rate)}% proved to be in the top quarter; by chance 25% would.`;
+  const walk = isAsWalk ? " A random walk did as well for its kind." : "";
+  return `${start}Of held-out molecules predicted as high, ${Math.round(100 * molecule.hit_rate)}% proved to be in the top quarter; by chance 25% would.${walk}`;
 }
 
 function describeMolecule(molecule) {

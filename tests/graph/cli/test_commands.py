@@ -105,7 +105,7 @@ def test_retraining_leaves_the_published_run_until_asked(moda, project, demo):
     moda("publish", "--replace")
     run = project.get_run()
     assert run.record["settings"]["model"]["heads"] == 1 and run.record["training"]["epochs"] == 7
-    assert not run.scores.equals(demo.run.scores)
+    assert run.table("losses")["epoch"].max() == 7 != demo.run.table("losses")["epoch"].max()
 
 
 @pytest.mark.parametrize(

@@ -156,6 +156,22 @@ def test_runs_stay_side_by_side_and_switching_leaves_no_stale_value(built, write
     assert built.query(ACTIVE).empty and built.runs().empty and not list((built.path / "runs").iterdir())
 
 
+def test_only_the_leading_predictions_with_skill_are_in_the_graph(built, demo_workspace):
+    run = Project(demo_workspace).store.read_run("demo")
+    genes = run.table("scores").query("kind == 'protein'")["id"].head(510).tolist()
+    row = run.table("hidden").iloc[0].to_dict() | {"omic": "mrna", "skill": "skill shown"}
+    rows = [row | {"id": gene, "contrast": "many", "score": 1 - n / 1000} for n, gene in enumerate(genes)]
+    rows.append(row | {"id": genes[0], "contrast": "walk", "skill": "no better than a random walk"})
+    rows.append(row | {"id": genes[0], "contrast": "chance", "skill": "no skill"})
+    run.put_table("hidden", pd.DataFrame(rows))
+    built.store.runs.write(run, replace=False)
+    found = built.query("hidden", limit=1000)
+    assert len(genes) > 500 and found.query("contrast == 'many'")["id"].tolist() == genes[:500]
+    (walk,) = found.query("contrast != 'many'").to_dict("records")
+    assert walk["contrast"] == "walk" and all(walk[key] == row[key] for key in ("direction", "change", "low", "high"))
+    assert len(built.get_run().hidden) == len(rows)
+
+
 def test_a_run_is_replaced_only_when_asked(built, write):
     first = write("run")
     with pytest.raises(StoreError, match="--replace"):

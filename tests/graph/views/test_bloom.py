@@ -55,12 +55,17 @@ def test_each_search_phrase_returns_the_right_nodes(shown, annotated, driver):
     (pathway,) = run.pathways_of(1)["pathway"]
     findings = run.communities.query("disease_related")
     risen = run.processes.query("grade in ['finding', 'changed'] and direction == 'up'")["id"]
+    rising = run.hidden.query("direction == 'up' and skill != 'no skill'")
     cases = {
         "Findings": ([], {*findings["community"], *run.hubs["id"]}),
         "Communities named $name": (["plant"], {1, *run.communities["members"][0]}),
         "Processes that went $direction": (["Up"], {run.name, *risen}),
+        "Predicted to go $direction": (["Up"], {run.name, *rising["id"][:25]}),
         "Hubs of $run": (["other"], {first, second}),
-        "Hidden hubs": ([], hidden | {n for each in hidden for n in graph[each] if n in set(run.hubs["id"])}),
+        "Hidden hubs": (
+            [],
+            {run.name, *hidden} | {n for each in hidden for n in graph[each] if n in set(run.hubs["id"])},
+        ),
         "Community $rank": ([2], set(run.communities["members"][1])),
         "Pathways of community $rank": ([1], {1, pathway}),
         "Neighbours of $molecule": ([AWKWARD[0]], {first, *graph[first]}),

@@ -18,6 +18,7 @@ from writing import AWKWARD
 
 from moda_graph.views.export.xlsx import xlsx
 from moda_graph.views.figures.drawing import Figure
+from moda_graph.views.predictions import RNA_CAVEAT
 from moda_models.gnn.model import Data
 
 
@@ -87,6 +88,10 @@ def test_the_workbook_has_the_tables_and_no_formula(folder, annotated):
     assert hubs["score"].tolist() == pytest.approx(annotated.run.hubs["score"].tolist())
     assert set(AWKWARD) < {cell.value for cell in book["Scores"]["C"]}
     assert [cell.value for cell in book["Processes"][2]][1] == "Planted" and set(hubs["grade"]) == {"finding"}
+    able = annotated.run.hidden.query("skill != 'no skill'")
+    assert [cell.value for cell in book["Hidden (leading part)"]["A"]] == ["id", *able["id"]]
+    assert any("has only the 500 best" in str(cell.value) for cell in book["Summary"]["A"])
+    assert sum(RNA_CAVEAT in str(cell.value) for cell in book["Summary"]["A"]) == 1
     assert book["Scores"].max_row == len(annotated.run.scores) + 1
 
 

@@ -37,7 +37,9 @@ def column(page, number):
 def exercise(page, run):
     """Search, click and sort."""
     hubs, evidence = run.hubs, page.locator("#evidence")
-    assert f"{len(hubs)} hubs" in page.inner_text("#found") and "skill shown" in page.inner_text("#trust")
+    assert f"{len(hubs)} hubs" in page.inner_text("#found")
+    genes = run.skill.query("kind == 'protein'").iloc[0]
+    assert f"{genes['state']}\t{genes['right_direction']:.0%}\t{genes['model']:.2f}" in page.inner_text("#trust")
     assert page.locator("#plot .point").count() == run.communities.query("disease_related")["size"].iloc[0]
     members = run.communities.query("disease_related")["members"].iloc[0]
     page.locator("#plot").scroll_into_view_if_needed()
@@ -59,6 +61,9 @@ def exercise(page, run):
     assert {*hubs["community"], *range(1, 11)} <= set(drawn)
 
     assert column(page, 1) == hubs["symbol"].tolist() and column(page, 8) == hubs["community_name"].tolist()
+    assert ["predicted" in each for each in column(page, 6)] == (hubs["role"] == "hidden").tolist()
+    first = run.hidden.iloc[0]
+    assert f"{first['low']:.2f}\xa0to\xa0{first['high']:.2f}" in page.inner_text("#hidden tbody tr >> nth=0")
     best = run.communities.iloc[0]
     assert f"{best['name']}: {best['direction']} in {best['contrast']}, finding" in page.inner_text("#found")
     assert page.inner_text("#processes td >> nth=0") == run.processes["name"][0]
@@ -122,6 +127,15 @@ def test_what_only_changed_is_marked_as_such(chromium, project, tmp_path):
         assert "had only changed gave hubs" in page.inner_text("#methods")
 
 
+def test_skill_that_a_walk_matches_is_not_called_untested(chromium, project, tmp_path):
+    files = project.store.read_run("demo")
+    files.put_table("scores", files.table("scores").replace({"skill": {"skill shown": "no better than a random walk"}}))
+    (tmp_path / "report.html").write_bytes(report(files))
+    with opened(chromium, tmp_path / "report.html") as page:
+        page.fill("#search", files.table("hubs").query("role == 'hidden'")["id"].iloc[0])
+        assert "by chance 25% would. A random walk did as well" in page.inner_text("#evidence")
+
+
 def test_the_command_draws_the_same_page_and_overwrites_nothing_unasked(moda, project, tmp_path):
     page = (path := project.path / "runs/demo/report.html").read_bytes()
     path.unlink()
@@ -161,3 +175,15 @@ def test_the_methods_follow_the_runs_settings_and_sources(demo):
     record["contrasts"][0] |= {"cases": 3, "references": 3}
     assert "Langsrud" in str(Methods(RunFiles(RunRecord(**record)))) and "Langsrud" not in usual
     assert methods.references[1].startswith("Szklarczyk") and "Bayes" in usual and "Bayes" not in str(methods)
+
+
+def test_the_methods_describe_the_model_that_the_run_had(demo):
+    def paragraph(**changes):
+        return Methods(RunFiles(RunRecord(**demo.run.record | changes))).paragraph
+
+    assert "signed t statistic" in paragraph() and "conformal" in paragraph() and "atlas" not in paragraph()
+    with_atlas = [each | {"basis": "atlas"} for each in demo.run.record["regressions"]]
+    text = paragraph(regressions=with_atlas, atlas_left_out=["ours"])
+    assert "principal axes" in text and "without ours" in text
+    first = paragraph(regressions=[], found_with=None)
+    assert "The importance of unmeasured" in first and "conformal" not in first and "signed t" not in first
