@@ -1,23 +1,18 @@
 """Any matrices of genes, proteins, miRNAs or metabolites, read and identified as a study's are."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-import pandas as pd
 from pydantic import StrictBool, model_validator
 
 from moda_loaders.atlas.source import AtlasSource, Measurements, ToLogs, stem_of
-from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.source import Paths, SourceSettings
 from moda_loaders.knowledge.streams import list_files
-from moda_loaders.omics.features import identify
-from moda_loaders.omics.matrix import Matrix, read_matrix
-from moda_loaders.omics.study_file import ANY_CASE, FAMILY_OF_OMIC, NumbersAre, Omic, Scale
-
-_LEAST_KNOWN = 0.1  # of the features, for a matrix that can be read only with its samples in rows
+from moda_loaders.omics.scales import check_scale
+from moda_loaders.omics.study_file import ANY_CASE, NumbersAre, Omic, Scale
+from moda_loaders.omics.unlabelled import read_unlabelled
 
 
 class MatrixSettings(SourceSettings):
@@ -71,35 +66,10 @@ class Matrices(AtlasSource):
 
 def measure(file: Path, name: str, omic: Omic, resolver: Resolver, to_logs: ToLogs, *, public: bool) -> Measurements:
     """The matrix of the omic `name` in this file."""
-    matrix, mapped = _read_either_way(name, omic, resolver)
+    matrix, mapping = read_unlabelled(name, omic, resolver)
+    check_scale(matrix.values, omic.scale, f"{matrix.origin}: the scale")
+    mapped = mapping.dropna(subset="id")
     logs = to_logs(matrix.values, name, omic).T
     return Measurements(
         file, stem_of(file.name), name, public, logs, mapped["position"].to_numpy(int), mapped["id"].to_list()
     )
-
-
-def _read_either_way(name: str, omic: Omic, resolver: Resolver) -> tuple[Matrix, pd.DataFrame]:
-    """With no sample table to say which way round a matrix is, the way that names more molecules holds."""
-    family = FAMILY_OF_OMIC[name]
-
-    def read(*, turned: bool) -> tuple[Matrix, pd.DataFrame]:
-        matrix = read_matrix(name, omic, turned=turned)
-        return matrix, identify(matrix.features, omic, family, resolver, matrix.origin).dropna(subset="id")
-
-    try:
-        matrix, mapped = upright = read(turned=False)
-    except InputError:
-        with suppress(InputError):
-            matrix, mapped = read(turned=True)
-            if len(mapped) > len(matrix.values.T) * _LEAST_KNOWN:
-                return matrix, mapped
-        raise
-    if len(mapped) >= len(matrix.samples):
-        return upright
-    try:
-        return max(upright, read(turned=True), key=lambda reading: len(reading[1]))
-    except InputError:
-        # What is wrong with the other way round matters only if molecules head the columns.
-        if resolver.resolve(matrix.samples["id"], family, measured=True)["id"].count() > len(mapped):
-            raise
-        return upright

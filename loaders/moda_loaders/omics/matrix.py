@@ -76,9 +76,7 @@ def read_matrix(name: str, omic: Omic, *, turned: bool = False) -> Matrix:
     if not (names := [each for each, label in zip(table.header, is_label, strict=True) if not label]):
         raise InputError(f"{grid.origin}: no column holds numbers; give a table with a column for each sample.")
     sheet = SampleSheet(table, pd.DataFrame({"id": names, "group": "all", "patient": names}), {}, {}, frozenset())
-    matrix = _join([_read_part(name, omic, grid, sheet)], sheet)
-    check_scale(matrix.values, omic.scale, f"{matrix.origin}: the scale")
-    return matrix
+    return _join([_read_part(name, omic, grid, sheet)], sheet)
 
 
 def _read_part(name: str, omic: Omic, grid: Grid, sheet: SampleSheet) -> Matrix:

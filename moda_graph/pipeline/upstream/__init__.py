@@ -1,0 +1,1 @@
+"""Upstream causes: molecules whose targets moved as they would move them."""

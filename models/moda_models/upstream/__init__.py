@@ -1,0 +1,1 @@
+"""How well a signature matches what each possible cause would do to its targets."""
