@@ -171,7 +171,10 @@ def metabolites(workspace):
     cohorts = [
         each for each in grouped_cohorts() if "metabolite" in each.omics and each.name != "covid-su-standardised"
     ]
-    alone = [as_study(each, omics={"metabolite": each.omics["metabolite"]}) for each in cohorts]
+    # Genes take no part in predicting metabolites, and would only slow the runs.
+    alone = [
+        as_study(each, omics={name: own for name, own in each.omics.items() if name != "mrna"}) for each in cohorts
+    ]
     summarised("Metabolites that the atlas holds", in_parallel(partial(of_panel, "metabolite"), workspace, alone))
     summarised("Proteins", in_parallel(partial(of_panel, "protein"), workspace, named("covid-su")))
 

@@ -49,7 +49,7 @@ def _require_changes(values: pd.DataFrame, origin: str) -> None:
     if np.isinf(numbers).any():
         raise InputError(f"{origin}: it has infinite values; leave those cells empty, or cap them.")
     # A short list may well hold only rises, and so may a list that marks its members with 1.
-    rising = values.loc[:, ~(numbers < 0).any(axis=0)]
+    rising = values[values.columns[~(values < 0).any()]]
     if len(unsigned := rising.columns[rising.nunique() > _MOST_OF_ONE_SIGN]):
         raise InputError(
             f"{origin}: nothing falls in {some_of(unsigned)}, as if it held abundances, ratios or p-values. Keep only "
