@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from moda_graph.pipeline.snapshot import Snapshot
+from moda_graph.pipeline.upstream import factors, mirnas
 from moda_graph.pipeline.upstream.signatures import Judged, Signatures
 
 
@@ -13,4 +14,7 @@ class Role(NamedTuple):
     judge: Callable[[Snapshot, Signatures], Judged]
 
 
-ROLES: list[Role] = []
+ROLES: list[Role] = [
+    Role("factor", "gene", factors.judge),
+    Role("mirna", "gene", mirnas.judge),
+]
