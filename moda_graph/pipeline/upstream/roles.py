@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from moda_graph.pipeline.snapshot import Snapshot
-from moda_graph.pipeline.upstream import factors, mirnas
+from moda_graph.pipeline.upstream import enzymes, factors, mirnas
 from moda_graph.pipeline.upstream.signatures import Judged, Signatures
 
 
@@ -17,4 +17,5 @@ class Role(NamedTuple):
 ROLES: list[Role] = [
     Role("factor", "gene", factors.judge),
     Role("mirna", "gene", mirnas.judge),
+    Role("enzyme", "metabolite", enzymes.judge),
 ]
