@@ -28,7 +28,7 @@ STAGES = [
         "extract",
         "moda_graph.pipeline.extract:extract",
         settings="network",
-        record=("network", "hops", "regressions"),
+        record=("network", "hops", "regressions", "atlas"),
         reads_graph=True,
     ),
     Stage(

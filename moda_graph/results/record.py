@@ -191,6 +191,7 @@ class RunRecord(_Part):
     network: NetworkSize = NetworkSize()
     hops: list[Reach] = []
     regressions: list[RegressionMade] = []
+    atlas: dict[str, str] = {}  # the tables that they used, each with its source
     holdout: Holdout = Holdout()
     training: Training = Training()
     results: Findings = Findings()

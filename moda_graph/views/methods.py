@@ -196,6 +196,8 @@ class Methods:
                 "For the molecules in the graph's atlas of other samples, a second regression also used their "
                 "principal axes, levels and nearest neighbours there."
             )
+        if record.atlas:
+            yield f"The atlas consisted of {_listed(self._atlas_tables())}."
         if record.atlas_left_out:
             yield f"The atlas was used without {_listed(record.atlas_left_out)}, which held the study's own samples."
         if BORROWED in bases:
@@ -212,6 +214,15 @@ class Methods:
                 "held-out molecules."
             )
         yield "Kinds of molecule with too few measurements to test this were only ranked by a random walk."
+
+    def _atlas_tables(self) -> Iterable[str]:
+        for key in dict.fromkeys(self._record.atlas.values()):
+            names = [name.removeprefix(f"{key}/") for name, source in self._record.atlas.items() if source == key]
+            if key in SOURCES:
+                citation = f" {self._cite(key)}" if SOURCES[key].citation else ""
+                yield f"{SOURCES[key].title}{citation} ({', '.join(names)})"
+            else:
+                yield from (f"the table '{name}'" for name in names)
 
     def _first_model(self) -> Iterable[str]:
         """That of release 0.3.0."""

@@ -12,7 +12,7 @@ from moda_graph.pipeline.hidden.knowledge import members_of_family
 from moda_graph.pipeline.hidden.signatures import Measured, measured_signatures
 from moda_graph.pipeline.hidden.tiers import Tier, tiers_of
 from moda_graph.pipeline.snapshot import Snapshot
-from moda_graph.results.record import RegressionMade
+from moda_graph.results.record import ATLAS, RegressionMade
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.arrays import Flags, Floats, Integers
 from moda_models.hidden.folds import FOLDS, Folds
@@ -27,12 +27,15 @@ _HALF_PRECISION = ("contributions", "wavering", "size", "log_error", "levels")
 def add_regressions(run: RunFiles, snapshot: Snapshot, random_seed: int) -> None:
     """Add regression.safetensors, whose `molecules` are rows of regression_molecules.parquet."""
     signatures, made, arrays = measured_signatures(run), [], []
+    with_atlas = set()
     for family in dict.fromkeys(each.family for each in signatures):
         tiers = tiers_of(run, snapshot, family)
         for signature in (each for each in signatures if each.family == family):
             for described, own in _regressions(run, snapshot, signature, tiers, random_seed):
                 made.append(described)
                 arrays.append(own)
+                if described.basis == ATLAS:
+                    with_atlas.add(family)
     nodes = np.unique(np.concatenate([np.zeros(0, np.int64), *(each["molecules"] for each in arrays)]))
     for each in arrays:
         each["molecules"] = np.searchsorted(nodes, each["molecules"]).astype(np.int32)
@@ -46,6 +49,12 @@ def add_regressions(run: RunFiles, snapshot: Snapshot, random_seed: int) -> None
         },
     )
     run.record.regressions = made
+    entries = snapshot.store.manifest().get("atlas", {})
+    run.record.atlas = {
+        table.name: entries[table.name]["source"]
+        for table in snapshot.atlas
+        if table.family in with_atlas and table.name not in run.record.atlas_left_out
+    }
 
 
 def _regressions(

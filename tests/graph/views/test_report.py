@@ -183,7 +183,8 @@ def test_the_methods_describe_the_model_that_the_run_had(demo):
 
     assert "signed t statistic" in paragraph() and "conformal" in paragraph() and "atlas" not in paragraph()
     with_atlas = [each | {"basis": "atlas"} for each in demo.run.record["regressions"]]
-    text = paragraph(regressions=with_atlas, atlas_left_out=["ours"])
+    text = paragraph(regressions=with_atlas, atlas={"hpa/tissues": "hpa", "lab": "atlas"}, atlas_left_out=["ours"])
+    assert "consisted of Human Protein Atlas [" in text and "(tissues) and the table 'lab'." in text
     assert "principal axes" in text and "without ours" in text
     first = paragraph(regressions=[], found_with=None)
     assert "The importance of unmeasured" in first and "conformal" not in first and "signed t" not in first
