@@ -192,6 +192,7 @@ FILES: list[File] = [
             "basis": text("graph; atlas, if that holds it too; or borrowed, if a borrowed run measured it"),
             "skill": text("The self-check's verdict on its kind and basis, in this contrast"),
             "correlation": number("That check's Spearman correlation"),
+            "held_out": integer("The molecules that it was judged on"),
         },
         shared=True,
         sheet="Hidden (leading part)",

@@ -11,6 +11,7 @@ from moda_models.skill.states import ABOVE_CHANCE, UNTESTABLE
 
 _MOST_HIDDEN = 3  # per community
 _SURE = 0.9
+_LEAST_HELD_OUT = 100  # fewer cannot tell a probability of 0.9 from one of 0.8
 
 
 def choose_hubs(
@@ -33,7 +34,8 @@ def _able_hidden(
     """The members that score high, and are very likely to go their community's way in its contrast; the best first."""
     # A measured molecule without values has a predicted score: as a hub it would mislead either way.
     high = molecules.loc[_is_hidden(molecules) & (molecules["score"] >= settings.hub_score), ["id", "score"]]
-    sure = hidden[hidden["skill"].isin(ABOVE_CHANCE) & ~(hidden["direction_probability"] < _SURE)]
+    is_tried = hidden["skill"].isin(ABOVE_CHANCE) & (hidden["held_out"] >= _LEAST_HELD_OUT)
+    sure = hidden[is_tried & ~(hidden["direction_probability"] < _SURE)]
     # Ready measures have neither a contrast nor a direction, and there the empty ones match.
     keys = ["id", "contrast", "direction"]
     members = communities.assign(id=communities["members"]).explode("id")[["community", *keys]]

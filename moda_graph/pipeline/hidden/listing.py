@@ -24,8 +24,8 @@ def hidden_table(forecasts: pd.DataFrame) -> pd.DataFrame:
             dict(zip(_GROUP, key, strict=True)) | figures(rows)
             for key, rows in forecasts[is_judge].groupby(_GROUP, dropna=False)
         ],
-        columns=[*_GROUP, "state", "model"],
-    ).rename(columns={"state": "skill", "model": "correlation"})
+        columns=[*_GROUP, "state", "model", "molecules"],
+    ).rename(columns={"state": "skill", "model": "correlation", "molecules": "held_out"})
     hidden = forecasts[~is_judge].merge(verdicts.astype(dict.fromkeys(_GROUP, object))).rename(columns={"value": "t"})
     families = [hidden["contrast"], hidden["kind"].map(FAMILY_OF_KIND)]
     hidden["score"] = hidden.groupby(families, dropna=False)["size"].transform(

@@ -88,8 +88,9 @@ def _regressions(
 
 
 def _may_be_hidden(run: RunFiles, snapshot: Snapshot, members: Integers) -> Flags:
-    """A seed, or a feature that could not be tested, must not pass for a discovery."""
-    return ~snapshot.ids[members].isin(run.table("measured").query("not predicted")["id"])
+    """A seed must not pass for a discovery, nor a feature that could not be tested or whose identity is disputed."""
+    disputed = run.table("mapping")["candidates"].dropna().str.split().explode()
+    return ~snapshot.ids[members].isin([*run.table("measured").query("not predicted")["id"], *disputed])
 
 
 def _is_like_the_judges(snapshot: Snapshot, family: str, members: Integers, judges: Integers) -> Flags:
