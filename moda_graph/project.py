@@ -240,6 +240,21 @@ class Project:
 
         return Run(stages.analyse_sets(as_study(study), self.store), self.store)
 
+    def upstream(self, signatures: "pd.DataFrame | Path | str", omic: str = "mrna", **identifiers: Any) -> pd.DataFrame:
+        """The upstream causes of many signatures at once, without a run. It writes nothing.
+
+        `signatures` has features in rows and a column for each signature: log fold changes, t statistics, patients'
+        z-scores, or 1 and -1. `omic` is mrna or protein, for transcription factors and miRNAs, or metabolite, for
+        enzymes and transporters. `id_table`, `map`, `features`, `numbers_are` and `sheet` are as in a study file.
+
+        The columns are `signature`, `role`, `rank`, `symbol`, `direction`, `activity`, `grade`, `q_value`, `targets`
+        and more. Without samples a `finding` rests on one test, which is optimistic.
+        For example, `project.upstream(fold_changes, omic="mrna").query("rank <= 10")`.
+        """
+        from moda_graph.pipeline.upstream.many import causes_of_signatures
+
+        return causes_of_signatures(self.store, signatures, omic, **identifiers)
+
     def extract(self, run: str | None = None, **settings: Any) -> pd.DataFrame:
         """Extract a draft's disease network, with any changes to [network]. Gives its size at 1 to 5 hops."""
         return Run(self._stage("extract", run, settings), self.store).hops

@@ -103,6 +103,21 @@ class Run:
         return self._rows_in(self.hidden, contrast)
 
     @cached_property
+    def upstream(self) -> pd.DataFrame:
+        """Transcription factors, miRNAs and enzymes as causes, judged by their targets, per contrast and by rank.
+
+        The columns are `symbol`, `role`, `contrast`, `direction`, `activity`, `rank`, `grade`, `q_value`, `targets`
+        and more; see docs/tables.md. For example, `run.upstream.query("role == 'factor' and grade == 'finding'")`.
+        """
+        if not self._files.has_table("upstream"):
+            raise StoreError(f"The run '{self.name}' was scored without upstream causes; run the study again.")
+        return self._files.table("upstream")
+
+    def upstream_in(self, contrast: str) -> pd.DataFrame:
+        """The causes in one contrast."""
+        return self._rows_in(self.upstream, contrast)
+
+    @cached_property
     def processes(self) -> pd.DataFrame:
         """Pathways, gene sets and classes with their direction and grade, per contrast, best first.
 

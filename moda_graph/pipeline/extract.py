@@ -12,6 +12,7 @@ from moda_graph.pipeline.hidden.regressions import add_regressions
 from moda_graph.pipeline.snapshot import Snapshot, Tables, snapshot_of
 from moda_graph.pipeline.stage import Job
 from moda_graph.progress import progress
+from moda_graph.results.causes import leading_causes
 from moda_graph.results.record import NetworkSize, Reach
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
@@ -108,7 +109,9 @@ def _add_network(run: RunFiles, store: Store, random_seed: int) -> None:
     seeds = list(measured.index[measured["seed"]])
     is_named = bool(run.table("mapping")["omic"].eq("seeds").any())
     distance, snapshot = reach(store, seeds, settings, named=is_named), snapshot_of(store)
-    ids = sorted(distance)
+    causes = leading_causes(run.optional_table("upstream"))["id"]
+    hops = dict.fromkeys(causes, settings.hops + 1) | distance
+    ids = sorted(hops)
     rows = snapshot.rows_of(ids)
     edges = induced_edges(snapshot.tables, rows)
     if edges.empty:
@@ -123,7 +126,7 @@ def _add_network(run: RunFiles, store: Store, random_seed: int) -> None:
         measured=molecules.index.isin(really_measured),
         predicted=molecules.index.isin(measured.index[measured["predicted"]]),
         seed=molecules.index.isin(seeds),
-        hop=pd.Series(distance),
+        hop=pd.Series(hops),
     )
     molecules = molecules.join(measured[["importance", "direction"]])
     if molecules["importance"].isna().all():

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from moda_graph.pipeline.provenance import new_run
-from moda_graph.pipeline.sets.leaders import measured_hubs
+from moda_graph.pipeline.sets.leaders import measured_hubs, upstream_hubs
 from moda_graph.pipeline.study import AnalysisSettings, Study, as_study
 from moda_graph.results.catalogue import STUDY_FILE
 from moda_graph.stores.store import Store
@@ -54,11 +54,15 @@ def last_stage_for_measured_hubs(study: Study) -> str | None:
     return "score" if study.communities.weights == "overlap" else None
 
 
-def hubs_so_far(run: RunFiles) -> set[str]:
-    """The hubs of a finished run, or the measured ones of a run that stopped after its communities."""
+def hubs_so_far(run: RunFiles, *, causes: bool) -> set[str]:
+    """The hubs of a finished run, or all but the hidden ones of a run that stopped after its communities."""
+    settings = run.record.settings.communities
+    upstream = set(upstream_hubs(run.optional_table("upstream"), settings)["id"])
     if run.has_table("hubs"):
-        return set(run.table("hubs")["id"])
-    return set(measured_hubs(run.table("measured_communities"), run.record.settings.communities)["id"])
+        others = set(run.table("hubs")["id"])
+    else:
+        others = set(measured_hubs(run.table("measured_communities"), settings)["id"])
+    return others | upstream if causes else others - upstream
 
 
 def fifths(samples: pd.DataFrame, random_seed: int) -> list[list[str]]:

@@ -18,6 +18,7 @@ from moda_graph.pipeline.sets.processes import add_processes
 from moda_graph.pipeline.snapshot import Snapshot, snapshot_of
 from moda_graph.pipeline.stage import Job
 from moda_graph.pipeline.study import Study
+from moda_graph.pipeline.upstream.causes import add_causes, add_explained
 from moda_graph.progress import progress
 from moda_graph.results.record import Input, Mapped
 from moda_graph.workspace.run_files import RunFiles
@@ -32,28 +33,30 @@ from moda_models.importance.seeds import choose_seeds
 
 
 def score(run: RunFiles, job: Job) -> None:
-    """Add the mapping, importance, effects, communities and processes and, for a study with samples, their values."""
+    """Add the mapping, importance, effects, causes, communities and processes, and any samples' values."""
     study, store = job.study, job.store
     assert study and store
     borrow(run, study, store)
     scored, snapshot = _add_effects(run, job, learners=True), snapshot_of(store)
     mapping, given = scored.mapping, given_seeds(study, snapshot.resolver)
-    with progress("Testing communities and processes"):
-        add_communities(run, snapshot, measurements := measurements_of(run, snapshot))
-        _add_processes(run, snapshot, measurements, scored)
-    if given is None:
-        seeds = _chosen_seeds(run, study, scored, snapshot.resolver)
-    else:
-        seeds = list(given["id"].dropna().unique())
+    if given is not None:
         mapping = pd.concat([mapping, given.assign(omic="seeds", tested=False)])
+    columns = ["omic", "feature", "id", "name", "matched_by", "reason", "candidates", "tested", "flag"]
+    run.put_table("mapping", mapping.reindex(columns=columns))
+    run.put_table("importance", scored.features.drop(columns="position", errors="ignore"))
+    with progress("Testing causes, communities and processes"):
+        targets = add_causes(run, snapshot, measurements := measurements_of(run, snapshot))
+        add_communities(run, snapshot, measurements)
+        add_explained(run, measurements, targets)
+        _add_processes(run, snapshot, measurements, scored)
+    seeds = (
+        _chosen_seeds(run, study, scored, snapshot.resolver) if given is None else list(given["id"].dropna().unique())
+    )
 
     # A feature that was measured and could not be tested, such as a silent gene, must not pass for a hidden molecule.
     ids = sorted({*seeds, *scored.mapping["id"].dropna()})
     measured = run.table("measured").set_index("id").reindex(ids).rename_axis("id").reset_index()
-    columns = ["omic", "feature", "id", "name", "matched_by", "reason", "candidates", "tested", "flag"]
-    run.put_table("mapping", mapping.reindex(columns=columns))
     predicted = scored.mapping.loc[scored.mapping["omic"] == FLUX, "id"]
-    run.put_table("importance", scored.features.drop(columns="position", errors="ignore"))
     run.put_table(
         "measured", measured.assign(seed=measured["id"].isin(seeds), predicted=measured["id"].isin(predicted))
     )

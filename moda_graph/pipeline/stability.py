@@ -59,7 +59,7 @@ def _outcome(analyse: Callable[[Store], RunFiles], occasion: str, store: Store) 
     except (AnalysisError, InputError) as error:
         return {"stopped": str(error)}, set()
     found = {"disease_related": run.table("measured_communities")["disease_related"].sum()}
-    return found | (dict(run.record.network) if "extract" in run.record.stages else {}), hubs_so_far(run)
+    return found | (dict(run.record.network) if "extract" in run.record.stages else {}), hubs_so_far(run, causes=True)
 
 
 def _trials(run: RunFiles, study: Study, resamples: int, seeds: int) -> Iterator[_Trial]:

@@ -39,7 +39,9 @@ _ROLES = {
 }
 _PLACE = {
     "graph_degree": integer("Its neighbours in the whole graph"),
-    "hop": integer("Steps from the nearest seed; empty outside the disease network"),
+    "hop": integer(
+        "Steps from the nearest seed; one more than `hops` for a cause that lies further; empty outside the disease network"
+    ),
     "direction": number("The signed percentile of its strongest effect, from -1 to 1"),
     "degree": integer("Its neighbours in the disease network"),
     "closeness": number("Its closeness centrality there"),
@@ -87,6 +89,7 @@ _PROCESS = (
     | _FAMILY
     | _VERDICT
 )
+_CAUSE = {"role": text("factor, mirna or enzyme")} | _CONTRAST | {"direction": text("up or down: its activity")}
 _COHORT = {"cohort": text("The other study, or nested")}
 _PANEL = {"panel": text("The molecules that classify"), "mode": text("frozen, cross-validated or nested")}
 _HUB = _NAMED | _SCORE | {"measured": _ROLES["measured"], "grade": text("That of the community it stands for")}
@@ -119,12 +122,23 @@ FILES: list[File] = [
         "detect",
         "The molecules that stand for the best communities, in their order",
         _MOLECULE
-        | {"role": text("measured; flux, if that was predicted from mRNA; or hidden, if it has no values")}
+        | {
+            "role": text(
+                "measured; flux, if that was predicted from mRNA; hidden, without values; or upstream, a cause"
+            )
+        }
         | _CONTRAST
         | _OMIC
-        | {"direction": text("up or down in that contrast; for a hidden hub, as predicted")}
+        | {
+            "direction": text(
+                "up or down in that contrast; for a hidden hub as predicted, and for a cause its activity"
+            )
+        }
         | {name: _TEST[name] for name in ("log2_fold_change", "fdr")}
-        | {"community": integer("The community that it stands for"), "community_name": text("Its name")}
+        | {
+            "community": integer("The community that it stands for; or that a cause explains best, if any"),
+            "community_name": text("Its name"),
+        }
         | {"grade": text("Its grade: finding, or changed where no finding has a leader of this kind")}
         | _SCORE
         | _ROLES
@@ -169,6 +183,43 @@ FILES: list[File] = [
             "p_differential": number("Whether it changed"),
             "p_stands_out": number("Whether it stands out, in that direction"),
             "rank": integer("Its place in the contrast"),
+        },
+        shared=True,
+    ),
+    Table(
+        "upstream",
+        "score",
+        "Every transcription factor, miRNA and enzyme that could be judged as a cause, per contrast, by rank",
+        _NAMED
+        | _CAUSE
+        | {
+            "activity": number("How far its targets moved as it would move them; positive if it is more active"),
+            "rank": integer("Its place in the contrast and role"),
+            "grade": _VERDICT["grade"],
+        }
+        | _Q_VALUE
+        | {
+            "q_differential": number("The first test: its targets changed that way between the groups"),
+            "q_stands_out": number("The second test: they did so more than the other molecules of their omic"),
+            "measured": integer("Its targets with values"),
+            "log2_fold_change": number("Its own change, if measured, which takes no part"),
+            "fdr": number("The false discovery rate of that"),
+            "targets": texts("For the best 50: the ten targets that carry it most"),
+            "target_ids": texts("Their ids"),
+        },
+        shared=True,
+    ),
+    Table(
+        "upstream_communities",
+        "score",
+        "The communities that the leading causes explain, by holding many of their targets",
+        {"id": _ID["id"], "symbol": _NAMED["symbol"]}
+        | _CAUSE
+        | _COMMUNITY
+        | {
+            "community_name": text("Its name"),
+            "q_value": number("Of the overlap, by the hypergeometric test, over the leading causes"),
+            "targets": texts("The members that the cause would move the community's way"),
         },
         shared=True,
     ),

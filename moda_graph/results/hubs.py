@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from moda_graph.results.causes import UPSTREAM
 from moda_models.importance.effects import strongest
 
 _OF_MOLECULE = ["id", "symbol", "name", "kind", "score", "measured", "predicted", "seed", "communities", "hit_rate"]
@@ -21,3 +22,15 @@ def hub_table(
     # A hidden molecule is a hub only if it is predicted to go its community's way.
     hubs["direction"] = hubs["direction"].mask(hubs["direction_probability"].notna(), hubs["community"].map(ways))
     return hubs.assign(role=np.select([hubs["measured"], hubs["predicted"]], ["measured", "flux"], "hidden"))
+
+
+def with_causes(
+    hubs: pd.DataFrame, causes: pd.DataFrame, explained: pd.DataFrame, scores: pd.DataFrame
+) -> pd.DataFrame:
+    """Those hubs, and then these rows of upstream.tsv. One that is both is listed as a cause."""
+    best = explained.drop_duplicates(["id", "role", "contrast"])[
+        ["id", "role", "contrast", "community", "community_name"]
+    ]
+    rows = causes[["id", "role", "contrast", "direction", "grade", "log2_fold_change", "fdr"]].merge(best, how="left")
+    rows = rows.merge(scores.reindex(columns=_OF_MOLECULE)).assign(role=UPSTREAM, hit_rate=np.nan)
+    return pd.concat([hubs[~hubs["id"].isin(rows["id"])], rows], ignore_index=True) if len(rows) else hubs

@@ -154,6 +154,7 @@ class Findings(_Part):
     hubs: int = 0
     hidden_hubs: int = 0
     predicted_hubs: int = 0
+    upstream_hubs: int = 0
     candidates: int = 0
     tests: list[str] = []
 
@@ -186,6 +187,7 @@ class RunRecord(_Part):
     caveats: list[str] = []
     seeds: int = 0
     found_with: CommunitySettings | None = None  # the settings of measured_communities.tsv
+    causes_tested: int = 0
     communities_tested: int = 0
     communities_unlisted: int = 0  # that changed, and rank too low to be listed
     network: NetworkSize = NetworkSize()

@@ -11,9 +11,12 @@ from moda_models.arrays import Floats
 
 
 def percentiles(values: Floats) -> Floats:
-    """(rank - 1/2) / n, which lies strictly between 0 and 1. Ties share their mean rank; NaN stays NaN."""
-    ranks = pd.Series(values).rank()
-    return np.asarray((ranks.to_numpy() - 0.5) / max(ranks.count(), 1))
+    """(rank - 1/2) / n, which lies strictly between 0 and 1. Ties share their mean rank; NaN stays NaN.
+
+    Each column of a matrix is ranked on its own.
+    """
+    ranks = pd.DataFrame(values).rank()
+    return np.asarray((ranks.to_numpy() - 0.5) / np.maximum(ranks.count().to_numpy(), 1)).reshape(np.shape(values))
 
 
 def false_discovery_rates(p_values: Floats) -> Floats:

@@ -17,22 +17,25 @@ _LEAST_CLOSENESS = 0.2
 
 
 def find_again(run: RunFiles, job: Job) -> None:
-    """Replace the communities of the score stage with those of the run's present settings. This needs the graph."""
+    """Replace the score stage's communities and causes with those of the present settings. This needs the graph."""
     from moda_graph.pipeline.detect.network_communities import add_leads, add_learned_communities
     from moda_graph.pipeline.sets.communities import add_communities
     from moda_graph.pipeline.sets.measurements import measurements_of
     from moda_graph.pipeline.snapshot import snapshot_of
+    from moda_graph.pipeline.upstream.causes import add_causes, add_explained
 
     assert job.store
     require_same_graph(run, job.store)
     snapshot = snapshot_of(job.store)
     measurements = measurements_of(run, snapshot)
+    targets = add_causes(run, snapshot, measurements)
     if run.record.settings.communities.weights != "overlap":
         add_learned_communities(run, snapshot, measurements, job.random_seed)
-        return
-    add_communities(run, snapshot, measurements)
-    if not run.record.communities_tested:
-        add_leads(run, snapshot, measurements)
+    else:
+        add_communities(run, snapshot, measurements)
+        if not run.record.communities_tested:
+            add_leads(run, snapshot, measurements)
+    add_explained(run, measurements, targets)
 
 
 def with_hidden_members(run: RunFiles, molecules: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from moda_graph.pipeline.sets.leaders import HIDDEN_SHARE, hub_communities, measured_hubs
+from moda_graph.pipeline.sets.leaders import hub_communities, measured_hubs, other_places
+from moda_graph.results.causes import UPSTREAM
 from moda_graph.results.record import Findings
 from moda_models.communities.hubs import take_turns
 from moda_models.communities.settings import CommunitySettings
@@ -15,15 +16,16 @@ _LEAST_HELD_OUT = 100  # fewer cannot tell a probability of 0.9 from one of 0.8
 
 
 def choose_hubs(
-    molecules: pd.DataFrame, hidden: pd.DataFrame, communities: pd.DataFrame, settings: CommunitySettings
+    molecules: pd.DataFrame, hidden: pd.DataFrame, communities: pd.DataFrame, settings: CommunitySettings, causes: int
 ) -> pd.DataFrame:
-    """Each hub's `id`, beside the `community` that it stands for, and a hidden one's `direction_probability`."""
+    """Each hub's `id`, beside the `community` that it stands for, and a hidden one's `direction_probability`.
+
+    Places are left for this many `causes`.
+    """
     giving = hub_communities(communities)
     able = _able_hidden(molecules, hidden, giving, settings)
     best = able.groupby("community")["id"].agg(lambda ids: list(ids[:_MOST_HIDDEN]))
-    chosen = take_turns(
-        giving.assign(hidden=giving["community"].map(best)), "hidden", int(settings.max_hubs * HIDDEN_SHARE)
-    )
+    chosen = take_turns(giving.assign(hidden=giving["community"].map(best)), "hidden", other_places(settings) - causes)
     chosen = chosen.astype({"id": object}).merge(able[["id", "community", "direction_probability"]])
     return pd.concat([measured_hubs(communities, settings), chosen]).sort_values("community", kind="stable")
 
@@ -46,7 +48,7 @@ def _able_hidden(
     return able.sort_values(["score", "id"], ascending=[False, True])
 
 
-def with_roles(molecules: pd.DataFrame, communities: pd.DataFrame, hubs: pd.DataFrame) -> pd.DataFrame:
+def with_roles(molecules: pd.DataFrame, communities: pd.DataFrame, hubs: "pd.Series[str]") -> pd.DataFrame:
     """The molecules with their `communities`, and whether each is a `hub` or an untested `candidate`."""
     belongs: dict[str, list[int]] = {molecule: [] for molecule in molecules["id"]}
     for community, members in zip(communities["community"], communities["members"], strict=True):
@@ -54,22 +56,23 @@ def with_roles(molecules: pd.DataFrame, communities: pd.DataFrame, hubs: pd.Data
             belongs[member].append(community)
     is_related = molecules["id"].isin(communities.loc[communities["disease_related"], "members"].explode())
     return molecules.assign(
-        hub=molecules["id"].isin(hubs["id"]),
+        hub=molecules["id"].isin(hubs),
         candidate=is_related & _is_hidden(molecules) & (molecules["skill"] == UNTESTABLE),
         communities=pd.Series(list(belongs.values())),
     )
 
 
-def findings(molecules: pd.DataFrame, communities: pd.DataFrame, *, has_samples: bool) -> Findings:
+def findings(molecules: pd.DataFrame, hubs: pd.DataFrame, communities: pd.DataFrame, *, has_samples: bool) -> Findings:
     """What was found, in numbers."""
-    hubs = molecules[molecules["hub"]]
+    roles = hubs["role"].value_counts()
     return Findings(
         communities=len(communities),
         disease_related=int(communities["disease_related"].sum()),
         changed=int((communities["grade"] == CHANGED).sum()),
         hubs=len(hubs),
-        hidden_hubs=int(_is_hidden(hubs).sum()),
-        predicted_hubs=int(hubs["predicted"].sum()),
+        hidden_hubs=roles.get("hidden", 0),
+        predicted_hubs=roles.get("flux", 0),
+        upstream_hubs=roles.get(UPSTREAM, 0),
         candidates=int(molecules["candidate"].sum()),
         tests=["stands_out", "differential"] if has_samples else ["stands_out"],
     )

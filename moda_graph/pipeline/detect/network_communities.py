@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from moda_graph.pipeline.model_inputs import network_inputs
 from moda_graph.pipeline.sets.candidates import NEAR_COPY, Candidates
-from moda_graph.pipeline.sets.communities import report_communities
+from moda_graph.pipeline.sets.communities import communities_share, report_communities
 from moda_graph.pipeline.sets.measurements import Measurements
 from moda_graph.pipeline.snapshot import Snapshot
 from moda_graph.workspace.run_files import RunFiles
@@ -63,9 +63,9 @@ def add_learned_communities(run: RunFiles, snapshot: Snapshot, measurements: Mea
     if not run.record.settings.seeds.molecules:
         # The network was grown around the strongest of this many times as many molecules as it holds.
         tests[["p_differential", "p_family_wise"]] *= measurements.has_values.sum() / network["importance"].count()
-    tests = with_q_values(tests)
+    tests = with_q_values(tests, communities_share(run))
     by_chance = empirical_discovery_rates(tests["p_stands_out"].to_numpy(), shuffled)
-    tests["q_stands_out"] = np.maximum(tests["q_stands_out"], by_chance)
+    tests["q_stands_out"] = np.maximum(tests["q_stands_out"], np.minimum(by_chance / communities_share(run), 1))
     tests = graded(tests, run.record.settings.communities.alpha)
     # Members that were put together for changing alike would pass the first test alone.
     tests["grade"] = tests["grade"].replace(CHANGED, NONE)
@@ -91,10 +91,11 @@ def _reselect(run: RunFiles, network: pd.DataFrame, random_seed: int) -> Iterato
     from moda_models.gnn.ensemble import Ensemble
 
     settings = run.record.settings.communities
-    if 1 / (settings.reselections + 1) > settings.alpha:
+    budget = settings.alpha * communities_share(run)
+    if 1 / (settings.reselections + 1) > budget:
         raise AnalysisError(
             f"With {settings.reselections} reselections no q-value can reach {settings.alpha:g}; set "
-            f"communities.reselections to at least {int(np.ceil(1 / settings.alpha))}."
+            f"communities.reselections to at least {int(np.ceil(1 / budget))}."
         )
     if not run.record.regressions:
         raise AnalysisError(f"The model of '{run.name}' is that of an earlier release; run `moda train` first.")

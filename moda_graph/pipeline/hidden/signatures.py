@@ -33,6 +33,12 @@ def measured_signatures(run: RunFiles) -> list[Measured]:
     return [each for each in found if len(each.table) >= _LEAST_MEASURED]
 
 
+def signed_statistics(tests: pd.DataFrame) -> "pd.Series[float]":
+    """The t; or in another tool's table that has none, the z of the p-value."""
+    tests = tests.reindex(columns=["t", "log2_fold_change", "p_value"])
+    return tests["t"].fillna(-np.sign(tests["log2_fold_change"]) * ndtri(tests["p_value"].clip(_LEAST_P) / 2))
+
+
 def _of_effects(effects: pd.DataFrame) -> Iterator[Measured]:
     effects = effects.dropna(subset="p_value").assign(family=lambda rows: rows["omic"].map(FAMILY_OF_OMIC))
     for (family, contrast), rows in effects.groupby(["family", "contrast"]):
@@ -40,8 +46,7 @@ def _of_effects(effects: pd.DataFrame) -> Iterator[Measured]:
         own = rows[rows["omic"] == omic].set_index("id").sort_index()
         has_fold_changes = own["log2_fold_change"].notna().any()
         change = own["log2_fold_change" if has_fold_changes else "effect_size"]
-        # Another tool's table may have no t.
-        value = own["t"].fillna(-np.sign(change) * ndtri(own["p_value"].clip(_LEAST_P) / 2))
+        value = signed_statistics(own)
         error = (change / value).abs().where(lambda each: (each > 0) & np.isfinite(each))
         table = pd.DataFrame({"value": value, "change": change, "log_error": np.log(error.fillna(error.median()))})
         table = table.replace([np.inf, -np.inf], np.nan).dropna()

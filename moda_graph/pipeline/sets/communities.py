@@ -15,18 +15,23 @@ from moda_graph.workspace.run_files import RunFiles
 from moda_models.arrays import Floats, Integers
 from moda_models.sets.grades import CHANGED, FINDING
 from moda_models.sets.membership import members_of, only, sizes_of
-from moda_models.sets.verdicts import graded, with_q_values
+from moda_models.sets.verdicts import CAUSES_SHARE, graded, with_q_values
 
 ALIKE = "ALIKE"
 _MOST_LEADING = 5
 _WORKING = ["set", "sign", "level", "strength", "moved", "p_differential", "p_family_wise", "p_stands_out"]
 
 
+def communities_share(run: RunFiles) -> float:
+    """Of the run's error budget."""
+    return 1 - CAUSES_SHARE if run.record.causes_tested else 1
+
+
 def add_communities(run: RunFiles, snapshot: Snapshot, measurements: Measurements) -> None:
     """Add measured_communities.tsv, with their tests, members and links."""
     settings = run.record.settings.communities
     found = candidates(snapshot, measurements.families, settings)
-    tests = graded(with_q_values(measurements.tests(found.sets)), settings.alpha)
+    tests = graded(with_q_values(measurements.tests(found.sets), communities_share(run)), settings.alpha)
     report_communities(run, snapshot, measurements, found, tests)
 
 

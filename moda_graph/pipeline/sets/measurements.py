@@ -53,13 +53,18 @@ class Measurements:
         return np.asarray(np.bincount(flux, minlength=len(self.ids)) > 0)
 
     def tests(self, sets: csr_array) -> pd.DataFrame:
-        """Each set's tests in each contrast, with its `family` and the number of members that `moved` its way."""
-        tests = tests_in(self.contrasts, sets, family_of_sets(sets, self.families), self.rotations)
-        moved = {
-            sign: np.concatenate([sets @ (each.may_lead & (each.size * sign > 0)) for each in self._changes.values()])
-            for sign in (-1, 1)
-        }
-        return tests.assign(moved=np.where(tests["sign"] < 0, moved[-1], moved[1]))
+        """Each set's tests in each contrast, with its `family` and the number of members that `moved` its way.
+
+        A member with a negative weight moves a set's way by going the other.
+        """
+        signs = sets.sign()
+        tests = tests_in(self.contrasts, sets, family_of_sets(abs(signs), self.families), self.rotations)
+        ways = [each.may_lead * np.sign(each.size) for each in self._changes.values()]
+        either, net = (
+            np.concatenate([abs(signs) @ abs(each) for each in ways]),
+            np.concatenate([signs @ each for each in ways]),
+        )
+        return tests.assign(moved=(either + np.where(tests["sign"] < 0, -net, net)) / 2)
 
     def changes(self, contrast: str | None) -> "Changes":
         return self._changes[contrast]

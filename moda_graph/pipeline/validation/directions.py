@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 
 from moda_graph.pipeline.validation.cohort import Classes, Cohort
+from moda_graph.results.causes import UPSTREAM
 from moda_graph.workspace.run_files import RunFiles
+
+
+def for_panels(run: RunFiles) -> pd.DataFrame:
+    """scores.tsv, with no upstream cause as a hub: its activity changed, and its own amount need not."""
+    scores, hubs = run.table("scores"), run.table("hubs")
+    return scores.assign(hub=scores["id"].isin(hubs.loc[hubs["role"] != UPSTREAM, "id"]))
 
 
 def with_grades(run: RunFiles, molecules: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pandas as pd
 from moda_graph.pipeline.mapping import map_mixed, require_mapped
 from moda_graph.pipeline.study import Study
 from moda_graph.pipeline.validation.cohort import Classes, Cohort
-from moda_graph.pipeline.validation.directions import directions
+from moda_graph.pipeline.validation.directions import directions, for_panels
 from moda_graph.pipeline.validation.matching import match_groups, require_independent
 from moda_graph.pipeline.validation.result import (
     FROZEN,
@@ -55,7 +55,7 @@ def validate_on(
     other, ours = Cohort.read(study, resolver), Cohort.read(discovery, resolver) if discovery else None
     if ours:
         require_independent(ours, other)
-    scores = run.table("scores")
+    scores = for_panels(run)
     lead = scores[scores["seed" if request.seeds else "hub"]]
     whole = _panels(scores, request, resolver)
     panels = {name: found for name, ids in whole.items() if (found := [each for each in ids if each in other.values])}

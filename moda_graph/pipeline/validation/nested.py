@@ -14,7 +14,7 @@ from moda_graph.pipeline.provenance import new_run, require_same_graph
 from moda_graph.pipeline.repeating import fifths, hubs_so_far, last_stage_for_measured_hubs
 from moda_graph.pipeline.study import Study
 from moda_graph.pipeline.validation.cohort import Cohort
-from moda_graph.pipeline.validation.directions import with_grades
+from moda_graph.pipeline.validation.directions import for_panels, with_grades
 from moda_graph.pipeline.validation.result import (
     LEAST_DETECTABLE,
     MEASURED,
@@ -72,7 +72,7 @@ def validate_nested(run: RunFiles, study: Study, store: Store, seeds_lead: bool)
         if (empty := sizes[name].count(0))
     ]
     counts = Counter(hub for selection in selections for hub in selection[MEASURED])
-    hubs = with_grades(run, run.table("scores").query("hub"))
+    hubs = with_grades(run, for_panels(run).query("hub"))
     return conclude(
         NESTED, [trial], hubs.assign(folds=pd.Series([counts[each] for each in hubs["id"]], dtype=int)), notes
     )
@@ -85,4 +85,4 @@ def _select(study: Study, without: list[str], store: Store) -> dict[str, list[st
         stages.advance(run, store, study=study, without=without, until=last_stage_for_measured_hubs(study))
     if "score" not in run.record.stages:
         return {SEEDS: [], MEASURED: []}
-    return {SEEDS: list(run.table("measured").query("seed")["id"]), MEASURED: sorted(hubs_so_far(run))}
+    return {SEEDS: list(run.table("measured").query("seed")["id"]), MEASURED: sorted(hubs_so_far(run, causes=False))}

@@ -13,7 +13,7 @@ class CommunitySettings(BaseModel, frozen=True, extra="forbid"):
     max_size: int = Field(150, ge=3)
     alpha: float = Field(0.05, gt=0, lt=1)
     permutations: int = Field(2000, ge=100)
-    reselections: int = Field(20, ge=1)
+    reselections: int = Field(30, ge=1)
     max_hubs: int = Field(60, ge=1)
     hub_score: float = Field(0.9, ge=0, le=1)
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri, stdtr
 
-from moda_models.arrays import Flags, Floats
+from moda_models.arrays import Flags, Floats, centred
 from moda_models.ranks import percentiles
 from moda_models.sets.evidence import Evidence, Rotations, Samples
 from moda_models.sets.membership import sizes_of
@@ -67,15 +67,19 @@ def stands_out(weights: csr_array, statistics: Floats) -> tuple[Floats, Floats]:
     With r the correlation of a set's weights with the scores, over G measurements of which m are its own:
 
         t = r sqrt((G - 2) / (1 - r^2)),  divided by sqrt(1 + correlation (m - 1) (G - m) / G)
+
+    A negative weight marks a member that should move against the others. `statistics` may have a column per
+    signature, with NaN where a measurement is missing.
     """
-    scores, count = ndtri(percentiles(statistics)), len(statistics)
-    scores -= scores.mean()
-    total, squares = weights.sum(axis=1).astype(float), weights.power(2).sum(axis=1).astype(float)
-    norms = np.sqrt(np.maximum(squares - total**2 / count, 0)) * np.linalg.norm(scores)
-    r = np.divide(weights @ scores, norms, out=np.zeros(len(norms)), where=norms > 1e-6)
-    freedom = max(count - 2, 1)
+    scores = centred(ndtri(percentiles(statistics)))
+    is_known = (~np.isnan(statistics)).astype(float)
+    total, lengths, squares = (each @ is_known for each in (weights, abs(weights), weights.power(2)))
+    count = np.maximum(is_known.sum(axis=0), 1)
+    norms = np.sqrt(np.maximum(squares - total**2 / count, 0)) * np.linalg.norm(scores, axis=0)
+    r = np.divide(weights @ scores, norms, out=np.zeros(norms.shape), where=norms > 1e-6)
+    freedom = np.maximum(count - 2, 1)
     t = r * np.sqrt(freedom / np.maximum(1 - r**2, 1e-12))
-    size = total**2 / np.maximum(squares, 1e-12)
+    size = lengths**2 / np.maximum(squares, 1e-12)
     inflation = 1 + ASSUMED_CORRELATION * np.maximum(size - 1, 0) * (count - size) / count
     return _as_z(t, freedom), _as_z(t / np.sqrt(inflation), freedom)
 
@@ -92,5 +96,5 @@ def _changed(sets: csr_array, omics: Sequence[Samples], voices: Flags) -> Floats
     return np.asarray((z * voices).sum(axis=0) / np.sqrt(variance))
 
 
-def _as_z(t: Floats, freedom: float) -> Floats:
+def _as_z(t: Floats, freedom: float | Floats) -> Floats:
     return np.asarray(-np.sign(t) * ndtri(np.maximum(stdtr(freedom, -np.abs(t)), _SMALLEST_P)))

@@ -15,6 +15,7 @@ from moda_models.sets.grades import CHANGED, FINDING, GRADES, NONE, UNTESTED
 from moda_models.sets.significance import set_tests
 
 _LEAST_MOVED = 2
+CAUSES_SHARE = 1 / 3  # of a run's error budget, if it tests any; the communities have the rest
 
 # Each contrast's omics. A study of ready measures has one contrast, without a name.
 Contrasts = Mapping[str | None, Sequence[Evidence]]
@@ -35,10 +36,10 @@ def tests_in(
     return pd.concat(tables, ignore_index=True)
 
 
-def with_q_values(tests: pd.DataFrame) -> pd.DataFrame:
-    """False discovery rates over all sets and contrasts.
+def with_q_values(tests: pd.DataFrame, share: float = 1) -> pd.DataFrame:
+    """False discovery rates over all sets and contrasts, which together have this `share` of the error budget.
 
-    Each family of sets has an equal share of the error budget, or a hundred metabolites would drown among the genes.
+    Each family of sets has an equal part of it, or a hundred metabolites would drown among the genes.
     A set counts as unchanged unless two members `moved` its way: one molecule's change is not a set's.
     """
     p_values = tests[["p_differential", "p_family_wise", "p_stands_out"]]
@@ -48,7 +49,7 @@ def with_q_values(tests: pd.DataFrame) -> pd.DataFrame:
     for _, family in tested.groupby("family"):
         rates.loc[family.index, "q_differential"] = _first_test_rates(family)
         rates.loc[family.index, "q_stands_out"] = false_discovery_rates(family["p_stands_out"].to_numpy())
-    return tests.join((rates * tested["family"].nunique()).clip(upper=1))
+    return tests.join((rates * tested["family"].nunique() / share).clip(upper=1))
 
 
 def _first_test_rates(tests: pd.DataFrame) -> Floats:
