@@ -40,7 +40,7 @@ _ROLES = {
 _PLACE = {
     "graph_degree": integer("Its neighbours in the whole graph"),
     "hop": integer(
-        "Steps from the nearest seed; one more than `hops` for a cause that lies further; empty outside the disease network"
+        "Steps from the nearest seed; `hops` + 1 for a cause that lies further; empty outside the disease network"
     ),
     "direction": number("The signed percentile of its strongest effect, from -1 to 1"),
     "degree": integer("Its neighbours in the disease network"),

@@ -44,7 +44,7 @@ def explained_communities(
             found = found[
                 (found["q_value"] <= run.record.settings.communities.alpha) & (found["overlap"] >= _LEAST_TARGETS)
             ]
-            for cause, q_value in found["q_value"].items():
+            for cause, q_value in zip(found.index.tolist(), found["q_value"], strict=True):
                 shared = inside[pushed[inside][:, [cause]].nonzero()[0]]
                 joined = {"community": community, "community_name": name, "q_value": q_value}
                 rows.append(
