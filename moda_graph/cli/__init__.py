@@ -26,6 +26,7 @@ from moda_graph.cli import (
     prepare,
     share,
     understand,
+    upstream,
 )
 from moda_graph.cli.context import Location
 
@@ -89,7 +90,7 @@ def launch() -> None:
 
 
 for module in (
-    *(demo, graph, prepare, analyse, findings, predictions, ask, understand),
+    *(demo, graph, prepare, analyse, findings, upstream, predictions, ask, understand),
     *(covariation, follow_up, flux, share, neo4j),
 ):
     for command in module.COMMANDS:

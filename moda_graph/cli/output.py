@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _UNLIMITED = 100_000
 BRIEF_WIDTH = 100
 # The columns that may be cut short, with their shares of the room that the others leave.
-_SHARE_OF_ROOM = {"name": 3, "community": 3, "leading": 2, "molecule": 2, "contrast": 2}
+_SHARE_OF_ROOM = {"name": 3, "community": 3, "leading": 2, "molecule": 2, "contrast": 2, "signature": 2, "targets": 2}
 _NARROWEST = 12
 
 

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _EXPLANATION = {
     "effects": "Its change in each omic and contrast",
     "communities": "The listed communities that it is in, in each contrast",
+    "upstream": "How it ranks as a cause, in each contrast",
+    "targets": "The targets that carry that, each with its signed path, sources and papers",
     "statistics": "Its features' own statistics",
     "borrowed": "Its measurements in borrowed runs",
     "hidden": "Its predicted change in each contrast",

@@ -11,10 +11,14 @@ from moda_graph.pipeline.hidden.reasons import REMAINDER, Reasons, of_regression
 from moda_graph.pipeline.hidden.signatures import measured_signatures
 from moda_graph.pipeline.mapping import one_molecule
 from moda_graph.pipeline.snapshot import snapshot_of
+from moda_graph.pipeline.upstream.paths import COLUMNS, paths_to_targets
+from moda_graph.results.causes import UPSTREAM
 from moda_graph.stores.store import Store
+from moda_graph.views.causes import cause_in_words
 from moda_graph.views.predictions import prediction_in_words, without_prediction
 from moda_graph.views.wording import in_print, is_of_first_method, with_verdict
 from moda_graph.workspace.run_files import RunFiles
+from moda_loaders.errors import some_of
 from moda_loaders.schema import FAMILY_OF_KIND
 
 _NOTABLE_SHARE = 0.25
@@ -34,7 +38,9 @@ class Explanation:
     statistics: pd.DataFrame  # its own measurements
     borrowed: pd.DataFrame  # its measurements in the borrowed runs
     communities: pd.DataFrame  # the listed ones that it is in, with their direction and grade in each contrast
-    standing: tuple[str, ...] = ()  # those communities in words, and what it is a hub of
+    upstream: pd.DataFrame  # how it ranks as a cause, in each contrast
+    targets: pd.DataFrame  # the signed paths to the targets that carry that, with sources and papers
+    standing: tuple[str, ...] = ()  # those communities and causes in words, and what it is a hub of
     outside: str | None = None  # why it is not in the disease network
     notes: tuple[str, ...] = ()  # what its score is, if no change is predicted, and what the drivers are
 
@@ -45,7 +51,9 @@ class Explanation:
         if np.isnan(row["score"]):
             unmeasured = [] if row["measured"] or row["predicted"] else ["The study did not measure it."]
             title += ": no score" if self.hidden.empty else ": predicted"
-            return "\n".join([title, *unmeasured, *self._changes(), *self._prediction(), str(self.outside)])
+            return "\n".join(
+                [title, *unmeasured, *self._changes(), *self.standing, *self._prediction(), str(self.outside)]
+            )
         title += f": score {row['score']:.3f}" + (", a hub" if row["hub"] else "")
         return "\n".join([title, *self._changes(), *self.standing, *self._basis(), *self._prediction()])
 
@@ -116,8 +124,17 @@ def explain(run: RunFiles, store: Store, text: str, drivers: int) -> Explanation
         for name in ("communities", "community_tests")
     )
     tests = tests[["community", "name", "contrast", "direction", "grade", "q_value"]].reset_index(drop=True)
-    standing = tuple(_standing(communities, own_rows("hubs")["community"].tolist()))
-    return Explanation(row, effects, hidden, *reasons, statistics, borrowed, tests, standing, outside, notes)
+    standing = tuple(
+        _standing(communities, own_rows("hubs").loc[lambda rows: rows["role"] != UPSTREAM]["community"].tolist())
+    )
+    causes = own_rows("upstream")
+    standing += tuple(_as_a_cause(causes, own_rows("upstream_communities")))
+    carried = causes[causes["target_ids"].map(len) > 0]
+    targets = paths_to_targets(run, snapshot_of(store), carried) if len(carried) else pd.DataFrame(columns=COLUMNS)
+    causes = causes.drop(columns=["id", "symbol", "name", "targets", "target_ids", "log2_fold_change", "fdr"])
+    return Explanation(
+        row, effects, hidden, *reasons, statistics, borrowed, tests, causes, targets, standing, outside, notes
+    )
 
 
 def _standing(communities: pd.DataFrame, hub_of: list[int]) -> Iterator[str]:
@@ -127,6 +144,14 @@ def _standing(communities: pd.DataFrame, hub_of: list[int]) -> Iterator[str]:
         yield f"{role} of community {row['community']}, {with_verdict(row)}."
     if len(communities) > _MOST_NAMED:
         yield f"It is in {len(communities) - _MOST_NAMED} more."
+
+
+def _as_a_cause(causes: pd.DataFrame, explained: pd.DataFrame) -> Iterator[str]:
+    yield from map(cause_in_words, causes.to_dict("records"))
+    for row in explained.head(_MOST_NAMED).to_dict("records"):
+        yield f"It would explain community {row['community']}, {row['community_name']}, through {some_of(row['targets'])}."
+    if len(explained) > _MOST_NAMED:
+        yield f"It would explain {len(explained) - _MOST_NAMED} more."
 
 
 def _find(run: RunFiles, store: Store, text: str) -> str:

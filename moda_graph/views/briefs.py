@@ -18,7 +18,7 @@ def of_hubs(hubs: pd.DataFrame) -> pd.DataFrame:
         direction=[predicted.get(row, direction) for row, direction in hubs["direction"].items()],
         log2_fc=hubs["log2_fold_change"].astype(float).round(2),
         fdr=_rounded(hubs["fdr"]),
-        community=hubs["community"].astype(str) + " " + hubs["community_name"].astype(str),
+        community=hubs["community"].map("{:.0f} ".format, na_action="ignore").astype(object) + hubs["community_name"],
     )
     return _filled(brief, ["molecule", "role", "contrast", "direction", "log2_fc", "fdr", "grade", "community"])
 

@@ -43,7 +43,11 @@ def ranked(snapshot: Snapshot, role: str, judged: Judged, signatures: Signatures
     leading = np.flatnonzero(place < WITH_TARGETS)
     carrying = list(_carrying(csr_array(measured[cause[leading]]), values, column[leading], sign[leading]))
     for name, words in (("targets", labels), ("target_ids", ids)):
-        table[name] = pd.Series([words[each].tolist() for each in carrying], leading, object)
+        # The other rows, of which there may be millions, share one empty list.
+        cells = np.empty(len(table), object)
+        cells.fill([])
+        cells[leading] = np.fromiter((words[each].tolist() for each in carrying), object, len(leading))
+        table[name] = cells
     return table
 
 
