@@ -149,7 +149,8 @@ def _standing(communities: pd.DataFrame, hub_of: list[int]) -> Iterator[str]:
 def _as_a_cause(causes: pd.DataFrame, explained: pd.DataFrame) -> Iterator[str]:
     yield from map(cause_in_words, causes.to_dict("records"))
     for row in explained.head(_MOST_NAMED).to_dict("records"):
-        yield f"It would explain community {row['community']}, {row['community_name']}, through {some_of(row['targets'])}."
+        community = f"community {row['community']}, {row['community_name']}"
+        yield f"It would explain {community}, through {some_of(row['targets'])}."
     if len(explained) > _MOST_NAMED:
         yield f"It would explain {len(explained) - _MOST_NAMED} more."
 

@@ -66,8 +66,9 @@ def notes(causes: pd.DataFrame, key: str, *, has_samples: bool) -> list[str]:
 
 def cause_in_words(row: Mapping[Any, Any]) -> str:
     """A row of upstream.tsv."""
+    way = "more" if row["direction"] == "up" else "less"
     return (
-        f"As a cause ({NAME_OF_ROLE[row['role']]}), {row['contrast']}: {'more' if row['direction'] == 'up' else 'less'} "
+        f"As a cause ({NAME_OF_ROLE[row['role']]}), {row['contrast']}: {way} "
         f"active, rank {row['rank']:,}; {_GRADE_IN_WORDS[row['grade']]} (q {row['q_value']:.2g}, "
         f"{row['measured']:,} measured targets)."
     )

@@ -18,7 +18,7 @@ def graph_and_context(folder, files):
     with Project(folder / "workspace") as project:
         project.build(graph_file(folder, files, {"gmt": "gene_sets"}))
         tables = snapshot_of(project.store).tables
-    add_context(SimpleNamespace(put_frame=frames.__setitem__), tables, np.arange(3), np.arange(2))
+    add_context(SimpleNamespace(put_frame=frames.__setitem__), tables, np.arange(3))
     return tables, {name: frame.rows() for name, frame in frames.items()}
 
 
