@@ -15,6 +15,7 @@ from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
 from moda_loaders.errors import InputError
 from moda_loaders.omics.matrix import Matrix, read_matrix
+from moda_loaders.omics.scales import check_scale
 from moda_loaders.omics.study_file import Omic
 from moda_loaders.settings import validate
 from moda_models.arrays import Floats
@@ -51,6 +52,7 @@ def read_expression(
         raise InputError("A matrix does not say what its values are; give its scale: counts, linear, log2 or log10.")
     else:
         matrix = read_matrix("mrna", omic := validate(Omic, {"file": source, "scale": scale}, "The expression"))
+        check_scale(matrix.values, omic.scale, f"{matrix.origin}: the scale")
     return matrix, linear_expression(matrix, omic.scale, map_features("mrna", omic, matrix, metabolism.resolver))
 
 
