@@ -180,3 +180,26 @@ def test_members_names_give_a_name_unless_all_names_share_those_words():
     assert shared_words(channels, set()) == ("sodium channel", 0.8)
     assert shared_words(channels, everyday_phrases(channels)) == ("", 0)
     assert shared_words(["binding protein 1", "binding protein 2", "binding protein 3"], set()) == ("", 0)
+
+
+def test_a_member_with_a_negative_weight_counts_as_if_its_values_were_turned_over():
+    values, signs = np.random.default_rng(0).normal(size=(20, 200)), np.where(np.arange(200) % 2, 1, -1)
+    values[10:, :12] += signs[:12]
+    members = as_matrix([np.arange(12), np.arange(50, 70)], 200)
+    signed = set_tests(csr_array(members * signs), [evidence(values, unpaired(10))])
+    turned = set_tests(members, [evidence(values * signs, unpaired(10))])
+    np.testing.assert_allclose(signed["p_differential"], turned["p_differential"], rtol=1e-6)
+    assert signed["p_stands_out"][0] < 1e-4 and signed["p_stands_out"][1] > 0.05
+
+
+def test_many_signatures_with_gaps_stand_out_as_a_regression_on_each_says():
+    rng = np.random.default_rng(0)
+    weights, values = rng.choice([-1.0, 0, 0, 0, 1], (3, 150)), rng.normal(size=(150, 4))
+    values[rng.random(values.shape) < 0.3] = np.nan
+    found = significance.stands_out(csr_array(weights), values)[0]
+    for row, column in np.ndindex(found.shape):
+        known = ~np.isnan(values[:, column])
+        scores = stats.norm.ppf((stats.rankdata(values[known, column]) - 0.5) / known.sum())
+        assert 2 * stats.norm.sf(abs(found[row, column])) == pytest.approx(
+            stats.linregress(weights[row, known], scores).pvalue
+        )

@@ -28,6 +28,8 @@ def read_signatures(
     if omic not in FAMILY_OF_OMIC:
         raise InputError(f"'{omic}' is not an omic that MODA reads; {suggest(omic, FAMILY_OF_OMIC)}")
     settings = validate(Omic, {"file": {0: source}, "scale": "log_ratio", **identifiers}, "moda upstream")
+    if isinstance(source, pd.DataFrame) and source.empty:
+        raise InputError("The table of signatures has no rows or no columns; give features by signatures.")
     if isinstance(source, pd.DataFrame) and all(map(pd.api.types.is_numeric_dtype, source.dtypes)):
         # Numbers that are already numbers need not be written out and read again.
         origin, values = "The table of signatures", source.rename(columns=str).astype(float)
