@@ -58,13 +58,14 @@ def world(tmp_path_factory):
     rng, folder = np.random.default_rng(0), tmp_path_factory.mktemp("upstream")
     genes = {"hgnc_id": [f"HGNC:{n + 1}" for n in range(len(GENES))], "symbol": GENES, "name": "a gene"}
     pd.DataFrame(genes).assign(locus_type="gene with protein product").to_csv(folder / "genes.tsv", sep="\t")
-    (folder / "mature.fa").write_text(
-        "".join(f">{name} MIMAT{number + 1:07} Homo sapiens {name[4:]}\nACGU\n" for number, name in enumerate(MIRNAS))
+    named = (f"ID=MIMAT{number + 1:07};Alias=MIMAT{number + 1:07};Name={name}" for number, name in enumerate(MIRNAS))
+    (folder / "hsa.gff3").write_text(
+        "##gff-version 3\n" + "".join(f"chr1\t.\tmiRNA\t1\t22\t.\t+\t.\t{each};Derives_from=MI1\n" for each in named)
     )
     columns = ["source", "target", "source_type", "target_type", "relation", "sign", "pubmed"]
     pd.DataFrame(edges(rng), columns=columns, dtype=object).to_csv(folder / "edges.csv", index=False)
     (folder / "graph.toml").write_text(
-        'sources.hgnc = "genes.tsv"\nsources.mirbase = "mature.fa"\nedge_lists.invented = "edges.csv"\n'
+        'sources.hgnc = "genes.tsv"\nsources.mirbase = "hsa.gff3"\nedge_lists.invented = "edges.csv"\n'
     )
     genes, metabolites = (
         pd.DataFrame(rng.normal(10, 2, (len(each), 1)) + rng.normal(0, 0.5, (len(each), 30)), each).add_prefix("S")
