@@ -37,7 +37,7 @@ def demo(location: Location, random_seed: int, no_signal: bool, form: str) -> No
     if outcome.run:
         say(outcome.run.summary())
         hubs = outcome.run.hubs
-        planted = hubs["symbol"].isin(outcome.simulation.planted)
+        planted = hubs["symbol"].isin({*outcome.simulation.planted, outcome.simulation.cause})
         if form != "table":
             show(hubs.assign(planted=planted), form)
         elif len(hubs):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from moda_graph.demo.simulation import Simulation, simulate
 from moda_graph.project import Project
 from moda_graph.run import Run
@@ -9,6 +11,7 @@ from moda_graph.stores.runs import tell_of_loss
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.follow_ups import follow_ups
 from moda_models.errors import AnalysisError
+from moda_models.sets.grades import FINDING
 
 __all__ = ["Demo", "run_demo"]
 
@@ -38,7 +41,15 @@ class Demo:
         return (
             f"Disease-related communities hold {len(found & planted)} of the {len(planted)} planted molecules, and "
             f"{len(found - planted)} others. Of the {len(hidden)} planted molecules that were never measured, "
-            f"they hold {len(found & hidden)}; {len(hidden & set(self.run.hubs['symbol']))} are hubs."
+            f"they hold {len(found & hidden)}; {len(hidden & set(self.run.hubs['symbol']))} are hubs. "
+            + self._verdict_on_cause(self.run.upstream)
+        )
+
+    def _verdict_on_cause(self, causes: pd.DataFrame) -> str:
+        cause = causes[causes["symbol"] == self.simulation.cause].iloc[0]
+        return (
+            f"The factor that drives them, {cause['symbol']}, ranks {cause['rank']} of {len(causes)} as a cause, and "
+            f"is {'a' if cause['grade'] == FINDING else 'no'} finding."
         )
 
 

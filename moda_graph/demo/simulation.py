@@ -9,12 +9,14 @@ import pandas as pd
 
 from moda_graph.workspace.outputs import write_outputs
 from moda_loaders.errors import InputError
+from moda_models.arrays import Integers
 
 _GENES, _METABOLITES, _PATIENTS = 900, 120, 30
 _MODULES, _MODULE_GENES, _MODULE_METABOLITES = 50, 13, 2
 _UNMEASURED_PER_MODULE = 3
 _DENSITY = 0.8
 _SCATTERED = 25
+_FACTORS, _REPRESSED_PER_FACTOR = 12, 3
 
 _GRAPH_FILE = """\
 # A simulated graph. No molecule in it is real.
@@ -47,12 +49,14 @@ _SETTINGS = {"graph.toml": _GRAPH_FILE, "study.toml": _STUDY_FILE}
 
 @dataclass(frozen=True)
 class Simulation:
-    """The files, and the truth to judge a run by: the planted community's symbols, and those of them not measured."""
+    """The files, and the truth to judge a run by: the planted community's symbols, those of them not measured, and
+    the symbol of the transcription factor that drives it."""
 
     graph_file: Path
     study_file: Path
     planted: frozenset[str]
     hidden: frozenset[str]
+    cause: str
 
 
 def simulate(
@@ -61,7 +65,8 @@ def simulate(
     """Write a graph of equally dense, equally co-expressed modules, and a study in which one of them changes.
 
     Genes outside the modules change too, so that seeds are scattered and decoy modules enter the network. No
-    metabolite is measured, nor are some genes of every module. Effects are log2 fold changes.
+    metabolite is measured, nor are some genes of every module. Some modules have a transcription factor, which is
+    measured and does not change itself. Effects are log2 fold changes.
     """
     rng = np.random.default_rng(random_seed)
     symbols = np.array([f"SIM{n + 1}" for n in range(_GENES)] + [f"C{90001 + n}" for n in range(_METABOLITES)])
@@ -87,12 +92,24 @@ def simulate(
     values += rng.normal(0, 0.7, values.shape)
     values[module_genes] += rng.normal(0, 0.9, (_MODULES, 1, len(diseased)))
     values[module_genes[0]] += planted_effect * rng.uniform(0.6, 1.2, (_MODULE_GENES, 1)) * diseased
-    values[loose[:_SCATTERED]] += scattered_effect * rng.choice([-1, 1], (_SCATTERED, 1)) * diseased
+    scattered, ways = loose[:_SCATTERED], rng.choice([-1, 1], (_SCATTERED, 1))
+    values[scattered] += scattered_effect * ways * diseased
     unmeasured = np.concatenate([module_genes[:, :_UNMEASURED_PER_MODULE].ravel(), loose[-len(loose) // 4 :]])
     measured = np.setdiff1d(genes, unmeasured)
     patients = np.repeat([f"P{n + 1:02}" for n in range(_PATIENTS)], 2)
     groups = np.where(diseased, "disease", "healthy")
     samples = [f"{patient}-{group}" for patient, group in zip(patients, groups, strict=True)]
+
+    quiet = np.setdiff1d(loose[_SCATTERED:], unmeasured)
+    factors, targets, signs = _regulation(random_seed, module_genes, quiet, fallen=scattered[ways[:, 0] < 0])
+    regulation = {
+        "source": symbols[factors],
+        "target": symbols[targets],
+        "source_type": "protein",
+        "target_type": "protein",
+        "relation": "regulates",
+        "sign": pd.array(signs, "Int64"),
+    }
 
     tables = {
         "genes": {
@@ -105,7 +122,7 @@ def simulate(
             "kegg_id": symbols[_GENES:],
             "name": [f"simulated metabolite {n + 1}" for n in range(_METABOLITES)],
         },
-        "edges": edges,
+        "edges": pd.concat([pd.DataFrame(edges), pd.DataFrame(regulation)]),
         "samples": {"sample": samples, "patient": patients, "group": groups},
         "mrna": {"gene": symbols[measured], **dict(zip(samples, values[measured].round(3).T, strict=True))},
     }
@@ -113,7 +130,25 @@ def simulate(
     files = {f"{name}.tsv": pd.DataFrame(columns).to_csv(sep="\t", index=False) for name, columns in tables.items()}
     write_outputs(folder, {name: text.encode() for name, text in (_SETTINGS | files).items()}, replace=True)
     planted = frozenset(symbols[modules[0]].tolist())
-    return Simulation(folder / "graph.toml", folder / "study.toml", planted, planted - set(symbols[measured]))
+    hidden = planted - set(symbols[measured])
+    return Simulation(folder / "graph.toml", folder / "study.toml", planted, hidden, cause=str(symbols[factors[0]]))
+
+
+def _regulation(
+    random_seed: int, module_genes: Integers, quiet: Integers, fallen: Integers
+) -> tuple[Integers, Integers, Integers]:
+    """Each link's factor, target and sign. A factor activates one module, and represses a few genes outside them all.
+
+    The first has the planted module and genes that fell. The others are decoys, whose targets only vary together.
+    """
+    # A stream of its own, so that the modules and values do not depend on the factors.
+    rng = np.random.default_rng([random_seed, 1])
+    factors, *repressed = rng.choice(quiet, (1 + _REPRESSED_PER_FACTOR, _FACTORS), replace=False)
+    targets = np.column_stack([module_genes[:_FACTORS], *repressed])
+    fallen = fallen[:_REPRESSED_PER_FACTOR]
+    targets[0, _MODULE_GENES : _MODULE_GENES + len(fallen)] = fallen
+    signs = np.repeat([1, -1], [_MODULE_GENES, _REPRESSED_PER_FACTOR])
+    return factors.repeat(len(signs)), targets.ravel(), np.tile(signs, _FACTORS)
 
 
 def _require_own(folder: Path, tables: list[str]) -> None:

@@ -84,13 +84,14 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
                 project.query("shortest_paths", molecule=first, other_molecule=far)
 
         hub = hubs["symbol"][0]
-        added = [f"SIM1\t{target}\tprotein\tprotein\tregulates\n" for target in (hub, "SIM2")]
+        added = [f"SIM1\t{target}\tprotein\tprotein\tregulates\t\n" for target in (hub, "SIM2")]
         files = shutil.copytree(annotated.graph.parent, tmp_path / "files")
         (files / "edges.tsv").write_text((files / "edges.tsv").read_text() + "".join(added))
         (files / "mine.gmt").write_text(f"Mine\tabout\t{hub}\tSIM2\n")
         (files / "graph.toml").write_text((files / "graph.toml").read_text() + '\n[gene_sets]\nmine = "mine.gmt"\n')
         project.build(files / "graph.toml", replace_graph=True)
-        assert project.query("hub_regulators")[["symbol", "hubs", "targets"]].to_numpy().tolist() == [["SIM1", 1, 2]]
+        regulators = project.query("hub_regulators")[["symbol", "hubs", "targets"]].to_numpy().tolist()
+        assert regulators == [[run.upstream["symbol"][0], (hubs["role"] != "upstream").sum(), 16], ["SIM1", 1, 2]]
         assert project.query("molecule_sets", molecule=hub)["name"].tolist() == ["Mine"]
         assert project.query("molecule_pathways", molecule=hub)["id"].tolist() == sorted(own_pathways)
 

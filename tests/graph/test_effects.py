@@ -86,7 +86,7 @@ def test_a_member_outside_the_network_is_explained_and_compared(disagreeing):
     project, run, _, _, _ = disagreeing
     inside, member = run.table("network"), run.scores[run.scores["hop"].isna()].iloc[0]
     explanation, community = run.explain(member["symbol"]), run.communities.iloc[member["communities"][0] - 1]
-    assert f"score {member['score']:.3f}" in explanation.summary() and explanation.drivers.empty
+    assert f"score {member['score']:.3f}" in explanation.summary()
     assert "outside the disease network" in explanation.summary()
     assert f"{community['name']}: {community['direction']} in {community['contrast']}" in explanation.summary()
     assert len(explanation.communities) == 3 * len(member["communities"])

@@ -27,8 +27,7 @@ def test_without_signal_the_demo_finds_nothing(project):
 def test_seeds_without_a_changed_module_give_no_finding(project, tmp_path):
     run = project.run(simulate(tmp_path / "scattered", planted_effect=0).study_file, name="scattered")
     assert not run.communities["disease_related"].any()
-    assert set(run.hubs["grade"]) == {"changed"}
-    assert "only changed" in run.summary()
+    assert "finding" not in {*run.hubs["grade"], *run.upstream["grade"]}
 
 
 def test_the_demo_never_replaces_a_real_graph(tmp_path):

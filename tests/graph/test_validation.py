@@ -24,7 +24,7 @@ def _fewer_repeats(monkeypatch):
 @pytest.fixture
 def second(demo):
     """Unpaired, in linear units. The planted genes rise, bar one that falls and one that is not on the array."""
-    rng, hubs = np.random.default_rng(1), demo.run.hubs.query("measured")["symbol"].tolist()
+    rng, hubs = np.random.default_rng(1), demo.run.hubs.query("role == 'measured'")["symbol"].tolist()
     genes, names = pd.Index([f"SIM{n}" for n in range(1, 901)], name="gene"), [f"S{n}" for n in range(48)]
     effects = np.where(genes == hubs[-1], -1, 1.0 * genes.isin(demo.simulation.planted))
     values = rng.normal(5, 1, (900, 48)) + np.outer(effects, np.repeat([0, 1, 2], [24, 12, 12]))
@@ -41,7 +41,7 @@ def study_from(samples, matrix, contrasts=(("mild", "control"), ("severe", "cont
 
 
 def test_matched_groups_give_both_modes_with_every_baseline_at_the_panels_size(project, demo, second):
-    run, hubs = project.get_run(), demo.run.hubs
+    run, hubs = project.get_run(), demo.run.hubs.query("role != 'upstream'")
     match = [("control", "healthy"), ("MILD", "disease"), ("severe", "disease")]
     result = run.validate(study_from(*second), match=match, covariates=["age"], panels={"noise": ["SIM1", "SIM2"]})
     frozen, within = (result.table.query("mode == @mode").set_index("panel") for mode in ("frozen", "cross-validated"))

@@ -47,10 +47,11 @@ def exercise(page, run):
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     evidence.get_by_text(members[2]).wait_for()
 
-    for wanted, words in ((True, "Its own tests"), (False, "rank of a prediction")):
-        hub = hubs[hubs["measured"] == wanted].iloc[-1]
+    for role, words in (("measured", "Its own tests"), ("hidden", "rank of a prediction")):
+        hub = hubs[hubs["role"] == role].iloc[-1]
         page.fill("#search", hub["symbol"].lower())
-        assert f"Score {hub['score']:.3f}" in evidence.inner_text() and words in evidence.inner_text()
+        score = float(evidence.locator("b", has_text="Score").inner_text().removeprefix("Score "))
+        assert score == pytest.approx(hub["score"], abs=1e-3) and words in evidence.inner_text()
     page.fill("#search", run.scores["id"].iloc[-1])
     assert run.scores["symbol"].iloc[-1] in evidence.inner_text()
     page.fill("#search", "no such thing")
@@ -58,7 +59,7 @@ def exercise(page, run):
     page.select_option("#community", "")
     drawn = page.evaluate("data.communities.map(each => each.community)")
     assert page.locator("#plot .point").count() == run.communities["size"][np.array(drawn) - 1].sum()
-    assert {*hubs["community"], *range(1, 11)} <= set(drawn)
+    assert {*hubs["community"].dropna(), *range(1, 11)} <= set(drawn)
 
     assert column(page, 1) == hubs["symbol"].tolist() and column(page, 8) == hubs["community_name"].tolist()
     assert ["predicted" in each for each in column(page, 6)] == (hubs["role"] == "hidden").tolist()
