@@ -1,7 +1,7 @@
 """Does MODA find the biology? Every real cohort with groups, beside the earlier method, limma and GSEApy.
 
-It needs GSEApy (`pip install gseapy==1.3.1`), and `Rscript` with limma and edgeR. The half of the diseases that
-the method was developed on is reported apart from the half that was held out.
+It needs GSEApy and decoupler (`pip install gseapy==1.3.1 decoupler==2.2.0`), and `Rscript` with limma and edgeR.
+The half of the diseases that the method was developed on is reported apart from the half that was held out.
 """
 
 import argparse
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from cohorts import DISEASE_OF, grouped_cohorts, half_of
 from harness import build_full_graph, scratch
+from scoreboard_parts import regulators
 from scoreboard_parts.board import Board
 from scoreboard_parts.false_findings import false_findings
 from scoreboard_parts.findings import findings
@@ -27,6 +28,9 @@ PARTS = {
     part.__name__.replace("_", "-"): part
     for part in (findings, textbook, replication, targets, specificity, speed, false_findings)
 }
+# These run once, since they do not follow the halves of the diseases.
+OF_CAUSES = {part.__name__.replace("_", "-"): part for part in regulators.PARTS}
+PARTS |= OF_CAUSES
 
 
 def parse_arguments():
@@ -60,6 +64,10 @@ def main(arguments, folder):
         board = Board(
             project, cohorts, cache, arguments.earlier and arguments.earlier.resolve(), arguments.accept_stale
         )
+        for part in (each for each in parts if each in OF_CAUSES):
+            print(f"## {part}\n{PARTS[part].__doc__}.\n", flush=True)
+            PARTS[part](board)
+        parts = [part for part in parts if part not in OF_CAUSES]
         for half in [arguments.half] if arguments.half else HALVES:
             names = [name for name in cohorts if half_of(name) == half]
             for part in parts if names else ():

@@ -1,24 +1,49 @@
-"""How far each regulator's targets moved its way."""
+"""What transcription factors and miRNAs have in common: genes, and weighted sums of their changes."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from moda_models.arrays import Floats, Integers
+from moda_models.arrays import Floats, Singles, column_blocks
 
 FEWEST_TARGETS = 3
+# With fewer, the number of regulators that a gene has would stand for their regulons, and explain them away.
+_FEWEST_TO_COUNT = 100
 
 
-def target_scores(targets: csr_array, own: Integers, values: Floats) -> Floats:
-    """Regulators x signatures: the t of the slope of the genes' values on a regulator's weights.
+class Genes(NamedTuple):
+    """What the atlas says of each gene. Without an atlas, neither has a column."""
 
-    `targets` is regulators x genes, and `own` each regulator's own gene, or -1, which is left out of its fit.
-    """
-    measured = np.vstack([~np.isnan(values), np.zeros(values.shape[1])])
-    known = np.vstack([np.nan_to_num(values), np.zeros(values.shape[1])])
-    count, total, squares = (each.sum(axis=0) - each[own] for each in (measured, known, known**2))
-    weights = targets @ measured[:-1]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        spreads = (targets.power(2) @ measured[:-1] - weights**2 / count) * (squares - total**2 / count)
-        correlation = (targets @ known[:-1] - weights * total / count) / np.sqrt(spreads)
-        scores = correlation * np.sqrt((count - 2) / (1 - correlation**2).clip(1e-12))
-    return np.where((targets.astype(bool) @ measured[:-1] >= FEWEST_TARGETS) & np.isfinite(scores), scores, np.nan)
+    levels: Singles  # how abundant and how variable it is
+    axes: Singles  # orthogonal columns, along which genes change together; the leading one first
+
+
+class Scores(NamedTuple):
+    """Each is regulators x signatures, with NaN where too few targets have a value."""
+
+    activity: Floats
+    evidence: Floats
+
+
+def traits_of(genes: Genes, targets: csr_array) -> Singles:
+    """Standardised traits that make a gene likelier to change, whatever the cause: its levels, and its regulators."""
+    regulators = np.bincount(targets.indices, minlength=targets.shape[1]) * (targets.shape[0] >= _FEWEST_TO_COUNT)
+    traits = np.column_stack([genes.levels, np.log1p(regulators)])
+    return np.asarray((traits - traits.mean(axis=0)) / traits.std(axis=0).clip(1e-6), np.float32)
+
+
+def standard_errors(squared_weights: Singles | csr_array, measured: Singles) -> Singles:
+    """Of weighted sums of independent genes with a variance of 1."""
+    return np.asarray(np.sqrt(squared_weights @ measured).clip(1e-6))
+
+
+def in_blocks(score: Callable[[Floats], Scores], values: Floats) -> Scores:
+    """A few signatures at a time, which bounds the memory."""
+    blocks = [score(np.ascontiguousarray(values[:, part])) for part in column_blocks(*values.shape)]
+    return Scores(*(np.hstack(each, dtype=float) for each in zip(*blocks, strict=True)))
+
+
+def where_judged(activity: Singles, evidence: Floats, targets_given: Singles) -> Scores:
+    return Scores(*(np.where(targets_given >= FEWEST_TARGETS, each, np.nan) for each in (activity, evidence)))
