@@ -94,16 +94,8 @@ def sizes_by_hops(
 @progress("Extracting the disease network")
 def extract(run: RunFiles, job: Job) -> None:
     """Add network.tsv, edges.tsv, tensors.safetensors, the context and the regressions."""
-    assert job.store
-    # Sparse products leave the interpreter free, so the two share the cores.
-    with ThreadPoolExecutor(1) as beside:
-        regressing = beside.submit(add_regressions, run, snapshot_of(job.store), job.random_seed)
-        _add_network(run, job.store, job.random_seed)
-        regressing.result()
-
-
-def _add_network(run: RunFiles, store: Store, random_seed: int) -> None:
-    settings = run.record.settings.network
+    store, settings = job.store, run.record.settings.network
+    assert store
     measured = run.table("measured").set_index("id")
     really_measured = measured.index[~measured["predicted"]]
     seeds = list(measured.index[measured["seed"]])
@@ -134,10 +126,12 @@ def _add_network(run: RunFiles, store: Store, random_seed: int) -> None:
     pairs, pair_of_edge = distinct_edges(
         np.column_stack([molecules.index.get_indexer(pd.Index(edges[end])) for end in ("source", "target")])
     )
-    # SciPy's sparse products leave the interpreter free, so the two share the cores.
-    with ThreadPoolExecutor(1) as beside:
+    # SciPy's sparse products leave the interpreter free, so the three share the cores.
+    with ThreadPoolExecutor(2) as beside:
+        centrality = beside.submit(centralities, len(ids), pairs, job.random_seed)
         overlaps = beside.submit(overlap_weights, len(ids), pairs)
-        topology, weights = centralities(len(ids), pairs, random_seed), overlaps.result()
+        add_regressions(run, snapshot, job.random_seed)
+        topology, weights = centrality.result(), overlaps.result()
 
     structure = [
         percentiles(values) - 0.5 for values in (*topology.values(), molecules["graph_degree"].to_numpy(float))
