@@ -218,7 +218,7 @@ FILES: list[File] = [
         | _COMMUNITY
         | {
             "community_name": text("Its name"),
-            "q_value": number("Of the overlap, by the hypergeometric test, over the leading causes"),
+            "q_value": number("The false discovery rate of that overlap, by a binomial test"),
             "targets": texts("The members that the cause would move the community's way"),
         },
         shared=True,
