@@ -140,6 +140,24 @@ class Run:
         """
         return self._files.optional_table("covariation")
 
+    @cached_property
+    def drugs(self) -> pd.DataFrame:
+        """Drugs that act on the hubs and causes, the best first: leads for experiments, and never for treatment.
+
+        The columns are `drug`, `symbol`, `role`, `contrast`, `direction`, `action`, `opposes`, `evidence`, `affinity`,
+        `lead` and more; see docs/tables.md. For example, `run.drugs.query("lead")`.
+        """
+        if not self._files.has_table("drugs"):
+            raise StoreError(
+                f"The run '{self.name}' was made on a graph without drugs; if `moda info` lists no drugcentral, run "
+                "`moda fetch drugcentral` and `moda build`. Then run the study again."
+            )
+        return self._files.table("drugs")
+
+    def drugs_in(self, contrast: str) -> pd.DataFrame:
+        """The drugs for the hubs and causes of one contrast."""
+        return self._rows_in(self.drugs, contrast)
+
     def table(self, name: str) -> pd.DataFrame:
         """Any of the run's tables, by the name of its file without `.tsv`."""
         if not self._files.has_table(name):

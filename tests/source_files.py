@@ -207,6 +207,25 @@ def hpa_table(values, sample="Tissue", value="nTPM"):
 
 _AMOUNTS = np.random.default_rng(0).lognormal(2, 1, (3, 6)).round(1)
 _METABOLITES = ("L-carnitine", "pyruvate", "L-palmitoylcarnitine")
+
+
+def drugcentral(*rows):
+    """From dictionaries with the cells that matter. As in the publisher's file, text is quoted."""
+    names = ["DRUG_NAME", "STRUCT_ID", "TARGET_NAME", "ACCESSION", "GENE", "ACT_VALUE", "ACT_TYPE", "RELATION", "MOA", "ACT_SOURCE_URL", "MOA_SOURCE_URL", "ACTION_TYPE", "ORGANISM"]  # fmt: skip
+    lines = [names, *([({"ORGANISM": "Homo sapiens"} | row).get(name, "") for name in names] for row in rows)]
+    return tsv(*([f'"{cell}"' if cell and isinstance(cell, str) else cell for cell in line] for line in lines))
+
+
+def drug(name, number, gene, action="", affinity="", mechanism=True, **cells):
+    stated = {
+        "ACTION_TYPE": action,
+        "ACT_VALUE": affinity,
+        "ACT_TYPE": affinity and "Ki",
+        "MOA": 1 if mechanism else "",
+    }
+    return {"DRUG_NAME": name, "STRUCT_ID": number, "TARGET_NAME": f"The {gene}", "GENE": gene} | stated | cells
+
+
 HURI = "ENSG00000000001\tENSG00000000002\n"
 MITAB = "#uidA uidB altA altB aliasA aliasB pmids taxa taxb sourcedb Negative edgetype\nuniprotkb:P00001 uniprotkb:P00002 - - - - - taxid:9606 taxid:9606 - false X\n"
 # By the end of the address.
@@ -235,6 +254,7 @@ OPEN = {
         ("", *"abcdef"), ("", *["Tumor", "Normal"] * 3), *zip(_METABOLITES, *_AMOUNTS.T, strict=True)
     ).replace("\t", ","),
     "human.tsv": "AAA\tBBB\tActivation\t1\n",
+    "drug.target.interaction.tsv.gz": drugcentral(drug("meldonium", 1, "AAA", "INHIBITOR")),
     "/interactions": "source\ttarget\tis_directed\nP00001\tP00002\t1\n",
     "/enzsub": "enzyme\tsubstrate\nP00002\tP00001\n",
     "SE_WR.csv": "miRTarBase ID,miRNA,Species (miRNA),Target Gene,Target Gene (Entrez ID),Species (Target Gene),Support Type,References (PMID)\nM,hsa-miR-21-5p,hsa,AAA,101,hsa,Functional MTI,1\n",

@@ -35,6 +35,8 @@ RELATIONS: dict[str, tuple[tuple[Family, ...], Family]] = {
     "CONVERTS_TO": (("metabolite",), "metabolite"),
 }
 IN_PATHWAY = "IN_PATHWAY"
+HAS_TARGET = "HAS_TARGET"
+DRUG_LABEL = "ModaDrug"  # a team's database may well have :Drug
 
 # The categories of those rows of the pathway table that are sets of molecules, and not pathways.
 GENE_SET = "gene set"
@@ -73,17 +75,35 @@ RELATIONSHIPS = pl.Schema(
         "pubmed": pl.List(pl.Int64),
     }
 )
+# A row per drug and gene. Drugs are no molecules, and nothing that scores reads them.
+DRUGS = pl.Schema(
+    {
+        "drug_id": pl.String(),
+        "drug": pl.String(),
+        "target": pl.String(),
+        "mechanism": pl.Boolean(),  # the drug is stated to work through this target; else it was only seen to bind
+        "action": pl.String(),
+        "sign": pl.Int64(),  # whether that raises the target's activity or lowers it
+        "affinity": pl.Float64(),  # -log10 of a molar concentration
+        "affinity_type": pl.String(),
+        "part_of": pl.String(),  # the complex or family that all this was stated of, if not of the gene alone
+        "genes": pl.Int64(),  # how many that has
+        "sources": _TEXTS,
+        "pubmed": pl.List(pl.Int64),
+    }
+)
 
 
 @dataclass(frozen=True)
 class KnowledgeGraph:
-    """The three graph tables, the manifest that says where they came from, and the atlas."""
+    """The three graph tables, the manifest that says where they came from, the atlas and the drugs."""
 
     molecules: pl.DataFrame
     pathways: pl.DataFrame
     relationships: pl.DataFrame
     manifest: dict[str, Any]
     atlas: dict[str, bytes] = field(default_factory=dict)  # each packed table, by its name in the manifest
+    drugs: pl.DataFrame = field(default_factory=DRUGS.to_frame)
 
 
 def family_of_id(molecule: str) -> Family:

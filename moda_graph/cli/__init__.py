@@ -17,6 +17,7 @@ from moda_graph.cli import (
     ask,
     covariation,
     demo,
+    drugs,
     findings,
     flux,
     follow_up,
@@ -91,7 +92,7 @@ def launch() -> None:
 
 for module in (
     *(demo, graph, prepare, analyse, findings, upstream, predictions, ask, understand),
-    *(covariation, follow_up, flux, share, neo4j),
+    *(covariation, drugs, follow_up, flux, share, neo4j),
 ):
     for command in module.COMMANDS:
         main.add_command(command)

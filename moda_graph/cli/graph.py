@@ -89,7 +89,10 @@ def _totals(manifest: dict[str, Any]) -> str:
         f"{table['samples']:,} samples, {'public' if table['public'] else 'private'}"
         for name, table in manifest.get("atlas", {}).items()
     ]
-    return "\n".join([*lines, f"{manifest['pathways']:,} pathways", *atlas, f"Fingerprint {manifest['fingerprint']}"])
+    lines.append(f"{manifest['pathways']:,} pathways")
+    if drugs := manifest.get("drugs"):
+        lines.append(f"{drugs['drugs']:,} drugs, with {drugs['targets']:,} links to their targets")
+    return "\n".join([*lines, *atlas, f"Fingerprint {manifest['fingerprint']}"])
 
 
 COMMANDS = (sources, fetch, build, info)

@@ -14,6 +14,7 @@ _UNLIMITED = 100_000
 BRIEF_WIDTH = 100
 # The columns that may be cut short, with their shares of the room that the others leave.
 _SHARE_OF_ROOM = {"name": 3, "community": 3, "leading": 2, "molecule": 2, "contrast": 2, "signature": 2, "targets": 2}
+_SHARE_OF_ROOM |= {"drug": 3, "action": 1}
 _NARROWEST = 12
 
 

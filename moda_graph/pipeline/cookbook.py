@@ -55,6 +55,14 @@ def _as_in_run(store: Store, run: str, key: str, value: str) -> str:
     return value if value in found else str(found[0])
 
 
+def _drug_name(store: Store, text: str) -> str:
+    if not (names := {name.lower(): name for name in store.read("drug_names").collected()["name"]}):
+        raise StoreError("The graph has no drugs; run `moda fetch drugcentral`, and then `moda build`.")
+    if text.lower() not in names:
+        raise InputError(f"The graph has no drug '{text}'; {suggest(text.lower(), names)}")
+    return str(names[text.lower()])
+
+
 def _value(store: Store, query: str, key: str, value: Any, default: Any) -> Any:
     if value is None:
         if key != "run" and default is None:
@@ -68,6 +76,8 @@ def _value(store: Store, query: str, key: str, value: Any, default: Any) -> Any:
         from moda_graph.pipeline.mapping import one_molecule
 
         return one_molecule(store, str(value))
+    if key == "drug":
+        return _drug_name(store, str(value).strip())
     if key in _OF_EFFECTS:
         return str(value)
     if not str(value).isdecimal():

@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 
 from moda_graph.pipeline.context import add_context
+from moda_graph.pipeline.drug_targets import add_drug_targets
 from moda_graph.pipeline.hidden.regressions import add_regressions
 from moda_graph.pipeline.snapshot import Snapshot, Tables, snapshot_of
 from moda_graph.pipeline.stage import Job
@@ -96,6 +97,7 @@ def extract(run: RunFiles, job: Job) -> None:
     """Add network.tsv, edges.tsv, tensors.safetensors, the context and the regressions."""
     store, settings = job.store, run.record.settings.network
     assert store
+    add_drug_targets(run, store)
     measured = run.table("measured").set_index("id")
     really_measured = measured.index[~measured["predicted"]]
     seeds = list(measured.index[measured["seed"]])

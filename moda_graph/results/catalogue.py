@@ -153,6 +153,32 @@ FILES: list[File] = [
         ),
     ),
     Table(
+        "drugs",
+        "detect",
+        "If the graph has drugs: those that act on the hubs and causes, the best leads for the lab first",
+        {"drug": text("The drug's name"), "id": text("Its target's id in the graph"), "symbol": text("Its symbol")}
+        | {"role": text("The target's role as a cause, or else as a hub")}
+        | _CONTRAST
+        | {
+            "direction": text("up or down: a cause's activity, or a hub's level"),
+            "action": text("What the drug does to it, such as inhibitor or agonist; empty if that is not stated"),
+            "opposes": flag("Whether that goes against the direction; empty if either is unknown"),
+            "evidence": text("mechanism, if the drug is stated to work through it; or affinity, if only measured"),
+            "affinity": number("-log10 of the molar concentration: 9 is 1 nM, and 6 is 1 µM"),
+            "affinity_type": text("What was measured, such as Ki, Kd or IC50"),
+            "part_of": text("The complex or family that this was stated of, if not of the gene alone"),
+            "genes": integer("How many genes that has; 1 for the gene alone"),
+            "stronger_targets": integer("Other genes for which the drug has a higher affinity"),
+            "lead": flag("Whether it is among the few best of its target and of its drug, and worth trying first"),
+            "grade": text("That of the cause, or of the hub's community"),
+            "drug_id": text("The drug's id in the graph"),
+            "sources": texts("The databases that state it"),
+            "pubmed": integers("The papers that they cite"),
+        },
+        shared=True,
+        sheet="Drugs",
+    ),
+    Table(
         "processes",
         "score",
         "Pathways, gene sets and classes per contrast, best first, without those that nearly repeat a better one",
@@ -551,6 +577,7 @@ FILES: list[File] = [
     ),
     File("context_nodes.parquet", "extract", "The part of the graph that touches the study", shared=True),
     File("context_links.parquet", "extract", "Its links, which name nodes by row", shared=True),
+    File("drug_targets.parquet", "extract", "The graph's drugs and their targets, if it has any", shared=True),
     File("tensors.safetensors", "extract", "The graph network's inputs", shared=True),
     File("regression.safetensors", "extract", "The regressions that it refines", shared=True),
     File("regression_molecules.parquet", "extract", "Their molecules", shared=True),

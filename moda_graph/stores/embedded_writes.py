@@ -9,7 +9,7 @@ import polars as pl
 from moda_graph.stores import run_rows
 from moda_graph.stores.graph_form import graph_forms
 from moda_graph.workspace.run_files import RunFiles
-from moda_loaders.schema import KnowledgeGraph
+from moda_loaders.schema import DRUG_LABEL, HAS_TARGET, KnowledgeGraph
 
 
 def add_graph(connection: ladybug.Connection, graph: KnowledgeGraph) -> None:
@@ -17,6 +17,9 @@ def add_graph(connection: ladybug.Connection, graph: KnowledgeGraph) -> None:
     _copy(connection, "Pathway", graph.pathways)
     for (relation,), rows in graph.relationships.group_by("type"):
         _copy(connection, relation, rows.drop("type"))
+    drugs = graph.drugs.select(id="drug_id", name="drug").unique(maintain_order=True)
+    _copy(connection, DRUG_LABEL, drugs.with_columns(retired=False))
+    _copy(connection, HAS_TARGET, graph.drugs.drop("drug"))
 
 
 def add_runs(connection: ladybug.Connection, runs: Iterable[RunFiles]) -> None:

@@ -10,6 +10,7 @@ from neo4j import Bookmarks
 
 import moda_cypher
 from moda_graph.progress import progress
+from moda_graph.stores.graph import molecule_sources
 from moda_graph.stores.neo4j_connection import State, Transaction, run
 from moda_graph.stores.neo4j_runs import Neo4jRuns
 from moda_graph.workspace.errors import StoreError
@@ -50,7 +51,7 @@ def compute(store: Neo4jRuns, algorithms: Sequence[str], files: RunFiles | None)
         return run(transaction, "gds/results", **projection)
 
     with _client(store) as gds, progress("Projecting the graph", len(algorithms)) as advance:
-        query, parameters = _network(files) if files else ("project_graph", {"sources": list(manifest["sources"])})
+        query, parameters = _network(files) if files else ("project_graph", {"sources": molecule_sources(manifest)})
         graph, _ = gds.graph.project.cypher(moda_cypher.load(f"gds/{query}"), graph=projection["graph"], **parameters)
         with graph:
             for name in algorithms:

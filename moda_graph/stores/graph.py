@@ -16,6 +16,16 @@ READ_ONLY = "Queries are read-only, and this one writes; on Neo4j, give --write 
 _PER_STORE = ("numbers", "relationships")
 
 
+def drug_sources(manifest: dict[str, Any]) -> list[str]:
+    """The sources that gave the graph its drugs, if it has any."""
+    return list(manifest.get("drugs", {}).get("sources", ()))
+
+
+def molecule_sources(manifest: dict[str, Any]) -> list[str]:
+    """All the others. A relationship between molecules that names none of them first is a user's."""
+    return [key for key in manifest.get("sources", ()) if key not in drug_sources(manifest)]
+
+
 class Rows(NamedTuple):
     """A query's result, in plain Python values. Nodes and relationships are dictionaries of their properties."""
 
@@ -76,7 +86,7 @@ class GraphStore(ABC):
         """Run one of the pipeline's queries. `$sources` tells MODA's relationships from users'."""
         folder = self.cypher_folder if name in _PER_STORE else "read"
         if "$sources" in (cypher := moda_cypher.load(f"{folder}/{name}")):
-            parameters["sources"] = list(self.manifest()["sources"])
+            parameters["sources"] = molecule_sources(self.manifest())
         return self.query(cypher, parameters)
 
     def atlas(self) -> list["AtlasTable"]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 LABELS = (
     "Moda",
     "ModaAtlas",
+    "ModaDrug",
     "Molecule",
     "Gene",
     "Protein",

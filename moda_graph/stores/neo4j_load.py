@@ -10,14 +10,17 @@ from typing import Any
 import polars as pl
 
 from moda_graph.progress import progress
+from moda_graph.stores.graph import drug_sources, molecule_sources
 from moda_graph.stores.neo4j_connection import Connection, State, Transaction, run
 from moda_graph.workspace.errors import StoreError
-from moda_loaders.schema import IN_PATHWAY, LABELS_OF_KIND, MOLECULES, PATHWAYS, RELATIONSHIPS, KnowledgeGraph
+from moda_loaders.schema import DRUGS, IN_PATHWAY, LABELS_OF_KIND, MOLECULES, PATHWAYS, RELATIONSHIPS, KnowledgeGraph
 
 _NODES_AT_ONCE = 10_000
 _DELETED_AT_ONCE = 50_000
 _RELATIONSHIPS_AT_ONCE = 20_000
+_DRUGS_AT_ONCE = 1000
 _AURA_FREE_RELATIONSHIPS = 400_000
+_OF_TARGET = [name for name in DRUGS if name not in ("drug_id", "drug", "target")]
 
 
 def load_graph(connection: Connection, graph: KnowledgeGraph, *, replace: bool) -> None:
@@ -51,19 +54,23 @@ def load_graph(connection: Connection, graph: KnowledgeGraph, *, replace: bool) 
                 'replace it, which keeps every run, or --neo4j "" to build in the workspace alone.'
             )
 
-    def begin(transaction: Transaction, state: State) -> list[str]:
-        """Claim the load, and give the sources whose relationships earlier loads wrote."""
+    def begin(transaction: Transaction, state: State) -> tuple[list[str], list[str]]:
+        """Claim the load, and give the sources whose relationships earlier loads wrote: of molecules, and of drugs."""
         require_permission(state)
-        earlier = {*json.loads(state.get("manifest", "{}")).get("sources", ()), *state.get("loading_sources", ())}
-        sources = sorted({*earlier, *graph.manifest["sources"]})
-        run(transaction, "set_state", changes={"loading": token, "loading_sources": sources})
-        return sources
+        theirs, ours = json.loads(state.get("manifest", "{}")), graph.manifest
+        sources = sorted({*molecule_sources(theirs), *state.get("loading_sources", ()), *molecule_sources(ours)})
+        of_drugs = sorted({*drug_sources(theirs), *state.get("loading_drugs", ()), *drug_sources(ours)})
+        changes = {"loading": token, "loading_sources": sources, "loading_drugs": of_drugs}
+        run(transaction, "set_state", changes=changes)
+        return sources, of_drugs
 
     require_permission(connection.read(lambda _, state: state))
     connection.create_schema("schema")
     if connection.is_aura():
-        _require_room(connection, graph.relationships.height)
-    sources = connection.write(begin)
+        _require_room(connection, graph.relationships.height + graph.drugs.height)
+    sources, of_drugs = connection.write(begin)
+    drugs = _drug_rows(graph.drugs)
+    write("retire_drugs", ids=drugs["id"].to_list(), sources=of_drugs, own_keys=_OF_TARGET)
     old = pl.DataFrame(write("outgoing")[0], {"id": pl.String, "relationships": pl.Int64})
     with progress("Clearing the old graph", old.height) as advance:
         for _, batch in old.group_by(pl.col("relationships").cum_sum() // _DELETED_AT_ONCE):
@@ -92,9 +99,12 @@ def load_graph(connection: Connection, graph: KnowledgeGraph, *, replace: bool) 
             batches = [batch for part in table.partition_by(key) for batch in part.iter_slices(size)]
             for rows in pool.map(partial(add, query, columns), batches):
                 advance(steps=rows)
+    for batch in drugs.iter_slices(_DRUGS_AT_ONCE):
+        write("merge_drugs", drugs=batch.to_dicts())
     if old.height:
-        write("restore_annotated", sources=list(graph.manifest["sources"]))
-    write("set_state", changes={"loading": None, "loading_sources": None, "manifest": json.dumps(graph.manifest)})
+        write("restore_annotated", sources=molecule_sources(graph.manifest))
+    finished = dict.fromkeys(["loading", "loading_sources", "loading_drugs"])
+    write("set_state", changes=finished | {"manifest": json.dumps(graph.manifest)})
 
 
 def _require_room(connection: Connection, relationships: int) -> None:
@@ -103,13 +113,20 @@ def _require_room(connection: Connection, relationships: int) -> None:
 
     def fill(transaction: Transaction, state: State) -> None:
         present = run(transaction, "count_relationships")[0]["relationships"]
-        replaced = sum(json.loads(state.get("manifest", "{}")).get("relationships", {}).values())
+        theirs = json.loads(state.get("manifest", "{}"))
+        replaced = sum(theirs.get("relationships", {}).values()) + theirs.get("drugs", {}).get("targets", 0)
         if present <= _AURA_FREE_RELATIONSHIPS < max(present - replaced, 0) + relationships:
             run(transaction, "fill_room", count=_AURA_FREE_RELATIONSHIPS + 1 - present)
 
     connection.write(fill)
     while connection.write(lambda transaction, _: run(transaction, "free_room", count=_DELETED_AT_ONCE))[0]["deleted"]:
         pass
+
+
+def _drug_rows(drugs: pl.DataFrame) -> pl.DataFrame:
+    """A row per drug: `id`, `name`, and its `targets` with the properties of each."""
+    targets = pl.struct("target", properties=pl.struct(_OF_TARGET))
+    return drugs.group_by(id="drug_id", name="drug", maintain_order=True).agg(targets=targets)
 
 
 def _null_if_empty(lists: pl.Expr) -> pl.Expr:

@@ -10,7 +10,7 @@ from typing import Any
 import moda_cypher
 from moda_graph.views import palette
 from moda_graph.workspace.run_files import RunFiles
-from moda_loaders.schema import IN_PATHWAY, LABELS_OF_KIND, RELATIONS
+from moda_loaders.schema import DRUG_LABEL, HAS_TARGET, IN_PATHWAY, LABELS_OF_KIND, RELATIONS
 from moda_models.sets.grades import CHANGED, FINDING, NONE, UNTESTED
 
 _CATEGORY_CAPTION = "0_CATEGORY_NAME_CAPTION_KEY"
@@ -22,6 +22,9 @@ _MOLECULE = (
     | dict.fromkeys(["communities", "synonyms", "xrefs"], "array")
 )
 _EVIDENCE = {"sources": "array", "confidence": "number", "sign": "bigint", "pubmed": "array"}
+_OF_TARGET = dict.fromkeys(["action", "affinity_type", "part_of"], "string") | (
+    {"mechanism": "boolean", "affinity": "number", "sign": "bigint", "sources": "array", "pubmed": "array"}
+)
 _EFFECT = dict.fromkeys(["omic", "contrast", "direction"], "string") | {"log2_fold_change": "number", "fdr": "number"}
 _PREDICTION = dict.fromkeys(["contrast", "direction", "unit", "skill"], "string") | dict.fromkeys(
     ["change", "low", "high", "direction_probability", "score"], "number"
@@ -37,6 +40,7 @@ _CATEGORIES: dict[str, tuple[str, str, dict[str, str]]] = {
 } | {
     "Molecule": (palette.GREY, "symbol", _MOLECULE),
     "Pathway": ("#B8E0D2", "name", dict.fromkeys(["id", "name", "source", "category"], "string")),
+    DRUG_LABEL: ("#C9B8E8", "name", {"id": "string", "name": "string"}),
     "Community": ("#E8D9B5", "name", _COMMUNITY),
     "Run": ("#D9D9D9", "name", {"name": "string", "published_at": "string"}),
 }
@@ -63,6 +67,7 @@ _RELATIONSHIPS: dict[str, tuple[str, str, dict[str, str]]] = dict.fromkeys(
     RELATIONS, ("Molecule", "Molecule", _EVIDENCE)
 ) | {
     IN_PATHWAY: ("Molecule", "Pathway", _EVIDENCE),
+    HAS_TARGET: (DRUG_LABEL, "Molecule", _OF_TARGET),
     "SCORED": ("Run", "Molecule", {"score": "number"}),
     "EFFECT": ("Run", "Molecule", _EFFECT),
     "HAS_HUB": (
@@ -82,6 +87,7 @@ PERSPECTIVE_MARK = b'"name": "MODA: '
 _INDEXES = {
     "Molecule": ["id", "symbol", "name"],
     "Pathway": ["id", "name"],
+    DRUG_LABEL: ["id", "name"],
     "Run": ["name"],
     "Community": ["rank", "name"],
 }

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 # A draft is a run that has not been through every stage.
 Shelf = Literal["runs", "drafts"]
 _GRAPH_TABLES = ("molecules", "pathways", "relationships")
+_DRUGS = "drugs"  # a table that only a graph with drugs has
 _MANIFEST = "manifest.json"
 _SHELVES: tuple[Shelf, ...] = ("runs", "drafts")
 _REPORT_MARK = b": MODA report</title>"
@@ -119,7 +120,7 @@ class Workspace:
 
     def save_graph(self, graph: "KnowledgeGraph") -> None:
         files = {_MANIFEST: format_json(graph.manifest)}
-        for name in _GRAPH_TABLES:
+        for name in _tables_of(graph.manifest):
             getattr(graph, name).write_parquet(content := io.BytesIO())
             files[f"{name}.parquet"] = content.getvalue()
         tables = graph.manifest.get("atlas", {})
@@ -127,7 +128,10 @@ class Workspace:
         private = [_atlas_file(table) for table in tables.values() if not table["public"]]
         with self.locked(to_write=True):
             manifest = self.manifest()
-            earlier = {*files, *map(_atlas_file, manifest.get("atlas", {}).values())} if manifest else set()
+            earlier = set()
+            if manifest:
+                earlier = {*files, *map(_atlas_file, manifest.get("atlas", {}).values())} - {f"{_DRUGS}.parquet"}
+                earlier |= {f"{name}.parquet" for name in _tables_of(manifest)}
             atomic.update_folder(self.path / "graph", files, earlier=earlier, private=private)
             # A file keeps its permissions, so one that has become public would stay its owner's alone.
             for name in set(map(_atlas_file, tables.values())) - set(private):
@@ -155,19 +159,20 @@ class Workspace:
         from moda_loaders.schema import KnowledgeGraph
 
         with self.locked():
+            manifest, atlas = self.manifest() or {}, {}
             try:
-                tables = [
-                    pl.read_parquet((self.path / "graph" / f"{name}.parquet").read_bytes()) for name in _GRAPH_TABLES
-                ]
+                tables = {
+                    name: pl.read_parquet((self.path / "graph" / f"{name}.parquet").read_bytes())
+                    for name in _tables_of(manifest)
+                }
             except (pl.exceptions.PolarsError, FileNotFoundError) as error:
                 raise StoreError(f"{self.path / 'graph'} is damaged ({error}); run `moda build` again.") from error
-            manifest, atlas = self.manifest() or {}, {}
             for name, table in manifest.get("atlas", {}).items():
                 if content := self.atlas_content(table):
                     atlas[name] = content
                 elif table["public"]:
                     raise self.lost_atlas(name)
-            return KnowledgeGraph(tables[0], tables[1], tables[2], manifest, atlas)
+            return KnowledgeGraph(manifest=manifest, atlas=atlas, **tables)
 
     def folder_of(self, name: str, shelf: Shelf = "runs") -> Path:
         """Where a run lies. A folder that a user renamed may hold characters that MODA would not write."""
@@ -295,6 +300,10 @@ class Workspace:
                     f"{folder} is being changed, or its change was cut short; try again, or have a user who may write "
                     "to the workspace give any command in it."
                 )
+
+
+def _tables_of(manifest: dict[str, Any]) -> tuple[str, ...]:
+    return (*_GRAPH_TABLES, _DRUGS) if _DRUGS in manifest else _GRAPH_TABLES
 
 
 def _atlas_file(table: dict[str, Any]) -> str:

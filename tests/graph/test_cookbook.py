@@ -62,6 +62,7 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
         if uri:
             project.push()
         tested_elsewhere = {"shortest_paths", "central_molecules", "hub_regulators", "molecule_sets"}
+        tested_elsewhere |= {"molecule_drugs", "drug_targets"}
         assert set(project.cookbook()["name"]) == cases.keys() | tested_elsewhere
         for name, (parameters, expected) in cases.items():
             assert sorted(project.query(name, **parameters)["id"]) == sorted(expected) != [], name

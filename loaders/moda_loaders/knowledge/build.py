@@ -15,7 +15,7 @@ from moda_loaders.knowledge.molecules import gather_molecules
 from moda_loaders.knowledge.receipt import fetched_version
 from moda_loaders.knowledge.source import LINKS, Source
 from moda_loaders.knowledge.streams import BAD_FILE, FormatError, cause_of
-from moda_loaders.schema import FAMILY_OF_KIND, IN_PATHWAY, PATHWAYS, RELATIONSHIPS, KnowledgeGraph, conform
+from moda_loaders.schema import DRUGS, FAMILY_OF_KIND, IN_PATHWAY, PATHWAYS, RELATIONSHIPS, KnowledgeGraph, conform
 
 _PAIR = ["type", "source", "target"]
 
@@ -31,13 +31,15 @@ def build_graph(sources: Sequence[Source], on_step: Callable[[str], None] = lamb
     molecules = gather_molecules(catalogues)
     resolver = resolver_of(molecules)
 
-    links = []
+    links, statements = [], [DRUGS.to_frame()]
     for source in sources:
         on_step(f"Reading relationships: {source.key}")
         with blaming(source):
             found = pl.concat(
                 [pl.DataFrame(schema=LINKS), *(conform(table, LINKS) for table in source.links(resolver))]
             )
+            if (stated := source.drugs(resolver)) is not None:
+                statements.append(conform(stated.with_columns(sources=pl.lit([source.key])), DRUGS))
             _require_rows(source)
         links.append(found.with_columns(sources=pl.lit(source.key)))
     relationships = _merge(pl.concat(links))
@@ -50,7 +52,9 @@ def build_graph(sources: Sequence[Source], on_step: Callable[[str], None] = lamb
     ]
     pathways = pl.concat([pl.DataFrame(schema=PATHWAYS), *listed]).unique("id", keep="first").sort("id")
     molecules = _with_degree(molecules, relationships)
-    return KnowledgeGraph(molecules, pathways, relationships, _manifest(sources, molecules, pathways, relationships))
+    drugs = _best_statements(pl.concat(statements))
+    manifest = _manifest(sources, molecules, pathways, relationships, drugs)
+    return KnowledgeGraph(molecules, pathways, relationships, manifest, drugs=drugs)
 
 
 def resolver_of(molecules: pl.DataFrame) -> Resolver:
@@ -92,6 +96,15 @@ def _merge(links: pl.DataFrame) -> pl.DataFrame:
     return merged.with_columns(pl.col("sources", "pubmed").list.unique().list.sort()).sort(_PAIR)
 
 
+def _best_statements(statements: pl.DataFrame) -> pl.DataFrame:
+    """One per drug and gene, kept whole, so that what holds for a complex is never said of the gene alone."""
+    best_first = [~pl.col("mechanism"), pl.col("sign").is_null(), pl.col("genes"), -pl.col("affinity")]
+    ordered = statements.sort("drug_id", "target", *best_first, pl.exclude("drug_id", "target"), nulls_last=True)
+    return ordered.unique(["drug_id", "target"], keep="first", maintain_order=True).with_columns(
+        pl.col("drug").first().over("drug_id"), pl.col("pubmed").list.unique().list.sort()
+    )
+
+
 def _with_degree(molecules: pl.DataFrame, relationships: pl.DataFrame) -> pl.DataFrame:
     """Count distinct neighbours. miRNA targeting is left out: it is so common that it would hide real hubs."""
     counted = relationships.filter(~pl.col("type").is_in(["TARGETS", IN_PATHWAY]))
@@ -102,20 +115,28 @@ def _with_degree(molecules: pl.DataFrame, relationships: pl.DataFrame) -> pl.Dat
 
 
 def _manifest(
-    sources: Sequence[Source], molecules: pl.DataFrame, pathways: pl.DataFrame, relationships: pl.DataFrame
+    sources: Sequence[Source],
+    molecules: pl.DataFrame,
+    pathways: pl.DataFrame,
+    relationships: pl.DataFrame,
+    drugs: pl.DataFrame,
 ) -> dict[str, Any]:
     fingerprint = hashlib.sha256()
-    for table in (molecules, pathways, relationships):
+    for table in (molecules, pathways, relationships, drugs):
         for rows in table.iter_slices():
             fingerprint.update(rows.write_ndjson().encode())
-    contributed = _counts(relationships.explode("sources")["sources"].drop_nulls())
-    return {
+    of_drugs = _counts(drugs["sources"].explode().drop_nulls())
+    contributed = _counts(relationships.explode("sources")["sources"].drop_nulls()) | of_drugs
+    manifest = {
         "fingerprint": fingerprint.hexdigest(),
         "molecules": _counts(molecules["kind"]),
         "pathways": pathways.height,
         "relationships": _counts(relationships["type"]),
         "sources": {source.key: _provenance(source, contributed.get(source.key, 0)) for source in sources},
     }
+    if drugs.height:
+        manifest["drugs"] = {"drugs": drugs["drug_id"].n_unique(), "targets": drugs.height, "sources": list(of_drugs)}
+    return manifest
 
 
 def _counts(values: pl.Series) -> dict[str, int]:

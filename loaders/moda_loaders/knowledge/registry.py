@@ -11,6 +11,7 @@ from moda_loaders.errors import InputError, suggest
 from moda_loaders.knowledge.brenda import Brenda
 from moda_loaders.knowledge.chebi import Chebi
 from moda_loaders.knowledge.cross_references import CrossReferences
+from moda_loaders.knowledge.drugcentral import DrugCentral
 from moda_loaders.knowledge.edge_list import EdgeList
 from moda_loaders.knowledge.gene_sets import GeneSets, GoComponent, GoProcess, Hallmarks
 from moda_loaders.knowledge.hgnc import Hgnc
@@ -47,6 +48,7 @@ SOURCES: dict[str, type[Source]] = {
     "trrust": Trrust,
     "omnipath": Omnipath,
     "mirtarbase": Mirtarbase,
+    "drugcentral": DrugCentral,
     "hallmarks": Hallmarks,
     "go_process": GoProcess,
     "go_component": GoComponent,

@@ -113,6 +113,10 @@ class Source:
         """Tables of `LINKS`, as `connect` makes them."""
         return ()
 
+    def drugs(self, resolver: Resolver) -> pl.DataFrame | None:
+        """Statements about drugs and genes, in the columns of `DRUGS` but for `sources`."""
+        return None
+
     def streams(self, part: str = "main") -> Iterator[Stream]:
         """Each file that holds this part."""
         for path in self.files:

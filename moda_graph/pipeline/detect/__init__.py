@@ -3,6 +3,7 @@
 import pandas as pd
 
 from moda_graph.pipeline.detect.communities import community_edges, find_again, with_hidden_members
+from moda_graph.pipeline.detect.drugs import add_drugs
 from moda_graph.pipeline.detect.enrich import enrich_communities
 from moda_graph.pipeline.detect.hubs import choose_hubs, findings, with_roles
 from moda_graph.pipeline.detect.scores import scored_molecules
@@ -34,4 +35,5 @@ def detect(run: RunFiles, job: Job) -> None:
     run.put_table("hubs", hubs)
     run.put_table("enrichment", enrich_communities(run, communities, leading(communities)["community"]))
     add_covariation(run, job.random_seed)
+    add_drugs(run)
     run.record.results = findings(molecules, hubs, communities, has_samples=bool(run.record.contrasts))

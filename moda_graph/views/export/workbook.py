@@ -4,7 +4,7 @@ import polars as pl
 
 from moda_graph.results import catalogue
 from moda_graph.results.hidden import PART_IN_WORDS
-from moda_graph.views import hidden_notes, listings, predictions, wording
+from moda_graph.views import drug_notes, hidden_notes, listings, predictions, wording
 from moda_graph.views.export import frames
 from moda_graph.views.methods import Methods
 from moda_graph.views.results import Results
@@ -19,6 +19,8 @@ def summary_of(results: Results) -> list[str]:
             f"all {len(hidden):,} rows.",
             hidden_notes.how_to_read(hidden),
         ]
+    if len(results.table("drugs")):
+        lines.append(drug_notes.CAUTION)
     return [*lines, "", *str(Methods(results.files, beside_caveats=True)).splitlines()]
 
 

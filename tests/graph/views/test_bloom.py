@@ -66,6 +66,7 @@ def test_each_search_phrase_returns_the_right_nodes(shown, annotated, driver):
             [],
             {run.name, *hidden} | {n for each in hidden for n in graph[each] if n in set(run.hubs["id"])},
         ),
+        "Drugs for hubs": ([], set()),  # this graph has none; see test_drugs.py
         "Community $rank": ([2], set(run.communities["members"][1])),
         "Pathways of community $rank": ([1], {1, pathway}),
         "Neighbours of $molecule": ([AWKWARD[0]], {first, *graph[first]}),
