@@ -28,7 +28,7 @@ _CLASS_SHARE, _CONNECTIVITY_SHARE = 4, 0.7
 # A collection that lists a molecule in more sets than this, on average, says the same many times over, and slowly.
 _MOST_SETS = 25
 _AXES_WEIGHT, _LEVELS_WEIGHT = 0.5, 0.12
-_NEIGHBOURS_WEIGHT = {"gene": 0.25, "mirna": 0.25, "metabolite": 0.6}
+_NEIGHBOURS_WEIGHT = {"gene": 0.25, "mirna": 0.25, "metabolite": 1}
 
 
 def members_of_family(snapshot: Snapshot, family: str) -> Integers:

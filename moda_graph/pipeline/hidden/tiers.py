@@ -17,7 +17,7 @@ from moda_models.arrays import Flags
 from moda_models.hidden.blocks import Block
 
 _GRAPH_WEIGHT_ALONE = 0.6
-_GRAPH_WEIGHT_BESIDE_ATLAS = {"gene": 0.35, "mirna": 0.35, "metabolite": 0.8}
+_GRAPH_WEIGHT_BESIDE_ATLAS = {"gene": 0.35, "mirna": 0.35, "metabolite": 1}
 _AVERAGE = [0.5, 0, 0, 0.5]  # of the STATISTICS
 
 

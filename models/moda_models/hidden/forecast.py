@@ -9,7 +9,7 @@ from moda_models.arrays import Flags, Floats
 from moda_models.skill.verdict import hit_rates
 
 COVERAGE = 0.9
-_LEAST_SLOPE, _MOST_SLOPE = 0.05, 3
+_LEAST_SLOPE, _MOST_SLOPE, _SLOPE_DEVIATION = 0.05, 3, 0.4
 
 
 class Forecast(NamedTuple):
@@ -54,7 +54,9 @@ def _rescaled(mean: Floats, seen: Observed) -> Floats:
     """Shrunk or stretched to fit the judges, so that where nothing can be predicted, little is."""
     centre = mean[seen.judges].mean()
     offsets = mean[seen.judges] - centre
-    slope = np.clip(offsets @ seen.values / (offsets @ offsets + 1e-12), _LEAST_SLOPE, _MOST_SLOPE)
+    # A few judges give a noisy slope, so it is drawn towards 1.
+    prior = np.mean((seen.values - mean[seen.judges]) ** 2) / _SLOPE_DEVIATION**2 + 1e-12
+    slope = np.clip((offsets @ seen.values + prior) / (offsets @ offsets + prior), _LEAST_SLOPE, _MOST_SLOPE)
     return np.asarray(centre + slope * (mean - centre))
 
 
