@@ -6,8 +6,11 @@ from moda_models.sets.grades import FINDING
 
 UPSTREAM = "upstream"
 _BEST = 10
+_CLEARLY = 0.05
 
 
 def leading_causes(causes: pd.DataFrame) -> pd.DataFrame:
-    """The findings among the best ten of each contrast and role."""
-    return causes[(causes["grade"] == FINDING) & (causes["rank"] <= _BEST)]
+    """The findings among the best ten of each contrast and role, unless their own amount clearly went the other way."""
+    way = causes["direction"].map({"up": 1, "down": -1})
+    is_contradicted = (causes["fdr"] < _CLEARLY) & (causes["log2_fold_change"] * way < 0)
+    return causes[(causes["grade"] == FINDING) & (causes["rank"] <= _BEST) & ~is_contradicted]

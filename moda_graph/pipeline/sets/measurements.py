@@ -1,7 +1,7 @@
 """A run's effects and samples, as the tests of sets take them."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -65,6 +65,14 @@ class Measurements:
             np.concatenate([signs @ each for each in ways]),
         )
         return tests.assign(moved=(either + np.where(tests["sign"] < 0, -net, net)) / 2)
+
+    def relative(self) -> "Measurements":
+        """With a first test of how a set changed beyond the average molecule of each sample."""
+
+        def relative(omic: Evidence) -> Evidence:
+            return replace(omic, samples=omic.samples and omic.samples._replace(model=omic.samples.model.relative()))
+
+        return replace(self, contrasts={name: list(map(relative, omics)) for name, omics in self.contrasts.items()})
 
     def changes(self, contrast: str | None) -> "Changes":
         return self._changes[contrast]

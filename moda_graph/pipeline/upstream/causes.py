@@ -11,7 +11,7 @@ from moda_graph.pipeline.sets.measurements import Measurements
 from moda_graph.pipeline.snapshot import Snapshot
 from moda_graph.pipeline.upstream.explained import explained_communities
 from moda_graph.pipeline.upstream.ranking import ranked
-from moda_graph.pipeline.upstream.roles import ROLES
+from moda_graph.pipeline.upstream.roles import ROLES, Role
 from moda_graph.pipeline.upstream.signatures import Signatures
 from moda_graph.results import catalogue
 from moda_graph.results.causes import leading_causes
@@ -26,14 +26,15 @@ def add_causes(run: RunFiles, snapshot: Snapshot, measurements: Measurements) ->
     """Add upstream.tsv. Gives each row's measured targets, with their signs."""
     # Flux is predicted from the enzymes, so it is no evidence about them.
     is_evidence = measurements.has_values & ~measurements.is_predicted
-    tables, targets, first = [], [], 0
+    # Where most genes fall, a factor's targets may rise above them and still not rise.
+    relative, tables, targets, first = measurements.relative(), [], [], 0
     for signatures in _signatures(run, snapshot):
         for role in (each for each in ROLES if each.reads == signatures.family):
             judged = role.judge(snapshot, signatures)
             table = ranked(snapshot, role.name, judged, signatures).rename(columns={"signature": "contrast"})
             if len(table):
                 targets.append(only(judged.targets, is_evidence))
-                tables.append(_with_tests(table, targets[-1], measurements).assign(set=table["set"] + first))
+                tables.append(_with_tests(role, table, targets[-1], relative).assign(set=table["set"] + first))
                 first += len(judged.nodes)
     columns = list(catalogue.table("upstream").columns)
     if not tables:
@@ -83,8 +84,9 @@ def _unmapped(run: RunFiles, omic: str) -> pd.DataFrame:
     return tests.assign(value=signed_statistics(tests)).pivot_table("value", "feature", "contrast")
 
 
-def _with_tests(causes: pd.DataFrame, targets: csr_array, measurements: Measurements) -> pd.DataFrame:
+def _with_tests(role: Role, causes: pd.DataFrame, targets: csr_array, measurements: Measurements) -> pd.DataFrame:
     tests = measurements.tests(targets).rename(columns={"sign": "tested_sign"}).drop(columns="family")
     table = causes.merge(tests, how="left").assign(family=causes["role"], measured=sizes_of(targets)[causes["set"]])
+    table["p_stands_out"] = role.beside_rivals(table["p_stands_out"].to_numpy(float), table["activity"].to_numpy())
     # Targets that moved against the activity that is claimed are no support for it.
     return table.assign(moved=table["moved"].where(table["tested_sign"] == table["sign"], 0))

@@ -10,7 +10,7 @@ from scipy.special import ndtr
 from moda_graph.pipeline.mapping import require_mapped
 from moda_graph.pipeline.snapshot import snapshot_of
 from moda_graph.pipeline.upstream.ranking import ranked
-from moda_graph.pipeline.upstream.roles import ROLES
+from moda_graph.pipeline.upstream.roles import ROLES, Role
 from moda_graph.pipeline.upstream.signatures import Judged, Signatures
 from moda_graph.stores.store import Store
 from moda_loaders.errors import InputError
@@ -35,16 +35,16 @@ def causes_of_signatures(store: Store, source: Any, omic: str, **identifiers: An
     mapping, values = read_signatures(source, omic, snapshot.resolver, **identifiers)
     require_mapped(mapping, mapping["origin"].iloc[0], "features")
     signatures, tables = Signatures.of(snapshot, FAMILY_OF_OMIC[omic], mapping, values), []
-    judged = {role.name: role.judge(snapshot, signatures) for role in ROLES if role.reads == signatures.family}
-    judged = {name: each for name, each in judged.items() if not np.isnan(each.evidence).all()}
+    judged = {role: role.judge(snapshot, signatures) for role in ROLES if role.reads == signatures.family}
+    judged = {role: each for role, each in judged.items() if not np.isnan(each.evidence).all()}
     if not judged:
         raise AnalysisError(
             f"{mapping['origin'].iloc[0]}: no cause in the graph has enough targets among its features. Give more "
             "features, or build a graph with regulators and enzymes; `moda info` lists its sources."
         )
-    for name, each in judged.items():
-        table = ranked(snapshot, name, each, signatures)
-        rates, measured = (matrix[table["set"], table["column"]] for matrix in _second_test(each, signatures))
+    for role, each in judged.items():
+        table = ranked(snapshot, role.name, each, signatures)
+        rates, measured = (matrix[table["set"], table["column"]] for matrix in _second_test(role, each, signatures))
         # Each role has an equal share of a signature's error budget.
         rates = np.minimum(rates * len(judged), 1)
         level = np.select([np.isnan(rates), rates <= CommunitySettings().alpha], [0, 1], 2)
@@ -54,12 +54,12 @@ def causes_of_signatures(store: Store, source: Any, omic: str, **identifiers: An
     return causes[COLUMNS].take(np.lexsort([causes["rank"], causes["column"]])).reset_index(drop=True)
 
 
-def _second_test(judged: Judged, signatures: Signatures) -> tuple[Floats, Floats]:
+def _second_test(role: Role, judged: Judged, signatures: Signatures) -> tuple[Floats, Floats]:
     """Causes x signatures: the false discovery rate within a signature, and the number of measured targets."""
     nodes, values = signatures.per_molecule
     targets = csr_array(judged.targets[:, nodes])
     measured = targets.astype(bool).astype(np.float32) @ (~np.isnan(values)).astype(np.float32)
     z = stands_out(targets, values)[1] * np.sign(judged.activity)
     is_tested = (measured >= LEAST_MEASUREMENTS) & ~np.isnan(judged.evidence)
-    p_values = np.where(is_tested, np.minimum(2 * ndtr(-z), 1), np.nan)
+    p_values = np.where(is_tested, role.beside_rivals(np.minimum(2 * ndtr(-z), 1), judged.activity), np.nan)
     return np.column_stack([false_discovery_rates(each) for each in p_values.T]), measured

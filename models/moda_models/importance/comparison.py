@@ -30,6 +30,7 @@ class Comparison:
     values: Floats
     group: Floats
     nuisance: Floats
+    is_relative: bool = False
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Self:
@@ -40,6 +41,9 @@ class Comparison:
 
     def only(self, features: Integers) -> Self:
         return replace(self, values=self.values[:, features])
+
+    def relative(self) -> Self:
+        return replace(self, is_relative=True)
 
     def is_confounded(self) -> bool:
         """Whether the nuisance terms alone tell the groups apart."""
@@ -97,7 +101,7 @@ class Comparison:
     def rotated_sums(self, weights: csr_array, draws: Floats | None) -> Floats:
         """The t of those sums, with each variance drawn towards that of sets of its size, which no rotation changes."""
         sums = weights @ self._scaled_residuals.T
-        squares, sizes = np.square(sums).sum(axis=1), weights.sum(axis=1)
+        squares, sizes = np.square(sums).sum(axis=1), abs(weights).sum(axis=1)
         varies, terms = squares > _NEGLIGIBLE, np.column_stack([np.ones(len(sizes)), np.log(np.maximum(sizes, 1))])
         usual = np.exp(terms @ np.linalg.lstsq(terms[varies], np.log(squares[varies]))[0]) / (self.freedom + 1)
         groups = self._adjusted(self.group[:, None] if draws is None else draws.T)
@@ -127,7 +131,8 @@ class Comparison:
         residuals *= present
         squares = np.square(residuals).sum(axis=0)
         # Adding the median keeps a feature that barely varies, and so is mostly noise, from counting in full.
-        return np.asarray(residuals / np.sqrt(np.maximum(squares + np.median(squares), _NEGLIGIBLE)))
+        scaled = residuals / np.sqrt(np.maximum(squares + np.median(squares), _NEGLIGIBLE))
+        return np.asarray(scaled - scaled.mean(axis=1, keepdims=True) if self.is_relative else scaled)
 
 
 def _unit_rows(matrix: Floats) -> Floats:

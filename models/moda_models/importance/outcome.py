@@ -44,6 +44,9 @@ class Model(Protocol):
 
     def only(self, features: Integers) -> Self: ...
 
+    def relative(self) -> Self:
+        """The model whose sums are of each feature less its sample's average one."""
+
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """What a run keeps, to test other sets later."""
 
