@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cohorts import DISEASE_OF, grouped_cohorts, half_of
 from harness import build_full_graph, scratch
-from scoreboard_parts import regulators
+from scoreboard_parts import enzymes, regulators
 from scoreboard_parts.board import Board
 from scoreboard_parts.false_findings import false_findings
 from scoreboard_parts.findings import findings
@@ -29,7 +29,7 @@ PARTS = {
     for part in (findings, textbook, replication, targets, specificity, speed, false_findings)
 }
 # These run once, since they do not follow the halves of the diseases.
-OF_CAUSES = {part.__name__.replace("_", "-"): part for part in regulators.PARTS}
+OF_CAUSES = {part.__name__.replace("_", "-"): part for part in (*regulators.PARTS, *enzymes.PARTS)}
 PARTS |= OF_CAUSES
 
 

@@ -91,12 +91,13 @@ class HumanGem(Source):
         acts_on = participants.join(
             resolve_column(catalysts, "source", resolver, "gene").drop_nulls("source"), on="reaction"
         )
-        links = pl.concat(
-            [
-                acts_on.select("reaction", "source", target="compound", type=pl.lit("ACTS_ON")).drop_nulls(),
-                conversions(participants, resolver),
-            ]
+        # A substrate falls with the gene's activity and a product rises, unless it is only moved or may go back.
+        is_moved = pl.col("is_product").n_unique().over("reaction", "compound") > 1
+        sign = pl.when(~pl.col("reversible") & ~is_moved).then(pl.when("is_product").then(1).otherwise(-1))
+        acts_on = acts_on.drop_nulls("compound").select(
+            "reaction", "source", target="compound", type=pl.lit("ACTS_ON"), sign=sign
         )
+        links = pl.concat([acts_on, conversions(participants, resolver)], how="diagonal")
         self.skipped["no known gene, and no clear conversion"] += (
             participants["reaction"].n_unique() - links["reaction"].n_unique()
         )

@@ -61,9 +61,13 @@ def _reaction(reaction: etree._Element, genes: list[str]) -> list[Link] | str:
         for tag in ("substrate", "product")
     )
     pairs = list(product(substrates, products))
-    if reaction.get("type") == "reversible":
+    if is_reversible := reaction.get("type") == "reversible":
         pairs += product(products, substrates)
-    links = [Link(gene, compound, "ACTS_ON") for gene, compound in product(genes, substrates + products)]
+    links = [
+        Link(gene, compound, "ACTS_ON", None if is_reversible else sign)
+        for sign, side in ((-1, substrates), (1, products))
+        for gene, compound in product(genes, side)
+    ]
     return links + [Link(*pair, "CONVERTS_TO") for pair in pairs] or "glycans or drugs only"
 
 

@@ -13,10 +13,15 @@ def test_a_map_gives_direct_relations_and_human_reactions(tmp_path):
         *((a, "SIGNALS_TO", b, -1) for a in ("AAA", "BBB") for b in ("CCC", "C11orf87")),
         ("CCC", "REGULATES", "C11orf87", 1),
         ("CCC", "INTERACTS_WITH", "C11orf87", None),
-        ("CCC", "ACTS_ON", "C01181", None),
-        ("CCC", "ACTS_ON", "C00487", None),
+        ("CCC", "ACTS_ON", "C01181", -1),
+        ("CCC", "ACTS_ON", "C00487", 1),
         ("C01181", "CONVERTS_TO", "C00487", None),
     }
+
+
+def test_a_reversible_reaction_has_no_sides(tmp_path):
+    graph = build(tmp_path, {"kegg/hsa00310.xml": KGML.replace("irreversible", "reversible")})
+    assert {sign for _, relation, _, sign in links_of(graph, "kegg", "sign") if relation == "ACTS_ON"} == {None}
 
 
 def test_tables_are_told_by_their_prefixes_and_reach_human_reactions_only(tmp_path):

@@ -70,13 +70,16 @@ def test_human_gems_text_file_gives_the_same_links(tmp_path):
     text = tsv(
         ("Rxn name", "Formula", "Gene-reaction association", "LB", "UB", "Objective"),
         ("R1", "MAM00001c + 2 MAM00003c  -> MAM02348c ", "ENSG00000000001", 0, 1000, 0),
-        ("R2", "MAM02348c  <=> MAM02348m ", "(ENSG00000000002 and ENSG00000000003)", -1000, 1000, 0),
+        ("R2", "MAM02348c  -> MAM02348m ", "(ENSG00000000002 and ENSG00000000003)", 0, 1000, 0),
         ("R3", "MAM02348c  <=> ", "", -1000, 1000, 0),
     )
     graph = build(
         tmp_path, {"human_gem/Human-GEM.txt": text, "human_gem/metabolites.tsv": HUMAN_GEM["human_gem/metabolites.tsv"]}
     )
     assert links_of(graph, "human_gem") == GEM_LINKS
+    signs = {(gene, compound): sign for gene, _, compound, sign in links_of(graph, "human_gem", "sign")}
+    # What is only moved is neither a substrate nor a product.
+    assert [signs["AAA", "MAM00001"], signs["AAA", "C00318"], signs["BBB", "C00318"]] == [-1, 1, None]
 
 
 def test_chebi_lends_synonyms_corrects_the_model_and_adds_no_compound_that_nothing_names(tmp_path):
