@@ -91,7 +91,7 @@ def ulm_by_chance(board):
     for study in named(*SHUFFLED):
         for seed in range(SHUFFLES):
             rates = decoupler.mt.ulm(_t_of(shuffled(study, seed), board.project.store).T, net)[1]
-            rows.append({"cohort": study.name, "factors": int((rates <= 0.05).sum(axis=None))})
+            rows.append({"cohort": study.name, "factors": np.count_nonzero(rates <= 0.05)})
     table = pd.DataFrame(rows)
     report(
         {"cohort": name, "runs with any": _share(each["factors"] > 0), "median factors": each["factors"].median()}
