@@ -134,8 +134,9 @@ def test_a_factors_own_value_takes_no_part(regulons, atlas, rng, own):
     before = of_factors(regulons, values, atlas)
     values[0] = own
     for first, second in zip(before, of_factors(regulons, values, atlas), strict=True):
-        assert (first[0] == second[0]).all()
-        assert first[1, 0] != second[1, 0]  # it is a target of this one
+        # A gap changes only the order in which the same numbers are added.
+        assert first[0] == pytest.approx(second[0], rel=0, abs=1e-5 if np.isnan(own) else 0)
+        assert abs(first[1, 0] - second[1, 0]) > 1e-3  # it is a target of this one
 
 
 @either

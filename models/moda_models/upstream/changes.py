@@ -14,7 +14,7 @@ _NEGLIGIBLE = 1e-4
 
 
 class Changes(NamedTuple):
-    """Each is genes x signatures. Flags are 1 and 0, since they enter products."""
+    """Each is genes x signatures. Flags are 1 and 0, since they enter products, and one column if all agree."""
 
     values: Singles  # between -1 and 1; 0 where not measured
     given: Singles  # the genes that have a value
@@ -24,16 +24,16 @@ class Changes(NamedTuple):
     @classmethod
     def of(cls, values: Floats, is_reference: Flags, limit: float) -> "Changes":
         """The values about their mean, levelling off at `limit` times their mean size. NaN is not measured."""
-        given = ~np.isnan(values)
+        given = _shared(~np.isnan(values))
         known, counted = np.where(given, values, 0), given & is_reference[:, None]
-        measured = given | _is_list(np.abs(known), counted)
+        measured = _shared(given | _is_list(np.abs(known), counted))
         reference = (measured & is_reference[:, None]).astype(np.float32)
         centred = (known - _mean(known, reference)) * measured
         size = _mean(np.abs(centred), reference)
         varies = size > 1e-9 * _mean(np.abs(known), reference)
         scaled = centred * np.divide(1, limit * size, out=np.zeros_like(size), where=varies)
         tempered = np.tanh(scaled.clip(-20, 20).astype(np.float32))
-        return cls(tempered, (given & varies).astype(np.float32), measured.astype(np.float32), reference)
+        return cls(tempered, _shared(given & varies).astype(np.float32), measured.astype(np.float32), reference)
 
     def mean(self, values: Singles) -> Singles:
         return _mean(values, self.reference).astype(np.float32)
@@ -52,6 +52,10 @@ class Changes(NamedTuple):
         moments = ((values - mean) * self.reference).T @ terms
         slopes = np.linalg.solve(products + penalty, moments[:, :, None])[:, :, 0]
         return np.asarray(mean + terms @ slopes.T.astype(np.float32))
+
+
+def _shared(flags: Flags) -> Flags:
+    return flags[:, :1] if (flags == flags[:, :1]).all() else flags
 
 
 def _mean(values: Floats | Singles, counted: Singles | Flags) -> Floats:
