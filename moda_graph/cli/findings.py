@@ -95,7 +95,10 @@ def processes(run: str | None, contrast: str | None, everything: bool, form: str
 @all_option
 @format_option
 def hubs(run: str | None, contrast: str | None, candidates: bool, everything: bool, form: str) -> None:
-    """List the molecules that stand for the best communities, each with its change and its community's grade."""
+    """List the molecules that stand for the best communities, each with its change and its community's grade.
+
+    The best upstream causes follow them, each with the direction of its activity.
+    """
     from moda_graph.views import briefs
 
     if candidates and contrast:
@@ -109,7 +112,8 @@ def hubs(run: str | None, contrast: str | None, candidates: bool, everything: bo
         if table["direction"][table["role"] == "hidden"].notna().any():
             say("A hidden hub's direction is predicted; in brackets is how likely it is to be right.")
     if contrast and (others := len(result.hubs) - len(table)):
-        say(f"Hubs of communities that are stronger in another contrast: {others}.")
+        of_causes = " or causes" if (result.hubs["role"] == "upstream").any() else ""
+        say(f"Hubs of communities{of_causes} that are stronger in another contrast: {others}.")
     for caveat in result.caveats:
         say(caveat)
 

@@ -38,9 +38,10 @@ class Demo:
         if self.run is None:
             return f"Nothing was found. {self.stopped}"
         planted, hidden, found = self.simulation.planted, self.simulation.hidden, self.found
+        others = found - planted - {self.simulation.cause}
         return (
             f"Disease-related communities hold {len(found & planted)} of the {len(planted)} planted molecules, and "
-            f"{len(found - planted)} others. Of the {len(hidden)} planted molecules that were never measured, "
+            f"{len(others)} others. Of the {len(hidden)} planted molecules that were never measured, "
             f"they hold {len(found & hidden)}; {len(hidden & set(self.run.hubs['symbol']))} are hubs. "
             + self._verdict_on_cause(self.run.upstream)
         )

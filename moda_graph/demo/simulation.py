@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -111,7 +112,7 @@ def simulate(
         "sign": pd.array(signs, "Int64"),
     }
 
-    tables = {
+    tables: dict[str, Any] = {
         "genes": {
             "hgnc_id": [f"HGNC:{900001 + n}" for n in range(_GENES)],
             "symbol": symbols[:_GENES],

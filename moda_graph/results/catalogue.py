@@ -2,6 +2,7 @@
 
 from fnmatch import fnmatchcase
 
+from moda_graph.results.causes import graded_part
 from moda_graph.results.declaration import File, Relationship, Table, flag, integer, integers, number, text, texts
 from moda_graph.results.hidden import leading_part
 from moda_models.importance.effects import strongest
@@ -92,7 +93,7 @@ _PROCESS = (
 _CAUSE = {"role": text("factor, mirna or enzyme")} | _CONTRAST | {"direction": text("up or down: its activity")}
 _COHORT = {"cohort": text("The other study, or nested")}
 _PANEL = {"panel": text("The molecules that classify"), "mode": text("frozen, cross-validated or nested")}
-_HUB = _NAMED | _SCORE | {"measured": _ROLES["measured"], "grade": text("That of the community it stands for")}
+_HUB = _NAMED | _SCORE | {"measured": _ROLES["measured"], "grade": text("Its grade as a hub")}
 
 FILES: list[File] = [
     File(RECORD, "score", "Settings, checksums of the inputs, designs, sizes, the self-check and timings", shared=True),
@@ -120,7 +121,7 @@ FILES: list[File] = [
     Table(
         "hubs",
         "detect",
-        "The molecules that stand for the best communities, in their order",
+        "The molecules that stand for the best communities, in their order, and then the best upstream causes",
         _MOLECULE
         | {
             "role": text(
@@ -234,6 +235,13 @@ FILES: list[File] = [
             "target_ids": texts("Their ids"),
         },
         shared=True,
+        sheet="Causes (leading part)",
+        sheet_rows=graded_part,
+        graph=Relationship(
+            "HAS_CAUSE",
+            ["role", "contrast", "direction", "activity", "rank", "grade", "q_value", "measured", "target_ids"],
+            only=graded_part,
+        ),
     ),
     Table(
         "upstream_communities",
@@ -248,6 +256,8 @@ FILES: list[File] = [
             "targets": texts("The members that the cause would move the community's way"),
         },
         shared=True,
+        sheet="Causes of communities",
+        graph=Relationship("EXPLAINS", ["role", "contrast", "direction", "q_value", "targets"], target="Community"),
     ),
     Table(
         "hidden",

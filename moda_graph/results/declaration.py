@@ -20,15 +20,20 @@ class Relationship:
     """A table's form in the graph: `(:Run)-[:TYPE {columns}]->(:Molecule)` for each row, to the molecule in its `id`.
 
     Each of the `marks` is one more property, which is true for the rows that its function picks from the table.
-    With another `target` it leads to the pathway or gene set in its `id`, and with `only` just the rows that this
-    function picks are in the graph.
+    With the `target` Pathway it leads to the pathway or gene set in its `id`. With Community it leads from the molecule
+    to the run's community in its `community`. With `only` just the rows that this function picks are in the graph.
     """
 
     type: str
     columns: Sequence[str]
     marks: Mapping[str, Callable[["pd.DataFrame"], "pd.DataFrame"]] = field(default_factory=dict)
-    target: Literal["Molecule", "Pathway"] = "Molecule"
+    target: Literal["Molecule", "Pathway", "Community"] = "Molecule"
     only: Callable[["pd.DataFrame"], "pd.DataFrame"] | None = None
+
+    @property
+    def ends(self) -> list[str]:
+        """The columns that name its nodes."""
+        return ["id", "community"] if self.target == "Community" else ["id"]
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Table(File):
     graph: Relationship | None = field(default=None, kw_only=True)  # written as the run is published
 
     def __post_init__(self) -> None:
-        if self.graph and not (self.shared and {"id", *self.graph.columns} <= self.columns.keys()):
+        if self.graph and not (self.shared and {*self.graph.ends, *self.graph.columns} <= self.columns.keys()):
             raise ValueError(f"To be in the graph, '{self.name}' must be shared, and declare `id` and those columns.")
 
     @property

@@ -56,7 +56,10 @@ def _results(run: RunFiles) -> dict[str, pl.DataFrame]:
         "INVOLVES": run_rows.involved(run).select(name, pl.all()),
         "CONTROLS": run_rows.knockouts(run).with_columns(name),
     }
-    return tables | {form.type: run_rows.relationships(run, form).select(name, pl.all()) for form in graph_forms()}
+    for form in graph_forms():
+        ends = (pl.col("id"), key) if form.target == "Community" else (name, pl.col("id"))
+        tables[form.type] = run_rows.relationships(run, form).select(*ends, *form.properties)
+    return tables
 
 
 def _ids(connection: ladybug.Connection, label: str) -> pl.DataFrame:

@@ -22,28 +22,39 @@ class GraphForm(NamedTuple):
     type: str
     properties: dict[str, Type]
     target: str
+    ends: list[str]
+
+    @property
+    def source(self) -> str:
+        return "Molecule" if self.target == "Community" else "Run"
 
     def embedded_schema(self) -> str:
         columns = [f"`{name}` {_EMBEDDED_TYPES[kind]}" for name, kind in self.properties.items()]
-        return f"CREATE REL TABLE `{self.type}`({', '.join([f'FROM Run TO {self.target}', *columns])})"
+        return f"CREATE REL TABLE `{self.type}`({', '.join([f'FROM {self.source} TO {self.target}', *columns])})"
 
     def neo4j_write(self) -> str:
         """For the run `$name`, from the lists in `$columns`, which are cheaper to send than a map per row."""
         properties = ", ".join(f"`{name}`: $columns.`{name}`[i]" for name in self.properties)
+        if self.target == "Community":
+            return (
+                "MATCH (:Run {name: $name})<-[:FOUND_IN]-(c:Community) "
+                "UNWIND [i IN range(0, size($columns.id) - 1) WHERE $columns.community[i] = c.id] AS i "
+                f"MATCH (m:Molecule {{id: $columns.id[i]}}) CREATE (m)-[:`{self.type}` {{{properties}}}]->(c)"
+            )
         return (
             "MATCH (run:Run {name: $name}) UNWIND range(0, size($columns.id) - 1) AS i "
             f"MATCH (m:{self.target} {{id: $columns.id[i]}}) CREATE (run)-[:`{self.type}` {{{properties}}}]->(m)"
         )
 
 
-def graph_forms(target: str | None = None) -> list[GraphForm]:
-    """One for each table that declares one; or only those that lead to nodes with the label `target`."""
+def graph_forms(*targets: str) -> list[GraphForm]:
+    """One for each table that declares one; or only those that lead to nodes with one of these labels."""
     forms = []
     for table in catalogue.tables():
-        if table.graph and target in (None, table.graph.target):
+        if table.graph and (not targets or table.graph.target in targets):
             properties = {name: table.type_of(name) for name in table.graph.columns}
             properties.update(dict.fromkeys(table.graph.marks, "flag"))
-            forms.append(GraphForm(table.name, table.graph.type, properties, table.graph.target))
+            forms.append(GraphForm(table.name, table.graph.type, properties, table.graph.target, table.graph.ends))
     return forms
 
 

@@ -91,7 +91,8 @@ class Neo4jRuns(RunStore):
         work: list[object] = [each for each in follow_ups.lost_with(stored, replacement) if not each.is_by(author)]
         # A replacement takes over the run's own node, and the notes on it.
         declared = {form.type: list(form.properties) for form in graph_forms()}
-        notes = run(transaction, "run_notes", name=name, with_run=replacement is None, declared=declared)
+        own = {"declared": declared, "to_communities": [form.type for form in graph_forms("Community")]}
+        notes = run(transaction, "run_notes", name=name, with_run=replacement is None, **own)
         if count := notes[0]["notes"]:
             work.append(f"notes on {count:,} of its nodes and relationships")
         return work

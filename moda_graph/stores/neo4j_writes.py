@@ -11,7 +11,7 @@ from moda_graph.workspace.run_files import RunFiles
 def add_run(transaction: Transaction, files: RunFiles) -> None:
     """Write a run that has no results in the graph."""
     merge_run(transaction, files)
-    _add_tables(transaction, files, graph_forms())
+    _restore_pathways(transaction, files)
     pathways = run_rows.enrichment(files).partition_by("community", as_dict=True)
     communities = run_rows.communities(files).to_dicts()
     for community in communities:
@@ -19,6 +19,7 @@ def add_run(transaction: Transaction, files: RunFiles) -> None:
         community["pathways"] = [] if enriched is None else enriched.to_dicts()
     involved = run_rows.involved(files).to_dicts()
     run(transaction, "create_communities", name=files.name, communities=communities, involved=involved)
+    _add_tables(transaction, files, graph_forms())
 
 
 def merge_run(transaction: Transaction, files: RunFiles) -> None:
@@ -37,6 +38,7 @@ def merge_run(transaction: Transaction, files: RunFiles) -> None:
 def complete_run(transaction: Transaction, files: RunFiles, missing: Sequence[GraphForm]) -> None:
     """Add what an earlier release did not write. What it did write stays, with users' notes."""
     _restore_molecules(transaction, files)
+    _restore_pathways(transaction, files)
     _add_tables(transaction, files, missing)
     communities = run_rows.communities(files).select("community", *run_rows.DESCRIPTION).to_dicts()
     by_id = {str(each["community"]): each for each in communities}
@@ -45,7 +47,8 @@ def complete_run(transaction: Transaction, files: RunFiles, missing: Sequence[Gr
 
 def remove_results(transaction: Transaction, name: str, kept: Collection[str] = ()) -> None:
     """Only the run's own node stays, and the `kept` files, which the caller will write over."""
-    run(transaction, "empty_run", name=name, kept=list(kept), declared=[form.type for form in graph_forms()])
+    declared = [form.type for form in graph_forms("Molecule", "Pathway")]
+    run(transaction, "empty_run", name=name, kept=list(kept), declared=declared)
 
 
 def _restore_molecules(transaction: Transaction, files: RunFiles) -> None:
@@ -53,8 +56,11 @@ def _restore_molecules(transaction: Transaction, files: RunFiles) -> None:
         run(transaction, "create_retired", molecules=run_rows.molecules(files, lost).to_dicts())
 
 
-def _add_tables(transaction: Transaction, files: RunFiles, forms: Sequence[GraphForm]) -> None:
+def _restore_pathways(transaction: Transaction, files: RunFiles) -> None:
     run(transaction, "create_lost_pathways", **run_rows.pathways(files).to_dict(as_series=False))
+
+
+def _add_tables(transaction: Transaction, files: RunFiles, forms: Sequence[GraphForm]) -> None:
     for form in forms:
         columns = run_rows.relationships(files, form).to_dict(as_series=False)
         transaction.run(form.neo4j_write(), name=files.name, columns=columns).consume()

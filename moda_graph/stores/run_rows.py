@@ -26,8 +26,11 @@ _ARROW_TYPES: dict[Type, pa.DataType] = {
 
 
 def relationships(run: RunFiles, form: GraphForm) -> pl.DataFrame:
-    """A declared table's rows: the target's `id`, and then the properties."""
-    return _columns(run, form.table, ["id", *form.properties]).drop_nulls("id")
+    """A declared table's rows: the columns that name its nodes, and then the properties."""
+    rows = _columns(run, form.table, [*form.ends, *form.properties]).drop_nulls("id")
+    if form.target == "Community":
+        return rows.join(_columns(run, "communities", ["community"]), on="community", how="semi")
+    return rows
 
 
 def communities(run: RunFiles) -> pl.DataFrame:
@@ -52,7 +55,7 @@ def knockouts(run: RunFiles) -> pl.DataFrame:
 
 def molecule_ids(run: RunFiles) -> pl.Series:
     """Every molecule that these rows point to."""
-    ids = [_columns(run, form.table, ["id"])["id"] for form in graph_forms("Molecule")]
+    ids = [_columns(run, form.table, ["id"])["id"] for form in graph_forms("Molecule", "Community")]
     ids += knockouts(run).select("gene_id", "metabolite_id").get_columns()
     return pl.concat(ids).drop_nulls().unique()
 
@@ -61,7 +64,7 @@ def molecules(run: RunFiles, ids: Collection[str]) -> pl.DataFrame:
     """What the run calls these molecules, for a graph that has lost them."""
     if not ids:
         return pl.DataFrame(schema=dict.fromkeys(_NAMES, pl.String))
-    named = [_columns(run, form.table, _NAMES) for form in graph_forms("Molecule")]
+    named = [_columns(run, form.table, _NAMES) for form in graph_forms("Molecule", "Community")]
     screens = _columns(run, "knockouts", ["gene_id", "gene", "metabolite_id", "metabolite_symbol", "metabolite"])
     named.append(screens.select(id="gene_id", symbol="gene", name="gene"))
     named.append(screens.select(id="metabolite_id", symbol="metabolite_symbol", name="metabolite"))

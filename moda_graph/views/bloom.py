@@ -16,7 +16,7 @@ from moda_models.sets.grades import CHANGED, FINDING, NONE, UNTESTED
 _CATEGORY_CAPTION = "0_CATEGORY_NAME_CAPTION_KEY"
 _MOLECULE = (
     dict.fromkeys(["id", "symbol", "name", "kind", "run_role", "direction", "contrast", "omic"], "string")
-    | dict.fromkeys(["hub_community", "hub_grade"], "string")
+    | dict.fromkeys(["hub_community", "hub_grade", "hub_role", "hub_direction"], "string")
     | dict.fromkeys(["score", "log2_fold_change", "fdr"], "number")
     | {"degree": "bigint"}
     | dict.fromkeys(["communities", "synonyms", "xrefs"], "array")
@@ -32,6 +32,7 @@ _PREDICTION = dict.fromkeys(["contrast", "direction", "unit", "skill"], "string"
 _VERDICT = dict.fromkeys(["contrast", "direction", "grade"], "string")
 _SET = _VERDICT | {"family": "string", "score": "number", "q_value": "number"}
 _COMMUNITY = {"name": "string", "rank": "bigint", "size": "bigint"} | _SET
+_CAUSE = dict.fromkeys(["role", "contrast", "direction"], "string") | {"q_value": "number"}
 _ENRICHMENT = {"overlap": "bigint", "q_value": "number"}
 # A node takes the first category that fits, and a protein is a gene too. Each has a colour, a caption and properties.
 _CATEGORIES: dict[str, tuple[str, str, dict[str, str]]] = {
@@ -50,6 +51,7 @@ _COLOURS_OF_MOLECULES = [
     ("run_role", "measured hub", palette.VERMILION),
     ("run_role", "hidden hub", palette.PURPLE),
     ("run_role", "predicted hub", palette.PURPLE),
+    ("run_role", "upstream hub", palette.GREEN),
     ("run_role", "hidden", palette.LIGHT_GREY),
     ("run_role", "predicted", palette.LIGHT_GREY),
 ]
@@ -77,6 +79,8 @@ _RELATIONSHIPS: dict[str, tuple[str, str, dict[str, str]]] = dict.fromkeys(
     ),
     "PREDICTS": ("Run", "Molecule", _PREDICTION),
     "ALTERS": ("Run", "Pathway", _SET),
+    "HAS_CAUSE": ("Run", "Molecule", _CAUSE | {"grade": "string", "activity": "number", "rank": "bigint"}),
+    "EXPLAINS": ("Molecule", "Community", _CAUSE | {"targets": "array"}),
     "MEMBER_OF": ("Molecule", "Community", {}),
     "FOUND_IN": ("Community", "Run", {}),
     "ENRICHED_IN": ("Community", "Pathway", _ENRICHMENT),

@@ -13,6 +13,10 @@ MEANING = (
     "A cause's direction is that of its activity, inferred from its targets and not from its own amount. It is a "
     "hypothesis to test: a change in the mix of cell types moves targets too."
 )
+OF_HUBS = (
+    "An upstream hub is a cause inferred from its targets, and a hypothesis to test. Its direction is that of its "
+    "activity and not of its own amount, and its community is one that it explains. `moda upstream` lists the causes."
+)
 _GRADE_IN_WORDS = {
     FINDING: "a finding",
     CHANGED: "its targets changed, but do not stand out",
@@ -62,6 +66,11 @@ def notes(causes: pd.DataFrame, key: str, *, has_samples: bool) -> list[str]:
             "passes targets that merely vary together, so the q-values are optimistic."
         )
     return lines
+
+
+def activity_in_words(row: Mapping[Any, Any]) -> str:
+    """Such as `more active in tumour vs normal`."""
+    return f"{'more' if row['direction'] == 'up' else 'less'} active in {row['contrast']}"
 
 
 def cause_in_words(row: Mapping[Any, Any]) -> str:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from moda_graph.results.causes import UPSTREAM, leading_causes
 from moda_graph.results.hidden import leading_part
 from moda_models.communities.leading import leading
 from moda_models.sets.grades import FINDING, GRADED, GRADES
@@ -37,10 +38,23 @@ def foremost_hidden(hidden: pd.DataFrame, overall: int, each: int) -> pd.DataFra
     return hidden[hidden.index.isin(hidden.index[:overall].union(leading_part(hidden, each).index))]
 
 
+def foremost_causes(causes: pd.DataFrame, overall: int) -> pd.DataFrame:
+    """The best few leading causes `overall`, and the best of each contrast and role."""
+    best = leading_causes(causes)
+    return best[best.index.isin(best.index[:overall]) | ~best.duplicated(["contrast", "role"])]
+
+
+def activities(hubs: pd.DataFrame) -> "pd.Series[str]":
+    """By id, whether each upstream hub's activity is up or down."""
+    return hubs[hubs["role"] == UPSTREAM].set_index("id")["direction"].rename("activity")
+
+
 def home_communities(communities: pd.DataFrame, hubs: pd.DataFrame) -> pd.DataFrame:
     """By id, each member's one `community`: that which it stands for as a hub, or else the best that it is in."""
     members = communities[["community"]].assign(id=communities["members"]).explode("id")
-    homes = pd.concat([hubs[["id", "community"]], members]).drop_duplicates("id")
+    # A cause only explains its community, if it has one.
+    leaders = hubs.loc[hubs["role"] != UPSTREAM, ["id", "community"]].astype({"community": int})
+    homes = pd.concat([leaders, members]).drop_duplicates("id")
     return homes.join(described(communities), on="community").set_index("id")
 
 

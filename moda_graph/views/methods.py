@@ -10,6 +10,7 @@ from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.knowledge.registry import SOURCES
 from moda_models.hidden.folds import LEAST_FOR_NETWORK
 from moda_models.sets.grades import CHANGED
+from moda_models.sets.verdicts import CAUSES_SHARE
 from moda_models.skill.states import UNTESTABLE
 
 _STEPS = {
@@ -19,6 +20,7 @@ _STEPS = {
     "standards": "internal standards",
     "half_minimum": "half the minimum",
 }
+_CAUSES = {"factor": "transcription factors", "mirna": "miRNAs", "enzyme": "enzymes or transporters"}
 _FEW_SAMPLES = 24  # more leave over six degrees of freedom, even in pairs and with several covariates
 _LAYERS = {"attention": "GATv2 attention", "gcn": "graph convolution", "sage": "GraphSAGE"}
 _WEIGHTS = {
@@ -45,6 +47,7 @@ class Methods:
                 self._communities,
                 self._tests,
                 self._processes,
+                self._causes,
                 self._covariation,
                 self._network,
                 self._model,
@@ -275,10 +278,13 @@ class Methods:
                 "Without samples, each community was tested only for standing out from the other molecules, by "
                 f"limma's camera test on normal scores {self._cite('camera')}, with an assumed correlation of 0.01."
             )
+        level = f"a level of {alpha:g} equally"
+        if record.causes_tested:
+            level = f"{1 - CAUSES_SHARE:.0%} of {level}; the upstream causes (below) had the rest"
         yield (
             f"False discovery rates {self._cite('fdr')} were controlled over all contrasts within each family of "
-            f"communities (of genes, metabolites, miRNAs, or mixed), and the families shared a level of {alpha:g} "
-            "equally. A community passed neither test unless two of its members had moved in its direction."
+            f"communities (of genes, metabolites, miRNAs, or mixed), and the families shared {level}. "
+            "A community passed neither test unless two of its members had moved in its direction."
         )
         if any(each.cases + each.references <= _FEW_SAMPLES for each in record.contrasts):
             yield (
@@ -304,6 +310,18 @@ class Methods:
                 f"once per contrast, the outcome was {wording.processes_in_numbers(processes)}."
             )
 
+    def _causes(self) -> Iterable[str]:
+        if not self._record.causes_tested:
+            return
+        table = self._run.table("upstream")
+        roles = [name for role, name in _CAUSES.items() if (table["role"] == role).any()]
+        yield (
+            f"Upstream causes ({_listed(roles)}) were ranked by how far their targets in the graph had moved as they "
+            "would move them, leaving out the cause's own measurement. Their signed targets were tested as the "
+            "communities were. Counted once per contrast, the outcome was "
+            f"{wording.processes_in_numbers(table)}."
+        )
+
     def _covariation(self) -> Iterable[str]:
         if len(pairs := self._run.optional_table("covariation")):
             yield (
@@ -323,6 +341,11 @@ class Methods:
             f"percentile score of at least {settings.hub_score:g}{way}, if predictions for their kind had beaten "
             f"chance ({wording.counted(results.hubs, 'hub')}, {results.hidden_hubs} of them hidden)."
         )
+        if results.upstream_hubs:
+            yield (
+                f"The best causes that were findings took {results.upstream_hubs} of those places, as upstream hubs, "
+                "measured or not, unless their own amount had clearly changed the other way."
+            )
         if standing_in := (self._run.optional_table("hubs")["grade"] == CHANGED).sum():
             yield (
                 "For a kind of molecule that led no finding, the five best communities that had only changed gave "

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from moda_graph.results.record import RunRecord
-from moda_graph.views import listings
+from moda_graph.views import causes, listings
 from moda_graph.views.predictions import FLUX_CAVEAT, RNA_CAVEAT, lacks_metabolites, self_check
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.sets.grades import CHANGED, FINDING, NONE, UNTESTED
@@ -19,6 +19,7 @@ MEANING_OF_GRADE = {
     UNTESTED: "too few of its members have values",
 }
 _BEST_NAMED = 4
+_TARGETS_NAMED = 3
 
 
 def in_print(name: object) -> str:
@@ -61,14 +62,16 @@ def caveats(run: RunFiles) -> list[str]:
             "study again for communities among all measured molecules, and for processes."
         )
     if not (results.disease_related or results.changed):
+        hubs = "the only hubs are upstream causes" if results.upstream_hubs else "there are no hubs"
         notes.append(
-            "No community is significant, so there are no hubs. The best ten communities are leads only; "
+            f"No community is significant, so {hubs}. The best ten communities are leads only; "
             "`moda communities` lists them, and `moda hubs --candidates` their untested hidden members."
         )
     elif not results.disease_related:
         notes.append(
             "Communities changed, but none stands out from the other molecules, as happens when most of them change. "
-            "Any hubs stand for the best of these, and have the grade `changed`."
+            f"Any hubs {'other than upstream causes ' if results.upstream_hubs else ''}stand for the best of these, "
+            "and have the grade `changed`."
         )
     elif standing_in := (run.table("hubs")["grade"] == CHANGED).sum():
         notes.append(
@@ -88,9 +91,12 @@ def caveats(run: RunFiles) -> list[str]:
     if results.hidden_hubs:
         is_signed = any(each.unit for each in record.regressions)
         notes.append(
-            "Hubs that are not measured are predictions; confirm them by measurement."
+            f"{'Hidden hubs' if results.upstream_hubs else 'Hubs that are not measured'} are predictions; "
+            "confirm them by measurement."
             + (" `moda explain` gives each one's predicted change, with its interval." if is_signed else "")
         )
+    if results.upstream_hubs:
+        notes.append(causes.OF_HUBS)
     if results.candidates:
         notes.append(
             f"Untested candidates: {results.candidates}. These hidden members of findings are of "
@@ -111,7 +117,7 @@ def metabolite_caveats(run: RunFiles) -> list[str]:
 
 def summary(run: RunFiles) -> str:
     """What the run used and found, in a few lines."""
-    record, network, results = run.record, run.record.network, run.record.results
+    record, network = run.record, run.record.network
     lines = [
         f"{omic}: {each.mapped:,} of {each.features:,} {'predicted and used' if omic == 'flux' else 'mapped'}"
         for omic, each in record.mapping.items()
@@ -135,10 +141,32 @@ def summary(run: RunFiles) -> str:
             f"communities: {communities_in_numbers(record)}",
             *_best(run.table("communities")),
             *of_processes,
-            f"hubs: {results.hubs}, of which {results.hidden_hubs} not measured"
-            + (f" and {results.predicted_hubs} more only predicted as flux" if record.flux else ""),
+            *_of_causes(run.optional_table("upstream")),
+            f"hubs: {_hubs_in_numbers(record)}",
         ]
     return "\n".join([f"Run '{record.name}'", *(f"  {line}" for line in lines), *caveats(run)])
+
+
+def _hubs_in_numbers(record: RunRecord) -> str:
+    results = record.results
+    flux = f" and {results.predicted_hubs} more only predicted as flux" if record.flux else ""
+    if not results.upstream_hubs:
+        return f"{results.hubs}, of which {results.hidden_hubs} not measured{flux}"
+    return f"{results.hubs}, of which {results.upstream_hubs} upstream, {results.hidden_hubs} hidden{flux}"
+
+
+def _of_causes(table: pd.DataFrame) -> list[str]:
+    if table.empty:
+        return []
+    best = listings.foremost_causes(table, _BEST_NAMED)
+    return [
+        f"upstream causes: {processes_in_numbers(table)}",
+        *(
+            f"  {row['symbol']} ({causes.NAME_OF_ROLE[row['role']]}): {causes.activity_in_words(row)}, by its targets "
+            f"{', '.join(row['targets'][:_TARGETS_NAMED])}"
+            for row in best.to_dict("records")
+        ),
+    ]
 
 
 def communities_in_numbers(record: RunRecord) -> str:
@@ -150,7 +178,7 @@ def communities_in_numbers(record: RunRecord) -> str:
 
 
 def processes_in_numbers(processes: pd.DataFrame) -> str:
-    """A process counts once in each contrast."""
+    """A process or a cause counts once in each contrast."""
     counts = processes["grade"].value_counts()
     return f"{_graded_in_numbers(counts.get(FINDING, 0), counts.get(CHANGED, 0))}, of {len(processes):,}"
 

@@ -56,6 +56,9 @@ def test_every_query_gives_what_the_files_say(annotated, uri, tmp_path):
         "recurring_hubs": ({}, [first, second]),
         "effects": ({"limit": 10_000, "omic": "mrna"}, run.effects.query("omic == 'mrna'")["id"]),
         "molecule_effects": ({"molecule": run.effects["id"][0]}, [run.effects["id"][0]] * 2),
+        "causes": ({"contrast": "Disease vs healthy"}, run.upstream.query("grade in ['finding', 'changed']")["id"]),
+        "cause_targets": ({"molecule": run.upstream["symbol"][0]}, run.upstream["target_ids"][0]),
+        "community_causes": ({"community": 1}, run.table("upstream_communities").query("community == 1")["id"]),
         "knockouts": ({"run": "other"}, [first]),
     }  # fmt: skip
     with Project(folder, neo4j=uri) as project:

@@ -6,7 +6,7 @@ CREATE NODE TABLE Molecule(id STRING PRIMARY KEY, symbol STRING, name STRING, ki
     currency BOOLEAN, band STRING, other_names STRING[], synonyms STRING[], xrefs STRING[], precursors STRING[],
     retired BOOLEAN, score DOUBLE, measured BOOLEAN, predicted BOOLEAN, is_hub BOOLEAN, communities INT64[],
     direction STRING, log2_fold_change DOUBLE, fdr DOUBLE, contrast STRING, omic STRING, hub_grade STRING,
-    hub_community STRING);
+    hub_community STRING, hub_role STRING, hub_direction STRING);
 CREATE NODE TABLE Pathway(id STRING PRIMARY KEY, name STRING, source STRING, category STRING, overview BOOLEAN);
 CREATE NODE TABLE ModaDrug(id STRING PRIMARY KEY, name STRING, retired BOOLEAN);
 CREATE NODE TABLE Run(name STRING PRIMARY KEY, published_at STRING);

@@ -49,8 +49,13 @@ def _typed(table: pd.DataFrame) -> pl.DataFrame:
 
 
 def _details(results: Results) -> pd.DataFrame:
-    """By id, the `omic` of a molecule's `direction`, and with several contrasts its differential change in each."""
+    """By id, the `omic` of a molecule's `direction`, and with several contrasts its differential change in each.
+
+    An upstream hub also has the direction of its `activity`.
+    """
     columns = {"omic": strongest(results.effects).set_index("id")["omic"]}
+    if len(activities := listings.activities(results.table("hubs"))):
+        columns["activity"] = activities
     if len(results.contrasts) > 1:
         for contrast in results.contrasts:
             changes = results.changes_in(contrast).loc[lambda table: table["differential"]].set_index("id")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from moda_graph.views.listings import home_communities
+from moda_graph.views.listings import activities, home_communities
 from moda_graph.workspace.delimited import as_words
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.gnn.tensors import as_tensors
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 def attributes(run: RunFiles) -> dict[str, Any]:
     """`x` is kind and topology, and `y` importance, NaN where unknown. Each edge is there in both directions.
 
-    `community` is 0 for a molecule that is in none, and the texts that describe it are then empty.
+    `community` is 0 for a molecule that is in none, and the texts that describe it are then empty. `activity` is
+    up or down for an upstream hub, and else empty.
     """
     arrays = run.arrays("tensors")
     scores = run.table("scores").set_index("id").loc[run.table("network")["id"]]
@@ -30,6 +31,7 @@ def attributes(run: RunFiles) -> dict[str, Any]:
         "id": list(scores.index),
         "symbol": list(scores["symbol"]),
         **{name: scores[name].to_numpy() for name in ("score", "measured", "hub", "direction")},
+        "activity": [as_words(each) for each in activities(run.table("hubs")).reindex(scores.index)],
         "community": homes["community"].fillna(0).to_numpy(np.int64),
         **{name: [as_words(each) for each in homes[name]] for name in homes.columns.drop("community")},
     }

@@ -3,6 +3,7 @@
 import polars as pl
 
 from moda_graph.results import catalogue
+from moda_graph.results.causes import MOST_KEPT
 from moda_graph.results.hidden import PART_IN_WORDS
 from moda_graph.views import drug_notes, hidden_notes, listings, predictions, wording
 from moda_graph.views.export import frames
@@ -21,6 +22,11 @@ def summary_of(results: Results) -> list[str]:
         ]
     if len(results.table("drugs")):
         lines.append(drug_notes.CAUTION)
+    if len(upstream := results.table("upstream")):
+        lines += [
+            f"The sheet '{catalogue.table('upstream').sheet}' has only the graded ones among the best {MOST_KEPT} of "
+            f"each contrast and role. `moda upstream --format csv` gives all {len(upstream):,} rows.",
+        ]
     return [*lines, "", *str(Methods(results.files, beside_caveats=True)).splitlines()]
 
 

@@ -9,7 +9,7 @@ import jinja2
 import pandas as pd
 
 from moda_graph.results.labels import labels_of
-from moda_graph.views import hidden_notes, listings, predictions, wording
+from moda_graph.views import causes, hidden_notes, listings, predictions, wording
 from moda_graph.views.changes import MIXED
 from moda_graph.views.figures import early_figures, late_figures
 from moda_graph.views.figures.drawing import Figure
@@ -24,6 +24,7 @@ _MOST_ROWS = 1000
 _BEST_COMMUNITIES = 6
 _BEST_PROCESSES = 15
 _BEST_HIDDEN = 10
+_BEST_CAUSES = 10
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,8 @@ def report(run: RunFiles, ahead: Ahead | None = None) -> bytes:
     """The page. It holds no time and no path, so the same files give the same bytes, with or without `ahead`."""
     ahead = ahead or draw_ahead(run)
     results, record = Results(run), run.record
-    of_hub = ["id", "community", "community_name", "contrast", "grade", "direction", "direction_probability"]
-    hubs = results.table("hubs").reindex(columns=of_hub)
+    of_hub = ["id", "role", "community", "community_name", "contrast", "grade", "direction", "direction_probability"]
+    hubs = results.table("hubs").reindex(columns=of_hub).astype({"community": "Int64"})
     hubs = hubs.merge(results.molecules.drop(columns=["contrast", "direction"]))
     hidden = run.optional_table("hidden").loc[lambda rows: rows["skill"].isin(ABOVE_CHANCE) & rows["unit"].notna()]
     hidden = listings.foremost_hidden(hidden, _BEST_HIDDEN, each=3)
@@ -69,6 +70,10 @@ def report(run: RunFiles, ahead: Ahead | None = None) -> bytes:
         best=listings.foremost(listings.graded(communities), _BEST_COMMUNITIES, each=1)["community"].tolist(),
         processes=_rows(listings.foremost(listings.graded(processes), _BEST_PROCESSES, each=3)),
         processes_in_numbers=wording.processes_in_numbers(processes) if len(processes) else None,
+        causes=_rows(listings.foremost_causes(run.optional_table("upstream"), _BEST_CAUSES)),
+        name_of_role=causes.NAME_OF_ROLE,
+        activity=causes.activity_in_words,
+        causes_note=causes.MEANING,
         hubs=_rows(hubs),
         effects=own_effects(results, hubs["id"].head(_MOST_ROWS).tolist()),
         candidates=_rows(candidates),

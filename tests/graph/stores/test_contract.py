@@ -195,10 +195,10 @@ def test_a_new_graph_keeps_every_run(built, write, tmp_path):
 def test_a_table_enters_the_graph_by_its_declaration_alone(empty, demo, demo_workspace, monkeypatch, tmp_path):
     columns = {"id": text("The molecule"), "order": integer("A word of Cypher's"), "targets": texts("A list")}
     graph = Relationship("PROPOSES", ["order", "targets"])
-    declared = Table("upstream", "detect", "For a test", columns, shared=True, graph=graph)
+    declared = Table("proposals", "detect", "For a test", columns, shared=True, graph=graph)
     monkeypatch.setattr(catalogue, "FILES", [*catalogue.FILES, declared])
     run = Project(demo_workspace).store.read_run("demo")
-    run.put_table("upstream", pd.DataFrame({"id": ["hgnc:1", "hgnc:99999"], "order": [2, None], "targets": [["a"], []]}))  # fmt: skip
+    run.put_table("proposals", pd.DataFrame({"id": ["hgnc:1", "hgnc:99999"], "order": [2, None], "targets": [["a"], []]}))  # fmt: skip
     empty.build(graph_file(tmp_path, {}))
     empty.store.runs.write(run, replace=False)
     found = empty.query("MATCH (:Run)-[p:PROPOSES]->(m:Molecule) RETURN m.retired AS retired, p ORDER BY m.id")

@@ -56,11 +56,14 @@ def test_each_search_phrase_returns_the_right_nodes(shown, annotated, driver):
     findings = run.communities.query("disease_related")
     risen = run.processes.query("grade in ['finding', 'changed'] and direction == 'up'")["id"]
     rising = run.hidden.query("direction == 'up' and skill != 'no skill'")
+    cause = run.upstream.iloc[0]
     cases = {
         "Findings": ([], {*findings["community"], *run.hubs["id"]}),
         "Communities named $name": (["plant"], {1, *run.communities["members"][0]}),
         "Processes that went $direction": (["Up"], {run.name, *risen}),
         "Predicted to go $direction": (["Up"], {run.name, *rising["id"][:25]}),
+        "Upstream causes": ([], {run.name, cause["id"], *run.table("upstream_communities")["community"]}),
+        "Targets of $molecule": ([cause["symbol"]], {cause["id"], *cause["target_ids"]}),
         "Hubs of $run": (["other"], {first, second}),
         "Hidden hubs": (
             [],
