@@ -79,7 +79,7 @@ def judged(run, truth, store):
     rows[["walk", "walk_size"]] = random_walk(links, np.column_stack([known, abs(known)]))[
         snapshot.rows_of(list(rows.index))
     ]
-    return rows.assign(hub=rows.index.isin(run.table("hubs").query("contrast == @contrast")["id"]))
+    return rows.assign(hub=rows.index.isin(run.table("hubs").query("contrast == @contrast and role == 'hidden'")["id"]))
 
 
 def spearman(first, second):
@@ -198,7 +198,7 @@ def hubs_and_effects(store, study):
         for name in ("hubs", "hidden", "effects")
     )
     degrees = snapshot.tables.nodes["degree"].to_numpy()[snapshot.rows_of(list(hidden["id"]))]
-    hidden = hidden.assign(hub=hidden["id"].isin(hubs["id"]), degree=degrees)
+    hidden = hidden.assign(hub=hidden["id"].isin(hubs.query("role == 'hidden'")["id"]), degree=degrees)
     return hidden[["id", "omic", "kind", "direction", "hub", "degree"]], effects.dropna(subset="t")
 
 

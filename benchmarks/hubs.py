@@ -1,8 +1,14 @@
-"""Every real cohort's hubs: how many, how alike between two random seeds, and against lists of cancer genes."""
+"""Every real cohort's hubs: how many, how alike between two random seeds, and against lists of cancer genes.
+
+An argument names a workspace that has the full graph, or where to build it.
+"""
+
+import sys
+from pathlib import Path
 
 import pandas as pd
 from cohorts import STUDIES, studies
-from harness import in_parallel, real_project, report, scratch
+from harness import build_full_graph, in_parallel, report, scratch
 
 from moda_graph import AnalysisError, InputError, Run
 from moda_graph.pipeline.compare import hub_ids, jaccard
@@ -40,17 +46,22 @@ def against_lists(files):
     """Listed genes among the hubs, among as many network genes of like degree, and among the most differential."""
     genes = files.table("scores").query("kind == 'protein'")
     hubs, like_degree = genes["hub"], pd.qcut(genes["graph_degree"], 20, duplicates="drop")
+    is_cause = genes["id"].isin(files.table("hubs").query("role == 'upstream'")["id"])
     features = files.table("importance").merge(files.table("mapping")[["omic", "feature", "id"]])
     features = features.sort_values("p_value") if "p_value" in features else features.sort_values("importance")[::-1]
     symbols = files.frame("context_nodes").filter(kind="protein").to_pandas().set_index("id")["label"]
     top = features["id"].drop_duplicates().map(symbols).dropna().head(hubs.sum())
     for title, listed in gene_lists(*DISEASES[files.name]).items():
         is_listed = genes["symbol"].isin(listed)
+        expected = is_listed.groupby(like_degree, observed=True).transform("mean")
         yield {
             "list": title,
             "gene_hubs": hubs.sum(),
             "listed": is_listed[hubs].sum(),
-            "degree_matched": is_listed.groupby(like_degree, observed=True).transform("mean")[hubs].sum(),
+            "causes": is_cause.sum(),
+            "listed_causes": is_listed[is_cause].sum(),
+            "matched_to_causes": expected[is_cause].sum(),
+            "degree_matched": expected[hubs].sum(),
             "top_differential": top.isin(listed).sum(),
         }
 
@@ -76,7 +87,7 @@ def examine(store, study):
         return [{"study": study.name, "stopped": str(error)[:60]}], [], []
     run, hubs = Run(files, store), hub_ids(files)
     theirs = hub_ids(analyse(as_study(study, random_seed=1), store)) if hubs or study.name in DISEASES else set()
-    counts = {key: run.record["results"][key] for key in ("disease_related", "hubs", "hidden_hubs")}
+    counts = {key: run.record["results"][key] for key in ("disease_related", "hubs", "hidden_hubs", "upstream_hubs")}
     row = counts | {
         "candidates": len(run.candidates),
         "largest": run.communities.query("disease_related")["size"].max(),
@@ -91,7 +102,8 @@ def examine(store, study):
 
 
 if __name__ == "__main__":
-    with scratch() as workspace, real_project(workspace):
+    with scratch() as folder:
+        build_full_graph(workspace := Path(sys.argv[1] if sys.argv[1:] else folder))
         parts = zip(*in_parallel(examine, workspace, list(studies())), strict=True)
     findings, lists, table_3 = (pd.DataFrame([row for rows in part for row in rows]) for part in parts)
     report(findings)

@@ -22,6 +22,7 @@ COHORTS = (
     *("LUAD", "COAD", "GSE4183", "GSE1145", "colon-satoh", "pancreas-reznik", "ibd-prism", "diabetes-qmdiab"),
 )
 _RUNS_A_JOB = 25
+_TABLES = {"any community": "measured_communities", "any cause": "upstream", "any process": "processes"}
 
 
 def _regrouped(sheet, matrices, groups):
@@ -90,7 +91,7 @@ TRIALS = {
 
 
 def false_findings(board, names, runs):
-    """The share of runs that grade any community or process, with its 95% interval"""
+    """The share of runs that grade any community, cause or process, with its 95% interval"""
     cohorts = [board.cohorts[name] for name in COHORTS if name in names]
     if not cohorts:
         return
@@ -108,7 +109,7 @@ def false_findings(board, names, runs):
 def _shares(cohort, rows):
     tested = rows[rows["stopped"].isna()]
     row = {"cohort": cohort, "runs": len(tested), "stopped": len(rows) - len(tested)}
-    for column in ("any community", "any process") if len(tested) else ():
+    for column in (*_TABLES, "community or cause") if len(tested) else ():
         test = binomtest(int(tested[column].sum()), len(tested))
         low, high = test.proportion_ci()
         row[column] = f"{test.k}: {test.statistic:.1%} ({low:.1%} to {high:.1%})"
@@ -137,7 +138,7 @@ def _outcome(study, store, *, findings_only):
     except (AnalysisError, InputError) as error:
         return {"stopped": str(error)}
     row = {"stopped": None}
-    for column, table in (("any community", "measured_communities"), ("any process", "processes")):
+    for column, table in _TABLES.items():
         grades = graded(files.table(table))["grade"]
         row[column] = bool(grades.eq("finding").any() if findings_only else len(grades))
-    return row
+    return row | {"community or cause": row["any community"] or row["any cause"]}
