@@ -118,6 +118,7 @@ class Project:
         from moda_graph.pipeline.hidden.knowledge import prepare_blocks
         from moda_graph.pipeline.sets.candidates import among_all_genes
         from moda_graph.pipeline.snapshot import snapshot_of
+        from moda_graph.pipeline.upstream.roles import prepare_roles
         from moda_loaders.atlas.build import with_atlas
         from moda_loaders.knowledge.build import build_graph
         from moda_loaders.knowledge.registry import read_graph_file
@@ -133,6 +134,7 @@ class Project:
             snapshot_of(self.store).fill_cache()
             among_all_genes(snapshot_of(self.store), CommunitySettings().clique_size)
             prepare_blocks(snapshot_of(self.store))
+            prepare_roles(snapshot_of(self.store))
         return self.info()
 
     def manifest(self) -> dict[str, Any]:

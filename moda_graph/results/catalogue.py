@@ -231,7 +231,7 @@ FILES: list[File] = [
             "measured": integer("Its targets with values"),
             "log2_fold_change": number("Its own change, if measured, which takes no part"),
             "fdr": number("The false discovery rate of that"),
-            "targets": texts("For the best 50: the ten targets that carry it most"),
+            "targets": texts("For the best 20: the ten targets that carry it most"),
             "target_ids": texts("Their ids"),
         },
         shared=True,

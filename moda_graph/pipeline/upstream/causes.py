@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, vstack
+from scipy.special import ndtr
 
 from moda_graph.pipeline.hidden.signatures import measured_signatures, signed_statistics
 from moda_graph.pipeline.sets.measurements import Measurements
 from moda_graph.pipeline.snapshot import Snapshot
 from moda_graph.pipeline.upstream.explained import explained_communities
 from moda_graph.pipeline.upstream.ranking import ranked
-from moda_graph.pipeline.upstream.roles import ROLES, Role
+from moda_graph.pipeline.upstream.roles import ROLES
 from moda_graph.pipeline.upstream.signatures import Signatures
 from moda_graph.results import catalogue
 from moda_graph.results.causes import leading_causes
@@ -27,15 +28,15 @@ def add_causes(run: RunFiles, snapshot: Snapshot, measurements: Measurements) ->
     # Flux is predicted from the enzymes, so it is no evidence about them.
     is_evidence = measurements.has_values & ~measurements.is_predicted
     # Where most genes fall, a factor's targets may rise above them and still not rise.
-    relative, tables, targets, first = measurements.relative(), [], [], 0
+    relative, tables, targets = measurements.relative(), [], []
     for signatures in _signatures(run, snapshot):
-        for role in (each for each in ROLES if each.reads == signatures.family):
-            judged = role.judge(snapshot, signatures)
-            table = ranked(snapshot, role.name, judged, signatures).rename(columns={"signature": "contrast"})
-            if len(table):
-                targets.append(only(judged.targets, is_evidence))
-                tables.append(_with_tests(role, table, targets[-1], relative).assign(set=table["set"] + first))
-                first += len(judged.nodes)
+        judged = {role.name: role.judge(snapshot, signatures) for role in ROLES if role.reads == signatures.family}
+        table = ranked(snapshot, judged, signatures).rename(columns={"signature": "contrast"})
+        if len(table):
+            own = only(csr_array(vstack([each.targets for each in judged.values()], "csr")), is_evidence)
+            first = sum(each.shape[0] for each in targets)
+            tables.append(_with_tests(table, own, relative).assign(set=table["set"] + first))
+            targets.append(own)
     columns = list(catalogue.table("upstream").columns)
     if not tables:
         run.put_table("upstream", pd.DataFrame(columns=columns))
@@ -84,9 +85,16 @@ def _unmapped(run: RunFiles, omic: str) -> pd.DataFrame:
     return tests.assign(value=signed_statistics(tests)).pivot_table("value", "feature", "contrast")
 
 
-def _with_tests(role: Role, causes: pd.DataFrame, targets: csr_array, measurements: Measurements) -> pd.DataFrame:
-    tests = measurements.tests(targets).rename(columns={"sign": "tested_sign"}).drop(columns="family")
-    table = causes.merge(tests, how="left").assign(family=causes["role"], measured=sizes_of(targets)[causes["set"]])
-    table["p_stands_out"] = role.beside_rivals(table["p_stands_out"].to_numpy(float), table["activity"].to_numpy())
-    # Targets that moved against the activity that is claimed are no support for it.
-    return table.assign(moved=table["moved"].where(table["tested_sign"] == table["sign"], 0))
+def _with_tests(causes: pd.DataFrame, targets: csr_array, measurements: Measurements) -> pd.DataFrame:
+    table = causes.merge(measurements.tests(targets).drop(columns="family"), how="left")
+    # Causes that only share their targets with another must not all take the credit.
+    is_adjusted = table["role"].isin([role.name for role in ROLES if role.is_adjusted])
+    adjusted = np.where(is_adjusted, 2 * ndtr(-table["activity"].abs()), 0)
+    return table.assign(
+        family=table["role"],
+        measured=sizes_of(targets)[table["set"]],
+        p_stands_out=np.maximum(table["p_stands_out"], adjusted),
+        # Targets that moved against the activity that is claimed are no support for it.
+        moved=table["moved"].where(table["sign"] * table["activity"] > 0, 0),
+        sign=np.where(table["direction"] == "up", 1, -1),
+    )

@@ -30,19 +30,23 @@ def _paths(run: RunFiles, snapshot: Snapshot, cause: Mapping[Any, Any]) -> Itera
     routes = [enzymes.route(snapshot, start, end) if cause["role"] == "enzyme" else [start, end] for end in ends]
     stops = sorted({snapshot.ids[node] for route in routes for node in route})
     found = snapshot.store.read("cited_links", ids=stops)
-    links = {(row[0], row[1]): dict(zip(found.columns, row, strict=True)) for row in sorted(found.values, reverse=True)}
+    # An interaction matters only as an enzyme's way to its partner, and must not hide a link that has a direction.
+    rows = sorted(found.values, key=lambda row: (row[2] != "INTERACTS_WITH", row[2]))
+    links = {(row[0], row[1]): dict(zip(found.columns, row, strict=True)) for row in rows}
     effects = run.table("effects").query("omic != 'flux'")
     effects = strongest(effects[effects["id"].isin(targets) & (effects["contrast"] == cause["contrast"])]).set_index(
         "id"
     )
     for target, route in zip(targets, routes, strict=True):
+        if not route:
+            continue
         path, steps = str(snapshot.labels[start]), []
         for first, second in pairwise(route):
             pair = snapshot.ids[first], snapshot.ids[second]
-            if link := links.get(pair):
-                path += f" -[{link['type']}]-> "
-            elif link := links.get(pair[::-1]):
-                path += f" <-[{link['type']}]- "
+            if (link := links.get(pair) or links.get(pair[::-1])) and link["type"] == "INTERACTS_WITH":
+                path += " -[INTERACTS_WITH]- "
+            elif link:
+                path += f" -[{link['type']}]-> " if link["source"] == pair[0] else f" <-[{link['type']}]- "
             else:
                 path += " -[is reported by]- " if cause["role"] == "enzyme" else " -[no stated link]- "
             path += snapshot.labels[second]

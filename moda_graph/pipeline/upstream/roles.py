@@ -3,30 +3,29 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-from scipy.special import ndtr
-
 from moda_graph.pipeline.snapshot import Snapshot
 from moda_graph.pipeline.upstream import enzymes, factors, mirnas
+from moda_graph.pipeline.upstream.metabolism import read_metabolism
 from moda_graph.pipeline.upstream.signatures import Judged, Signatures
-from moda_models.arrays import Floats
 
 
 class Role(NamedTuple):
     name: str
     reads: str
     judge: Callable[[Snapshot, Signatures], Judged]
-    is_joint: bool = (
-        False  # whether its activity is a z that allows for what other causes and the genes' traits explain
-    )
-
-    def beside_rivals(self, p_values: Floats, activity: Floats) -> Floats:
-        """The second test's p-values, so that causes that share their targets do not all take the credit."""
-        return np.maximum(p_values, 2 * ndtr(-np.abs(activity))) if self.is_joint else p_values
+    # Whether its activity is a z that allows for what other causes, or the traits of its targets, explain.
+    is_adjusted: bool = False
 
 
 ROLES: list[Role] = [
-    Role("factor", "gene", factors.judge, is_joint=True),
-    Role("mirna", "gene", mirnas.judge, is_joint=True),
+    Role("factor", "gene", factors.judge, is_adjusted=True),
+    Role("mirna", "gene", mirnas.judge, is_adjusted=True),
     Role("enzyme", "metabolite", enzymes.judge),
 ]
+
+
+def prepare_roles(snapshot: Snapshot) -> None:
+    """Work out now what depends on the graph alone, so that no run has to."""
+    factors.prepare(snapshot)
+    mirnas.proven_targets(snapshot)
+    snapshot.cached(read_metabolism)

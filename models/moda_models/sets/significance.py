@@ -79,9 +79,13 @@ def stands_out(weights: csr_array, statistics: Floats) -> tuple[Floats, Floats]:
     r = np.divide(weights @ scores, norms, out=np.zeros(norms.shape), where=norms > 1e-6)
     freedom = np.maximum(count - 2, 1)
     t = r * np.sqrt(freedom / np.maximum(1 - r**2, 1e-12))
-    size = lengths**2 / np.maximum(squares, 1e-12)
-    inflation = 1 + ASSUMED_CORRELATION * np.maximum(size - 1, 0) * (count - size) / count
+    inflation = variance_inflation(lengths**2 / np.maximum(squares, 1e-12), count)
     return _as_z(t, freedom), _as_z(t / np.sqrt(inflation), freedom)
+
+
+def variance_inflation(size: Floats, count: Floats) -> Floats:
+    """Of the mean of a set of this size among `count` measurements, by the assumed correlation."""
+    return np.asarray(1 + ASSUMED_CORRELATION * np.maximum(size - 1, 0) * (count - size) / np.maximum(count, 1))
 
 
 def _changed(sets: csr_array, omics: Sequence[Samples], voices: Flags) -> Floats:
