@@ -28,7 +28,8 @@ def add_causes(run: RunFiles, snapshot: Snapshot, measurements: Measurements) ->
     # Flux is predicted from the enzymes, so it is no evidence about them.
     is_evidence = measurements.has_values & ~measurements.is_predicted
     # Where most genes fall, a factor's targets may rise above them and still not rise.
-    relative, tables, targets = measurements.relative(), [], []
+    relative, tables = measurements.relative(), []
+    targets: list[csr_array] = []
     for signatures in _signatures(run, snapshot):
         judged = {role.name: role.judge(snapshot, signatures) for role in ROLES if role.reads == signatures.family}
         table = ranked(snapshot, judged, signatures).rename(columns={"signature": "contrast"})
