@@ -3,8 +3,9 @@
 import logging
 import re
 import ssl
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import neo4j
@@ -21,6 +22,7 @@ Transaction = neo4j.ManagedTransaction
 _OLDEST_SERVER = (5, 26)  # for labels and types given as parameters
 _WRITE_SECONDS = 600
 _READ_ATTEMPTS = 20
+_COMMIT_SECONDS, _PAUSE = 5, 0.02
 
 # With no handler, Python would print each of the driver's retries above our one message.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -49,16 +51,16 @@ class Connection:
         self.place = f"Neo4j at {uri}"
         self._uri, self._username, self._password, self.database = uri, username, password, database
         self._driver: neo4j.Driver | None = None
+        self._waited_for: int | None = None  # the counter of a write that never said that it had ended
 
     def read(self, work: Callable[[Transaction, State], Result]) -> Result:
         """Read in a transaction that refuses writes. Neo4j lets a reader see part of a commit, so whatever was read
         while the write counter moved is read again."""
 
         def attempt(transaction: Transaction) -> Result:
-            after = self._state(run(transaction, "state"))
             for _ in range(_READ_ATTEMPTS):
-                before, result = after, work(transaction, after)
-                if (after := self._state(run(transaction, "state"))).get("counter") == before.get("counter"):
+                result = work(transaction, before := self._settled_state(transaction))
+                if self._state(run(transaction, "state")).get("counter") == before.get("counter"):
                     return result
             raise StoreError(
                 f"{self.place} kept changing while it was read; try again when others have finished writing."
@@ -71,11 +73,19 @@ class Connection:
         """Write in one transaction, after any other MODA writer has finished its own."""
 
         @neo4j.unit_of_work(timeout=_WRITE_SECONDS)
-        def attempt(transaction: Transaction) -> Result:
-            return work(transaction, self._state(run(transaction, "begin_write", format_version=FORMAT_VERSION)))
+        def attempt(transaction: Transaction) -> tuple[Result, int]:
+            state = self._state(run(transaction, "begin_write", format_version=FORMAT_VERSION, committing=True))
+            return work(transaction, state), state["counter"]
 
         with self.session() as session:
-            return session.execute_write(attempt)
+            result, counter = session.execute_write(attempt)
+            # The write stands even if this fails; readers then only wait a little.
+            with (
+                suppress(exceptions.Neo4jError, exceptions.DriverError),
+                session.begin_transaction(timeout=_COMMIT_SECONDS) as ending,
+            ):
+                run(ending, "end_write", counter=counter)
+        return result
 
     def add(self, work: Callable[[Transaction], object], check: Callable[[State], None]) -> None:
         """As `write`, but only the `check` and the commit wait their turn, so the work may overlap another's commit."""
@@ -83,7 +93,7 @@ class Connection:
         @neo4j.unit_of_work(timeout=_WRITE_SECONDS)
         def attempt(transaction: Transaction) -> None:
             work(transaction)
-            check(self._state(run(transaction, "begin_write", format_version=FORMAT_VERSION)))
+            check(self._state(run(transaction, "begin_write", format_version=FORMAT_VERSION, committing=None)))
 
         with self.session() as session:
             session.execute_write(attempt)
@@ -102,6 +112,16 @@ class Connection:
         if self._driver:
             self._driver.close()
             self._driver = None
+
+    def _settled_state(self, transaction: Transaction) -> State:
+        """The state, once the last commit has been applied whole, or its writer must have died."""
+        deadline = time.monotonic() + _COMMIT_SECONDS
+        while (state := self._state(run(transaction, "state"))).get("committing"):
+            if state["counter"] == self._waited_for or time.monotonic() > deadline:
+                self._waited_for = state["counter"]
+                break
+            time.sleep(_PAUSE)
+        return state
 
     def _state(self, rows: list[dict[str, Any]]) -> State:
         state: State = rows[0]["state"] if rows else {}
