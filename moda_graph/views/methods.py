@@ -311,9 +311,8 @@ class Methods:
             )
 
     def _causes(self) -> Iterable[str]:
-        if not self._record.causes_tested:
+        if (table := self._run.optional_table("upstream")).empty:
             return
-        table = self._run.table("upstream")
         roles = [name for role, name in _CAUSES.items() if (table["role"] == role).any()]
         yield (
             f"Upstream causes ({_listed(roles)}) were ranked by how far their targets in the graph had moved as they "

@@ -37,7 +37,7 @@ def column(page, number):
 def exercise(page, run):
     """Search, click and sort."""
     hubs, evidence = run.hubs, page.locator("#evidence")
-    assert f"{len(hubs)} hubs" in page.inner_text("#found")
+    assert f"{(hubs['role'] != 'upstream').sum()} hubs" in page.inner_text("#found")
     genes = run.skill.query("kind == 'protein'").iloc[0]
     assert f"{genes['state']}\t{genes['right_direction']:.0%}\t{genes['model']:.2f}" in page.inner_text("#trust")
     assert page.locator("#plot .point").count() == run.communities.query("disease_related")["size"].iloc[0]
@@ -61,7 +61,8 @@ def exercise(page, run):
     assert page.locator("#plot .point").count() == run.communities["size"][np.array(drawn) - 1].sum()
     assert {*hubs["community"].dropna(), *range(1, 11)} <= set(drawn)
 
-    assert column(page, 1) == hubs["symbol"].tolist() and column(page, 8) == hubs["community_name"].tolist()
+    names = hubs["community_name"].mask(hubs["role"] == "upstream", "explains " + hubs["community_name"]).fillna("")
+    assert column(page, 1) == hubs["symbol"].tolist() and column(page, 8) == names.tolist()
     assert ["predicted" in each for each in column(page, 6)] == (hubs["role"] == "hidden").tolist()
     first = run.hidden.iloc[0]
     assert f"{first['low']:.2f}\xa0to\xa0{first['high']:.2f}" in page.inner_text("#hidden tbody tr >> nth=0")
@@ -111,7 +112,7 @@ def test_the_report_of_a_real_study(chromium, real_data, tmp_path):
 
 def test_a_run_without_communities_says_so(chromium, annotated, tmp_path):
     files = annotated.files.copy()
-    for name in ("communities", "enrichment", "hubs", "processes"):
+    for name in ("communities", "enrichment", "hubs", "processes", "upstream"):
         files.put_table(name, files.table(name).head(0))
     files.put_table("scores", annotated.run.scores.assign(hub=False, candidate=False))
     files.record.results, files.record.communities_unlisted = Findings(tests=files.record.results.tests), 0
