@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
@@ -27,7 +28,7 @@ docs: $(INSTALLED)
 	$(BIN)/python docs/table_reference.py
 
 constraints: $(INSTALLED)
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --system-certs --upgrade \
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version $(VERSION) --system-certs --upgrade \
 		--no-header --no-annotate --quiet --output-file constraints.txt
 
 $(INSTALLED): pyproject.toml constraints.txt

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import lief
 
 PROJECT = Path(__file__).parents[1] / "pyproject.toml"
-PYTHONS = ("3.11", "3.14")  # the oldest and newest that the README names
+PYTHON = (PROJECT.parent / ".python-version").read_text().strip()
 
 
 class System(NamedTuple):
@@ -37,19 +37,19 @@ SYSTEMS = (
 )
 
 
-def resolve_ladybug(system: System, python: str) -> str:
+def resolve_ladybug(system: System) -> str:
     """Resolve as a user's pip would, without constraints.txt, and give LadybugDB's pin."""
     command = [sys.executable, "-m", "uv", "pip", "compile", str(PROJECT), "--extra", "all", "--only-binary", ":all:"]
-    command += ["--python-platform", system.target, "--python-version", python, "--system-certs", "--no-annotate"]
+    command += ["--python-platform", system.target, "--python-version", PYTHON, "--system-certs", "--no-annotate"]
     command += ["--no-python-downloads"]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "15.0"}
     pins = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
     return next(line for line in pins.splitlines() if line.startswith("ladybug=="))
 
 
-def download(pin: str, system: System, python: str, folder: Path) -> Path:
+def download(pin: str, system: System, folder: Path) -> Path:
     command = [sys.executable, "-m", "pip", "download", pin, "--quiet", "--no-deps", "--only-binary", ":all:"]
-    subprocess.run([*command, "--platform", system.tag, "--python-version", python, "--dest", folder], check=True)
+    subprocess.run([*command, "--platform", system.tag, "--python-version", PYTHON, "--dest", folder], check=True)
     return next(folder.glob("*.whl"))
 
 
@@ -79,12 +79,11 @@ def _libraries(path: Path) -> list[str]:
 
 def main() -> None:
     for system in SYSTEMS:
-        for python in PYTHONS:
-            with TemporaryDirectory() as folder:
-                wheel = download(resolve_ladybug(system, python), system, python, Path(folder))
-                if missing := missing_libraries(wheel, system):
-                    raise SystemExit(f"{wheel.name} needs {', '.join(missing)}, which a clean {system.name} lacks.")
-            print(f"{system.name}, Python {python}: everything resolves, and {wheel.name} is self-contained.")
+        with TemporaryDirectory() as folder:
+            wheel = download(resolve_ladybug(system), system, Path(folder))
+            if missing := missing_libraries(wheel, system):
+                raise SystemExit(f"{wheel.name} needs {', '.join(missing)}, which a clean {system.name} lacks.")
+        print(f"{system.name}, Python {PYTHON}: everything resolves, and {wheel.name} is self-contained.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 # PyPI's PyTorch carries 5 GB of CUDA. docs/neo4j.md says how to get the small build instead.
 ARG TORCH_INDEX=""
 RUN python -m venv /opt/moda
@@ -8,7 +8,7 @@ RUN if [ -n "$TORCH_INDEX" ]; then \
     fi \
     && /opt/moda/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[all]"
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/moda /opt/moda
 RUN useradd --uid 1000 --create-home moda && install -d -o moda -g moda /study
 ENV PATH=/opt/moda/bin:$PATH XDG_CACHE_HOME=/tmp/cache MPLCONFIGDIR=/tmp/matplotlib USER=moda

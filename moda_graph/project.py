@@ -153,7 +153,7 @@ class Project:
         tables = self.manifest().get("atlas", {})
         return pd.DataFrame([{"table": name} | each for name, each in tables.items()], columns=["table", *columns])
 
-    def check(self, study: "Study | Path | str") -> "Check":
+    def check(self, study: Study | Path | str) -> Check:
         """What a run would use: samples, designs, scales, missing values, and what mapped. It writes nothing."""
         from moda_graph.pipeline.check import check_study
         from moda_graph.pipeline.mapping import resolver_for
@@ -167,7 +167,7 @@ class Project:
 
     def run(
         self,
-        study: "Study | Path | str",
+        study: Study | Path | str,
         *,
         replace: bool = False,
         random_seed: int | None = None,
@@ -183,7 +183,7 @@ class Project:
 
     def run_many(
         self,
-        studies: Sequence["Study | Path | str"],
+        studies: Sequence[Study | Path | str],
         *,
         replace: bool = False,
         device: str | None = None,
@@ -213,14 +213,14 @@ class Project:
                 outcomes[position] = error
         return [outcomes[position] for position in range(len(studies))]
 
-    def compare(self, *runs: str) -> "Comparison":
+    def compare(self, *runs: str) -> Comparison:
         """These runs, or all, side by side: their networks, and how far their hubs and pathways coincide."""
         from moda_graph.pipeline.compare import compare
 
         return compare(self.store, list(dict.fromkeys(runs or self.store.records())))
 
     def score(
-        self, study: "Study | Path | str", *, random_seed: int | None = None, name: str | None = None
+        self, study: Study | Path | str, *, random_seed: int | None = None, name: str | None = None
     ) -> pd.DataFrame:
         """Start a draft with importances and seeds. Gives the measured molecules."""
         from moda_graph.pipeline import stages
@@ -231,7 +231,7 @@ class Project:
         self._workspace.save_run(files, "drafts")
         return files.table("measured")
 
-    def analyse_sets(self, study: "Study | Path | str") -> Run:
+    def analyse_sets(self, study: Study | Path | str) -> Run:
         """A study's `effects` and `processes` alone, which take seconds. It writes nothing, and trains nothing, so
         the effects have no `importance`.
 
@@ -242,7 +242,7 @@ class Project:
 
         return Run(stages.analyse_sets(as_study(study), self.store), self.store)
 
-    def upstream(self, signatures: "pd.DataFrame | Path | str", omic: str = "mrna", **identifiers: Any) -> pd.DataFrame:
+    def upstream(self, signatures: pd.DataFrame | Path | str, omic: str = "mrna", **identifiers: Any) -> pd.DataFrame:
         """The upstream causes of many signatures at once, without a run. It writes nothing.
 
         `signatures` has features in rows and a column for each signature: log fold changes, t statistics, patients'
@@ -324,9 +324,7 @@ class Project:
         """
         self.store.runs.drop(name, force=force)
 
-    def flux(
-        self, expression: "Expression", *, scale: str | None = None, **files: Path | str | None
-    ) -> "PredictedFlux":
+    def flux(self, expression: Expression, *, scale: str | None = None, **files: Path | str | None) -> PredictedFlux:
         """Each sample's capacity to make each metabolite, from a study's mRNA or from a matrix on this `scale`.
 
         The `files` are `model`, `medium` and `kcat`; a study's [flux] gives those that are not named.
@@ -340,12 +338,12 @@ class Project:
         *metabolites: str,
         gene: str | None = None,
         run: str | None = None,
-        expression: "Expression | None" = None,
+        expression: Expression | None = None,
         scale: str | None = None,
         uniform: bool = False,
         least_loss: float = 0.01,
         **files: Path | str | None,
-    ) -> "Knockouts":
+    ) -> Knockouts:
         """The genes that these metabolites depend on, or the metabolites that depend on one `gene`.
 
         The named run, or with no `expression` the active one, gives its groups' expression and keeps the result.
@@ -428,7 +426,7 @@ class Project:
         return f"Project({str(self.path)!r}, {'Neo4j' if self._uri else 'embedded'})"
 
     @contextmanager
-    def _neo4j(self) -> Iterator["Neo4jRuns"]:
+    def _neo4j(self) -> Iterator[Neo4jRuns]:
         """The project's server, or else the workspace's own."""
         own = self.server.status()
         if not (self._uri or own.running):
@@ -447,6 +445,6 @@ class Project:
         self._workspace.save_run(files, "drafts")
         return files
 
-    def _publish(self, files: RunFiles, replace: bool, study: "Study | None" = None) -> Run:
+    def _publish(self, files: RunFiles, replace: bool, study: Study | None = None) -> Run:
         publish(self.store, files, replace=replace)
         return Run(files, self.store, study)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 class Run:
     """The results of one study, read from the run's files, and the analyses that follow them up."""
 
-    def __init__(self, files: RunFiles, store: Store, study: "Study | None" = None) -> None:
+    def __init__(self, files: RunFiles, store: Store, study: Study | None = None) -> None:
         self._study = study
         self._files = files
         self._store = store
@@ -196,7 +196,7 @@ class Run:
             raise InputError(f"The run '{self.name}' has no community {community}; see `moda communities --all`.")
         return enrich_communities(self._files, self.communities, [community])
 
-    def explain(self, molecule: str, drivers: int = 10) -> "Explanation":
+    def explain(self, molecule: str, drivers: int = 10) -> Explanation:
         """A molecule, given by any identifier or name: its changes, its communities, and what its score rests on."""
         from moda_graph.pipeline.explain import explain
 
@@ -204,14 +204,14 @@ class Run:
 
     def validate(
         self,
-        study: "Study | Path | str | None" = None,
+        study: Study | Path | str | None = None,
         *,
         match: Sequence[tuple[str, str]] = (),
         panels: Mapping[str, Path | str | Sequence[str]] = {},
         covariates: Sequence[str] = (),
         seeds: bool = False,
-        discovery: "Study | Path | str | None" = None,
-    ) -> "Validation":
+        discovery: Study | Path | str | None = None,
+    ) -> Validation:
         """Try the hubs, or the `seeds`, as a panel on another `study`; without one, cross-validate on the run's own.
 
         `match` pairs a group of the other study with one of the run's. `panels` are files or lists of molecules, and
@@ -229,7 +229,7 @@ class Run:
         return self._follow_up("validation", "moda validate")
 
     def assess_stability(
-        self, study: "Study | Path | str | None" = None, *, resamples: int = 20, seeds: int = 5
+        self, study: Study | Path | str | None = None, *, resamples: int = 20, seeds: int = 5
     ) -> pd.DataFrame:
         """Repeat the analysis of the run's own `study`, and keep `stability` and `sensitivity` with the run."""
         from moda_graph.pipeline.publishing import amend, require_amendable
@@ -278,7 +278,7 @@ class Run:
         """The network's size and measured share at 1 to 5 hops."""
         return pd.DataFrame(map(dict, self._files.record.hops))
 
-    def to_pyg(self) -> "Data":
+    def to_pyg(self) -> Data:
         """The network for PyTorch Geometric: `x` is kind and topology, and `y` importance, NaN where unknown."""
         from moda_graph.views.export.pyg import to_pyg
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class _Project(Protocol):
     @property
-    def store(self) -> "Store": ...
+    def store(self) -> Store: ...
 
 
 def init_study(

@@ -42,10 +42,10 @@ class Grid:
     cells: pl.DataFrame
     separator: str = "\t"
 
-    def with_cells(self, cells: pl.DataFrame) -> "Grid":
+    def with_cells(self, cells: pl.DataFrame) -> Grid:
         return grid_of(self.origin, cells, self.separator)
 
-    def turned(self) -> "Grid":
+    def turned(self) -> Grid:
         """Rows for columns."""
         return replace(self, cells=self.cells.transpose())
 

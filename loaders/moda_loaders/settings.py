@@ -4,14 +4,12 @@ import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args, get_origin
+from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
 
 from moda_loaders.errors import InputError, suggest
 from moda_loaders.text import read_text
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class Settings(BaseModel):
@@ -46,7 +44,9 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: not valid TOML: {error}. {remedy}") from error
 
 
-def validate(model: type[Model], values: Mapping[str, Any], origin: Path | str, section: str = "") -> Model:
+def validate[Model: BaseModel](
+    model: type[Model], values: Mapping[str, Any], origin: Path | str, section: str = ""
+) -> Model:
     """Check `values` against `model`. Paths are taken relative to `origin`, where that is a file."""
     try:
         return model.model_validate(

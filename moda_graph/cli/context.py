@@ -19,7 +19,7 @@ class Location(NamedTuple):
     neo4j: str | None
 
 
-def project() -> "Project":
+def project() -> Project:
     """The project for this command, closed when the command ends."""
     context = click.get_current_context()
     return context.with_resource(moda_graph.Project(context.obj.workspace, neo4j=context.obj.neo4j))

@@ -37,7 +37,7 @@ def drugs(run: str | None, contrast: str | None, everything: bool, form: str) ->
     say_wrapped([CAUTION if len(table) else f"No drug of the graph acts on a hub or a leading cause{where}."])
 
 
-def _show_leading(table: "pd.DataFrame", everything: bool) -> None:
+def _show_leading(table: pd.DataFrame, everything: bool) -> None:
     """Unless it shows `everything`, a drug and a target that recur in several contrasts get one line."""
     shown, notes = table, []
     if not everything:
@@ -58,7 +58,7 @@ def _show_leading(table: "pd.DataFrame", everything: bool) -> None:
     say_wrapped(notes)
 
 
-def _brief(table: "pd.DataFrame", *, with_contrast: bool) -> "pd.DataFrame":
+def _brief(table: pd.DataFrame, *, with_contrast: bool) -> pd.DataFrame:
     brief = table.assign(
         target=table["symbol"].mask(table["genes"] > 1, table["symbol"] + "*"),
         change=table["direction"],

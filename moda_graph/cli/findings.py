@@ -37,7 +37,7 @@ def effects(run: str | None, contrast: str | None, form: str) -> None:
         say(FLUX_CAVEAT)
 
 
-def _show_effects(table: "pd.DataFrame") -> None:
+def _show_effects(table: pd.DataFrame) -> None:
     shown = table.head(_LEADING_ROWS)
     # Ratios and standardised values have no fold change.
     sizes = ["log2_fold_change"] if shown["log2_fold_change"].notna().all() else ["log2_fold_change", "effect_size"]
@@ -121,7 +121,7 @@ def hubs(run: str | None, contrast: str | None, candidates: bool, everything: bo
 _Brief = Callable[["pd.DataFrame"], "pd.DataFrame"]
 
 
-def _list_sets(table: "pd.DataFrame", brief: _Brief, everything: bool, form: str) -> None:
+def _list_sets(table: pd.DataFrame, brief: _Brief, everything: bool, form: str) -> None:
     from moda_graph.views import listings, wording
     from moda_models.communities.leading import ALWAYS_LISTED
 
@@ -138,7 +138,7 @@ def _list_sets(table: "pd.DataFrame", brief: _Brief, everything: bool, form: str
             say(f"Grade `{grade}`: {wording.MEANING_OF_GRADE[grade]}.{which}")
 
 
-def _show_leading(shown: "pd.DataFrame", rows: int, brief: _Brief) -> None:
+def _show_leading(shown: pd.DataFrame, rows: int, brief: _Brief) -> None:
     show_briefly(brief(shown))
     if rows > len(shown):
         say(f"And {rows - len(shown):,} more; --all or --format tsv gives all.")

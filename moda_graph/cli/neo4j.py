@@ -97,7 +97,7 @@ def gds(algorithms: tuple[str, ...], run: str | None, form: str) -> None:
     say(f"{len(table):,} {'SCORED relationships' if run else 'molecules'} now have {properties}.")
 
 
-def _show(server: "ServerStatus", form: str) -> None:
+def _show(server: ServerStatus, form: str) -> None:
     import pandas as pd
 
     show(pd.DataFrame([asdict(server)]), form)

@@ -18,7 +18,7 @@ _SHARE_OF_ROOM |= {"drug": 3, "action": 1}
 _NARROWEST = 12
 
 
-def show(table: "pd.DataFrame", form: str) -> None:
+def show(table: pd.DataFrame, form: str) -> None:
     """Print for a person (`table`) or a program (`tsv`, `csv`, `json`)."""
     from moda_graph.workspace.delimited import to_text
 
@@ -31,7 +31,7 @@ def show(table: "pd.DataFrame", form: str) -> None:
         click.echo(to_text(table, "\t" if form == "tsv" else ","), nl=False)
 
 
-def show_briefly(table: "pd.DataFrame") -> None:
+def show_briefly(table: pd.DataFrame) -> None:
     """A line per row, with names cut short to fit 100 columns, or a wider terminal."""
     cells = {str(name): [_for_reading(value) for value in column.tolist()] for name, column in table.items()}
     widths = {name: max([len(name), *map(len, texts)]) for name, texts in cells.items()}
@@ -48,7 +48,7 @@ def show_briefly(table: "pd.DataFrame") -> None:
     _draw(table.assign(**cut), wrap=False)
 
 
-def _draw(table: "pd.DataFrame", *, wrap: bool = True) -> None:
+def _draw(table: pd.DataFrame, *, wrap: bool = True) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table

@@ -34,7 +34,7 @@ def init(files: tuple[Path, ...], output: Path, name: str | None, sheet: str | N
     """
     left_open = []
 
-    def ask(question: "Question") -> "Choice | None":
+    def ask(question: Question) -> Choice | None:
         answer = _prompt(question) if sys.stdin.isatty() and sys.stderr.isatty() else None
         if answer is None:
             left_open.append(question)
@@ -49,7 +49,7 @@ def init(files: tuple[Path, ...], output: Path, name: str | None, sheet: str | N
         say(f"- {question.topic}: {question.text}")
 
 
-def _prompt(question: "Question") -> "Choice | None":
+def _prompt(question: Question) -> Choice | None:
     """There is no default, so that a doubtful choice is never made by pressing Enter."""
     say(f"\n{question.text}")
     for number, choice in enumerate(question.choices, 1):

@@ -73,7 +73,7 @@ def explain(molecule: str, run: str | None, drivers: int, part: str | None, form
             _show_part(name, table, form)
 
 
-def _show_part(name: str, table: "pd.DataFrame", form: str) -> None:
+def _show_part(name: str, table: pd.DataFrame, form: str) -> None:
     from moda_graph.views import briefs
 
     if name == "hidden" and form == "table" and len(table):

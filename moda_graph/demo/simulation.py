@@ -77,7 +77,7 @@ def simulate(
     loose = genes[module_genes.size :]
 
     pairs = [pair for module in modules for pair in combinations(module, 2) if rng.random() < _DENSITY]
-    pairs += [(molecule, other) for molecule in range(len(symbols)) for other in rng.choice(_GENES, 2)]
+    pairs += [(molecule, other) for molecule in np.arange(len(symbols)) for other in rng.choice(_GENES, 2)]
     ends = np.unique(np.sort(pairs, axis=1), axis=0)
     is_metabolite = ends >= _GENES
     edges = {

@@ -44,7 +44,7 @@ def left_out_caveat(names: Sequence[str]) -> str:
     )
 
 
-def holds(table: AtlasTable, values: Floats, features: "pd.Series[int]") -> bool:
+def holds(table: AtlasTable, values: Floats, features: pd.Series[int]) -> bool:
     """Whether the table holds some of these samples x features. `features` has their positions, by molecule id."""
     sketched = pd.Index([table.ids[row] for row in table.sketched.tolist()], dtype=object)
     row_of_feature = sketched.get_indexer(features.index)

@@ -32,8 +32,8 @@ def design_contrast(values: Floats, matrix: Matrix, sheet: SampleSheet, contrast
 
     def per_patient(array: Floats) -> Floats:
         if len(keys) == len(rows):
-            return array[np.flatnonzero(chosen)[rows.argsort()]]
-        return pd.DataFrame(array[chosen]).groupby(rows).mean().to_numpy()
+            return np.asarray(array[np.flatnonzero(chosen)[rows.argsort()]])
+        return pd.DataFrame(array[chosen]).groupby(rows).mean().to_numpy(float)
 
     def design(measured: Floats, covariates: list[Floats]) -> Design:
         return Design(measured, TwoGroups(keys % 2 == 1, keys // 2, np.hstack([np.empty((len(keys), 0)), *covariates])))

@@ -209,7 +209,7 @@ def _components(omic: PreparedOmic) -> pd.DataFrame:
     return pd.DataFrame(columns).assign(pc1_share=shares[0], pc2_share=shares[1]).round(4).sort_values([*columns])
 
 
-def _mark_tested(mapping: pd.DataFrame, tested: "pd.Series[int]") -> pd.DataFrame:
+def _mark_tested(mapping: pd.DataFrame, tested: pd.Series[int]) -> pd.DataFrame:
     """Add the column `tested` to the mapping, and give the tested rows that have a molecule."""
     mapping["tested"] = mapping["position"].isin(tested)
     return mapping[mapping["tested"]].dropna(subset="id")

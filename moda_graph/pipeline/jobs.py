@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 import psutil
@@ -20,7 +20,6 @@ from moda_loaders.errors import InputError, require_extra
 from moda_models.arrays import Floats
 from moda_models.errors import AnalysisError
 
-Result = TypeVar("Result")
 _BYTES_PER_ANALYSIS = 2.5e9
 _CLIENT: ContextVar[Any] = ContextVar("client", default=None)
 _IS_WORKER = ContextVar("is_worker", default=False)
@@ -46,7 +45,7 @@ def cluster(scheduler: str) -> Iterator[None]:
         client.close()
 
 
-def with_stores(store: Store, description: str, jobs: Sequence[Callable[[Store], Result]]) -> Iterator[Result]:
+def with_stores[Result](store: Store, description: str, jobs: Sequence[Callable[[Store], Result]]) -> Iterator[Result]:
     """Each job's result in order, for analyses that read the graph. As many run at once as cores and memory allow."""
     # A cluster's traffic is not encrypted, so its workers take the password from their own environment.
     address = store.address.without_password() if _CLIENT.get() else store.address
@@ -80,7 +79,7 @@ def _result_of(function: Callable[..., Floats], part: tuple[Any, ...], result: F
     return function(*part) if result is None else result
 
 
-def _results(jobs: Sequence[Callable[[], Result]], most: int) -> Iterator[Result]:
+def _results[Result](jobs: Sequence[Callable[[], Result]], most: int) -> Iterator[Result]:
     """A job carries its arguments: Dask would scatter large ones, and could not restore those of a lost worker."""
     client, cores = _CLIENT.get(), min(joblib.cpu_count(), len(jobs), most)
     if _IS_WORKER.get() or (cores <= 1 and not (client and jobs)):
@@ -99,7 +98,7 @@ def _results(jobs: Sequence[Callable[[], Result]], most: int) -> Iterator[Result
         ) from error
 
 
-def _as_worker(job: Callable[[], Result], folder: Path) -> Result:
+def _as_worker[Result](job: Callable[[], Result], folder: Path) -> Result:
     if folder.is_dir():
         os.chdir(folder)  # for relative paths
     token = _IS_WORKER.set(True)
@@ -110,7 +109,7 @@ def _as_worker(job: Callable[[], Result], folder: Path) -> Result:
         _IS_WORKER.reset(token)
 
 
-def _with_store(address: Address, job: Callable[[Store], Result]) -> Result:
+def _with_store[Result](address: Address, job: Callable[[Store], Result]) -> Result:
     store = address.open()
     try:
         return job(store)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from moda_graph.views.report import Ahead
 
 
-def add_report(run: RunFiles, ahead: "Ahead | None" = None) -> None:
+def add_report(run: RunFiles, ahead: Ahead | None = None) -> None:
     from moda_graph.views.report import report
 
     with progress("Drawing the report"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,6 @@ POSITIONS = ("chromosome band", "chromosome arm")
 NAME_WORD = "name word"
 NAMES = ("symbol family", NAME_WORD)
 _FAMILIES = sorted(set(FAMILY_OF_KIND.values()))
-Part = TypeVar("Part")
 
 
 class Tables(NamedTuple):
@@ -57,7 +56,7 @@ class Snapshot:
         return self.cached(_read_tables)
 
     @cached_property
-    def ids(self) -> "pd.Index[str]":
+    def ids(self) -> pd.Index[str]:
         ids: list[str] = self.tables.nodes["id"].to_list()
         return pd.Index(ids)
 
@@ -105,7 +104,7 @@ class Snapshot:
         _ = self.tables
         self._atlases.clear()  # a build may have brought this workspace the private tables
 
-    def cached(self, read: Callable[..., Part], *arguments: str | int) -> Part:
+    def cached[Part](self, read: Callable[..., Part], *arguments: str | int) -> Part:
         """`read(store, *arguments)`, kept in the workspace for as long as the graph stays the same."""
         workspace = self.store.workspace
         # Reading must not create a workspace.

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
-
-Value = TypeVar("Value")
+from typing import Any, cast
 
 
 @dataclass
@@ -20,15 +18,15 @@ class Contents(MutableMapping[str, bytes]):
     def __init__(self, files: Mapping[str, bytes] = {}) -> None:
         self._entries = {name: _Entry(content) for name, content in files.items()}
 
-    def put(self, name: str, value: Value, write: Callable[[Value], bytes]) -> None:
+    def put[Value](self, name: str, value: Value, write: Callable[[Value], bytes]) -> None:
         self._entries[name] = _Entry(value=value, write=write)
 
-    def value(self, name: str, read: Callable[[bytes], Value]) -> Value:
+    def value[Value](self, name: str, read: Callable[[bytes], Value]) -> Value:
         if (entry := self._entries[name]).value is None:
             entry.value = read(self[name])
         return cast(Value, entry.value)
 
-    def copy(self) -> "Contents":
+    def copy(self) -> Contents:
         copy = Contents()
         copy._entries = dict(self._entries)
         return copy

@@ -26,9 +26,9 @@ class Relationship:
 
     type: str
     columns: Sequence[str]
-    marks: Mapping[str, Callable[["pd.DataFrame"], "pd.DataFrame"]] = field(default_factory=dict)
+    marks: Mapping[str, Callable[[pd.DataFrame], pd.DataFrame]] = field(default_factory=dict)
     target: Literal["Molecule", "Pathway", "Community"] = "Molecule"
-    only: Callable[["pd.DataFrame"], "pd.DataFrame"] | None = None
+    only: Callable[[pd.DataFrame], pd.DataFrame] | None = None
 
     @property
     def ends(self) -> list[str]:
@@ -56,7 +56,7 @@ class Table(File):
 
     columns: Mapping[str, Column]
     sheet: str | None = field(default=None, kw_only=True)  # its title in the workbook
-    sheet_rows: Callable[["pd.DataFrame"], "pd.DataFrame"] | None = field(default=None, kw_only=True)  # else all
+    sheet_rows: Callable[[pd.DataFrame], pd.DataFrame] | None = field(default=None, kw_only=True)  # else all
     others: Column | None = field(default=None, kw_only=True)  # columns that the study names
     made_by: str | None = field(default=None, kw_only=True)  # `module:function`, from the run; else its stage makes it
     graph: Relationship | None = field(default=None, kw_only=True)  # written as the run is published

@@ -7,7 +7,7 @@ import pandas as pd
 _NAMED = 3
 
 
-def labels_of(molecules: pd.DataFrame) -> "pd.Series[str]":
+def labels_of(molecules: pd.DataFrame) -> pd.Series[str]:
     """A metabolite's name, since its symbol is only an id, and any other molecule's symbol."""
     return molecules["symbol"].mask(molecules["kind"] == "metabolite", molecules["name"]).fillna(molecules["id"])
 

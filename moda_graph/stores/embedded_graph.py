@@ -38,7 +38,7 @@ class EmbeddedGraph(GraphStore):
         self.workspace.require_writable()
         self.workspace.require_own_graph_folder()
 
-    def replace(self, graph: "KnowledgeGraph", *, even_if_shared: bool = False) -> None:
+    def replace(self, graph: KnowledgeGraph, *, even_if_shared: bool = False) -> None:
         with self.workspace.locked(to_write=True):
             self.workspace.save_graph(graph)
             self.update_index()

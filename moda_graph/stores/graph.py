@@ -55,7 +55,7 @@ class GraphStore(ABC):
         """Raise now whatever would stop `replace`."""
 
     @abstractmethod
-    def replace(self, graph: "KnowledgeGraph", *, even_if_shared: bool = False) -> None:
+    def replace(self, graph: KnowledgeGraph, *, even_if_shared: bool = False) -> None:
         """Put this graph in place of any other, and keep every run. A server's graph is shared with its other users."""
 
     @abstractmethod
@@ -89,7 +89,7 @@ class GraphStore(ABC):
             parameters["sources"] = molecule_sources(self.manifest())
         return self.query(cypher, parameters)
 
-    def atlas(self) -> list["AtlasTable"]:
+    def atlas(self) -> list[AtlasTable]:
         """The atlas's tables, by name. A private one is left out unless this user has it in the workspace."""
         from moda_loaders.atlas.table import AtlasTable
 

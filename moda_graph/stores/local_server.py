@@ -129,7 +129,7 @@ class LocalServer:
             # A process's working folder follows a rename, and is gone after a move to another disk.
             folder = Path(process.cwd())
             return process if not folder.exists() or folder.samefile(self.home) else None
-        except (KeyError, psutil.Error):
+        except KeyError, psutil.Error:
             return None
 
     def _require_own_home(self) -> None:

@@ -6,7 +6,7 @@ import ssl
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import neo4j
 from neo4j import exceptions
@@ -15,7 +15,6 @@ import moda_cypher
 from moda_graph.stores.graph import READ_ONLY
 from moda_graph.workspace.errors import FORMAT_VERSION, StoreError, require_known_format
 
-Result = TypeVar("Result")
 State = dict[str, Any]
 Transaction = neo4j.ManagedTransaction
 
@@ -28,7 +27,7 @@ _COMMIT_SECONDS, _PAUSE = 5, 0.02
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
-def run(transaction: Transaction, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
+def run(transaction: Transaction | neo4j.Transaction, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
     """Run each statement of a file, which is in `neo4j/` unless it names its folder, and give the rows of the last."""
     rows = []
     for statement in moda_cypher.statements(name if "/" in name else f"neo4j/{name}"):
@@ -53,7 +52,7 @@ class Connection:
         self._driver: neo4j.Driver | None = None
         self._waited_for: int | None = None  # the counter of a write that never said that it had ended
 
-    def read(self, work: Callable[[Transaction, State], Result]) -> Result:
+    def read[Result](self, work: Callable[[Transaction, State], Result]) -> Result:
         """Read in a transaction that refuses writes. Neo4j lets a reader see part of a commit, so whatever was read
         while the write counter moved is read again."""
 
@@ -69,7 +68,7 @@ class Connection:
         with self.session() as session:
             return session.execute_read(attempt)
 
-    def write(self, work: Callable[[Transaction, State], Result]) -> Result:
+    def write[Result](self, work: Callable[[Transaction, State], Result]) -> Result:
         """Write in one transaction, after any other MODA writer has finished its own."""
 
         @neo4j.unit_of_work(timeout=_WRITE_SECONDS)

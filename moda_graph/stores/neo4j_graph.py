@@ -9,7 +9,7 @@ import neo4j
 from neo4j import graph as entities
 
 from moda_graph.stores.graph import GraphStore, Rows
-from moda_graph.stores.neo4j_connection import Connection, Result, State, Transaction, run
+from moda_graph.stores.neo4j_connection import Connection, State, Transaction, run
 from moda_graph.stores.read_only import require_neo4j_question
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.workspace import Workspace
@@ -65,11 +65,11 @@ class Neo4jGraph(GraphStore):
                 "another database (NEO4J_DATABASE) or server."
             )
 
-    def replace(self, graph: "KnowledgeGraph", *, even_if_shared: bool = False) -> None:
+    def replace(self, graph: KnowledgeGraph, *, even_if_shared: bool = False) -> None:
         self.load(graph, replace=even_if_shared)
         self.workspace.save_graph(graph)
 
-    def load(self, graph: "KnowledgeGraph", *, replace: bool) -> None:
+    def load(self, graph: KnowledgeGraph, *, replace: bool) -> None:
         """Load the graph into the server alone. Another one there is replaced only if asked."""
         from moda_graph.stores.neo4j_load import load_graph
 
@@ -103,7 +103,7 @@ class Neo4jGraph(GraphStore):
         changes = [[name.replace("_", " "), count] for name, count in counters.items() if not name.startswith("_")]
         return rows if rows.columns else Rows(["change", "count"], changes)
 
-    def transact(self, work: Callable[[Transaction, State], Result]) -> Result:
+    def transact[Result](self, work: Callable[[Transaction, State], Result]) -> Result:
         """Write in one transaction, to a graph that is whole."""
         return self.connection.write(lambda transaction, state: work(transaction, self._whole(state)))
 
@@ -117,7 +117,7 @@ class Neo4jGraph(GraphStore):
         content: bytes = download(self, name, entry["checksum"])
         return content
 
-    def _read(self, work: Callable[[Transaction, State], Result]) -> Result:
+    def _read[Result](self, work: Callable[[Transaction, State], Result]) -> Result:
         return self.connection.read(lambda transaction, state: work(transaction, self._whole(state)))
 
     def _whole(self, state: State) -> State:

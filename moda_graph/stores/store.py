@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Store:
     """The knowledge `graph` and the `runs`. Its own methods are the reads that an analysis needs."""
 
-    address: "Address"
+    address: Address
     graph: GraphStore
     runs: RunStore
 
@@ -73,7 +73,7 @@ class Address:
         graph = EmbeddedGraph(Workspace(self.workspace))
         return Store(self, graph, EmbeddedRuns(graph))
 
-    def open_neo4j(self) -> "Neo4jRuns":
+    def open_neo4j(self) -> Neo4jRuns:
         """The server's runs, and through them its `graph`, for what only Neo4j can do."""
         from moda_graph.stores.local_server import LocalServer
         from moda_graph.stores.neo4j_connection import Connection

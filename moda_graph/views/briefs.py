@@ -84,7 +84,7 @@ def of_skill(verdicts: list[KindVerdict]) -> pd.DataFrame:
     )
 
 
-def _rounded(values: "pd.Series[float]") -> "pd.Series[str]":
+def _rounded(values: pd.Series[float]) -> pd.Series[str]:
     return values.map("{:.2g}".format, na_action="ignore")
 
 

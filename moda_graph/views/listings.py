@@ -44,7 +44,7 @@ def foremost_causes(causes: pd.DataFrame, overall: int) -> pd.DataFrame:
     return best[best.index.isin(best.index[:overall]) | ~best.duplicated(["contrast", "role"])]
 
 
-def activities(hubs: pd.DataFrame) -> "pd.Series[str]":
+def activities(hubs: pd.DataFrame) -> pd.Series[str]:
     """By id, whether each upstream hub's activity is up or down."""
     return hubs[hubs["role"] == UPSTREAM].set_index("id")["direction"].rename("activity")
 

@@ -98,7 +98,7 @@ class Results:
             found[row["community"]] = placed, edges.iloc[np.flatnonzero(is_inside)]
         return found
 
-    def among(self, ids: "pd.Series[str]") -> pd.DataFrame:
+    def among(self, ids: pd.Series[str]) -> pd.DataFrame:
         """The links among these molecules, within a community."""
         edges = self.table("community_edges")
         return edges[edges["source"].isin(ids) & edges["target"].isin(ids)]

@@ -76,7 +76,7 @@ def as_words(value: Any) -> str:
     return "" if value is None or value is pd.NA or value != value else str(value)
 
 
-def _as_type(column: "pd.Series[Any]", kind: Type) -> NDArray[Any]:
+def _as_type(column: pd.Series[Any], kind: Type) -> NDArray[Any]:
     if kind in _LISTS:
         return np.fromiter(_lists(column.tolist(), _LISTS[kind]), object, len(column))
     is_missing = column.isna().to_numpy()
@@ -102,7 +102,7 @@ def _lists(cells: list[Any], item: type) -> Iterator[list[Any]]:
             yield list(map(item, cell)) if isinstance(cell, list) else []
 
 
-def _cells(column: "pd.Series[Any]", separator: str) -> pa.StringArray:
+def _cells(column: pd.Series[Any], separator: str) -> pa.StringArray:
     """Null where the cell is empty. A number has the fewest digits that read back as the same number."""
     if column.dtype.kind in "biuf":
         cells = pa.array(column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array, from_pandas=True)

@@ -64,13 +64,13 @@ class FollowUp:
     def is_by(self, author: str | None) -> bool:
         return author is not None and self.conditions.get("author") == author
 
-    def is_copy_of(self, other: "FollowUp") -> bool:
+    def is_copy_of(self, other: FollowUp) -> bool:
         """Those of format 1 note no time, and are known by their rows."""
         if (self.kind, self.first_subject, self.made_at) != (other.kind, other.first_subject, other.made_at):
             return False
         return bool(self.made_at) or self._rows() == other._rows()
 
-    def repeats(self, other: "FollowUp") -> bool:
+    def repeats(self, other: FollowUp) -> bool:
         """Whether the same author asked the same question of the same graph."""
         same = ("graph_fingerprint", *self.kind.question)
         return self.is_by(other.conditions.get("author")) and all(

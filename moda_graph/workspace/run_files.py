@@ -97,12 +97,12 @@ class RunFiles:
             rows = pd.DataFrame([*earlier.to_dict("records"), *rows.to_dict("records")], columns=columns)
         self.put_table(name, rows)
 
-    def frame(self, name: str) -> "pl.DataFrame":
+    def frame(self, name: str) -> pl.DataFrame:
         import polars as pl
 
         return self.contents.value(self._required(f"{name}.parquet"), pl.read_parquet)
 
-    def put_frame(self, name: str, frame: "pl.DataFrame") -> None:
+    def put_frame(self, name: str, frame: pl.DataFrame) -> None:
         self.contents.put(f"{name}.parquet", frame.rechunk(), _frame_bytes)
 
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
@@ -125,6 +125,6 @@ def _table_bytes(table: pd.DataFrame) -> bytes:
     return to_text(table).encode()
 
 
-def _frame_bytes(frame: "pl.DataFrame") -> bytes:
+def _frame_bytes(frame: pl.DataFrame) -> bytes:
     frame.write_parquet(content := io.BytesIO())
     return content.getvalue()

@@ -118,7 +118,7 @@ class Workspace:
                 f"{self.path / 'graph'} holds files that are not MODA's; choose another workspace with -w."
             )
 
-    def save_graph(self, graph: "KnowledgeGraph") -> None:
+    def save_graph(self, graph: KnowledgeGraph) -> None:
         files = {_MANIFEST: format_json(graph.manifest)}
         for name in _tables_of(graph.manifest):
             getattr(graph, name).write_parquet(content := io.BytesIO())
@@ -153,7 +153,7 @@ class Workspace:
             f"{self.path / 'graph'} is damaged (it lacks the atlas table '{name}'); run `moda build` again."
         )
 
-    def load_graph(self) -> "KnowledgeGraph":
+    def load_graph(self) -> KnowledgeGraph:
         import polars as pl
 
         from moda_loaders.schema import KnowledgeGraph
@@ -247,7 +247,7 @@ class Workspace:
                 atomic.update_folder(folder, {}, earlier=_files_of(record))
 
     @property
-    def memory(self) -> "joblib.Memory":
+    def memory(self) -> joblib.Memory:
         """joblib's cache, for what can be computed again. It keeps nothing where the workspace cannot be written."""
         import joblib
 

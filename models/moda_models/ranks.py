@@ -35,4 +35,4 @@ def empirical_discovery_rates(p_values: Floats, shuffled: list[Floats]) -> Float
     """q-values from the p-values of analyses of shuffled data: as small ones per shuffle, over those found."""
     by_chance = (1 + np.searchsorted(np.sort(np.concatenate(shuffled)), p_values, "right")) / (1 + len(shuffled))
     tested = ~np.isnan(p_values)
-    return false_discovery_rates(np.where(tested, by_chance / max(tested.sum(), 1), np.nan))
+    return false_discovery_rates(np.where(tested, by_chance / max(int(tested.sum()), 1), np.nan))

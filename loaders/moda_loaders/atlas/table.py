@@ -23,7 +23,7 @@ class AtlasTable:
 
     name: str
     omic: str
-    family: "Family"
+    family: Family
     public: bool
     samples: int
     ids: list[str]  # sorted

@@ -50,7 +50,7 @@ class _Compound:
         """Whose entry a record is about."""
         return next(iter(self.own_ids + self.claimed_ids), "").partition(":")[0]
 
-    def take_names(self, other: "_Compound") -> None:
+    def take_names(self, other: _Compound) -> None:
         self.names += other.names
         self.synonyms += other.synonyms
         self.name_keys |= other.name_keys

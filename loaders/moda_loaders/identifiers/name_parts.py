@@ -42,7 +42,7 @@ class Chain(NamedTuple):
             return "sphing" in name.lower() and self.carbons == _SPHINGOID_CARBONS
         return spells_chain(name, self.carbons)
 
-    def fits(self, other: "Chain") -> bool:
+    def fits(self, other: Chain) -> bool:
         """Whether the two may be one chain. Either may leave its omega position unsaid."""
         is_same_place = not (self.omegas and other.omegas) or bool(set(self.omegas) & set(other.omegas))
         return (self.carbons, self.double_bonds) == (other.carbons, other.double_bonds) and is_same_place

@@ -39,7 +39,7 @@ _LINKS = ("cpd-rn", "ec-rn", "ec-hsa", "hsa-path", "cpd-path")
 
 class _Class(BaseModel):
     name: str
-    children: list["_Class"] = []
+    children: list[_Class] = []
 
 
 class Kegg(Source):

@@ -18,7 +18,7 @@ class Receipt(BaseModel):
     def read(cls, folder: Path) -> Self:
         try:
             return cls.model_validate_json((folder / _NAME).read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             return cls()
 
     def write(self, folder: Path) -> None:

@@ -37,7 +37,7 @@ class Covariate:
 
 
 def read_covariate(
-    table: Table, name: str, text: "pd.Series[str]", samples: pd.DataFrame, settings: Samples
+    table: Table, name: str, text: pd.Series[str], samples: pd.DataFrame, settings: Samples
 ) -> Covariate:
     """A slope as one scaled column, or a factor as a column per level but the first. `text` has the samples' cells."""
     used = Table(table.origin, table.header, table.cells[samples.index.to_list()], table.separator)
@@ -60,7 +60,7 @@ def read_covariate(
     return Covariate(pd.DataFrame((values - values.mean()) / (values.std() or 1), samples.index), is_factor=False)
 
 
-def _are_codes(heading: str, values: NDArray[np.float64], patients: "pd.Series[str]") -> bool:
+def _are_codes(heading: str, values: NDArray[np.float64], patients: pd.Series[str]) -> bool:
     """In doubt they are: a factor still fits a trend, but a slope cannot fit one site that stands apart."""
     words = re.sub(r"[\W\d_]+", " ", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading)).lower()
     names_category, names_amount = bool(_CATEGORY.search(words)), bool(_AMOUNT.search(words))

@@ -78,7 +78,7 @@ def _annotations(table: Table, blocks: list[list[int]], own: list[int]) -> Table
 
     def lists_the_same(left: int, right: int) -> bool:
         ours, theirs = (table.cells.to_series(position).drop_nulls() for position in (left, right))
-        is_text = text_share(theirs.to_frame()).mean() == 1
+        is_text = bool(text_share(theirs.to_frame()).mean() == 1)
         if is_annotation_heading(table.header[right]) or table.header[left] == table.header[right]:
             return is_text or is_annotation_heading(table.header[right])
         return is_text and len(set(ours) & set(theirs)) > len(theirs) / 2

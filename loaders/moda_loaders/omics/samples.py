@@ -41,7 +41,7 @@ class SampleSheet:
     def covariate_kinds(self) -> dict[str, str]:
         return {name: "factor" if name in self.factors else "slope" for name in self.covariates}
 
-    def names(self, column: str | None) -> "pd.Series[str]":
+    def names(self, column: str | None) -> pd.Series[str]:
         """What a matrix calls each sample that it may have. A sample may be listed again, but not differently."""
         names = _text(self.table, column)[self.samples.index].dropna() if column else self.samples["id"]
         details = pd.concat(
@@ -116,7 +116,7 @@ def _attributes(settings: Samples) -> list[str]:
     return [name for name in (settings.pair, settings.batch, *settings.covariates) if name]
 
 
-def _listed(setting: str, names: Collection[str], ids: "pd.Series[str]", origin: str) -> "pd.Series[bool]":
+def _listed(setting: str, names: Collection[str], ids: pd.Series[str], origin: str) -> pd.Series[bool]:
     """The rows that a setting names. A misspelt name must not be passed over."""
     folded = ids.map(fold, na_action="ignore")
     for name in names:
@@ -125,7 +125,7 @@ def _listed(setting: str, names: Collection[str], ids: "pd.Series[str]", origin:
     return folded.isin(set(map(fold, names)))
 
 
-def _patients(settings: Samples, table: Table, ids: "pd.Series[str]") -> "pd.Series[Any]":
+def _patients(settings: Samples, table: Table, ids: pd.Series[str]) -> pd.Series[Any]:
     """The patient of each of the samples that take part, or null where that is not known."""
     patients = ids
     if settings.pair:
@@ -142,7 +142,7 @@ def _patients(settings: Samples, table: Table, ids: "pd.Series[str]") -> "pd.Ser
     return patients.reindex(ids.index)
 
 
-def _text(table: Table, column: str) -> "pd.Series[Any]":
+def _text(table: Table, column: str) -> pd.Series[Any]:
     """A column with null for what is missing. "None" may well be a treatment."""
     return pd.Series(
         [None if cell is None or cell.lower() in _ABSENT else cell for cell in table.column(column)], dtype=object

@@ -72,7 +72,7 @@ def community_edges(run: RunFiles, communities: pd.DataFrame) -> pd.DataFrame:
     return edges[~is_said | (edges.index < len(stated))]
 
 
-def _links_among(run: RunFiles, ids: "pd.Series[str]") -> pl.DataFrame:
+def _links_among(run: RunFiles, ids: pd.Series[str]) -> pl.DataFrame:
     """The relationships between these molecules of the run's context, with their ends as places among the `ids`."""
     places = pl.Series(pd.Index(ids).get_indexer(pd.Index(run.frame("context_nodes")["id"].to_list())))
     links = run.frame("context_links").filter(pl.col("type").is_in(list(RELATIONS)))

@@ -48,7 +48,7 @@ def _able_hidden(
     return able.sort_values(["score", "id"], ascending=[False, True])
 
 
-def with_roles(molecules: pd.DataFrame, communities: pd.DataFrame, hubs: "pd.Series[str]") -> pd.DataFrame:
+def with_roles(molecules: pd.DataFrame, communities: pd.DataFrame, hubs: pd.Series[str]) -> pd.DataFrame:
     """The molecules with their `communities`, and whether each is a `hub` or an untested `candidate`."""
     belongs: dict[str, list[int]] = {molecule: [] for molecule in molecules["id"]}
     for community, members in zip(communities["community"], communities["members"], strict=True):
@@ -78,5 +78,5 @@ def findings(molecules: pd.DataFrame, hubs: pd.DataFrame, communities: pd.DataFr
     )
 
 
-def _is_hidden(molecules: pd.DataFrame) -> "pd.Series[bool]":
+def _is_hidden(molecules: pd.DataFrame) -> pd.Series[bool]:
     return ~(molecules["measured"] | molecules["predicted"])

@@ -44,7 +44,7 @@ def _members_outside(run: RunFiles, network: pd.DataFrame) -> pd.DataFrame:
     return outside.assign(measured=~outside["predicted"], borrowed=False)
 
 
-def _states(molecules: pd.DataFrame, verdicts: dict[str, Verdict]) -> "pd.Series[str]":
+def _states(molecules: pd.DataFrame, verdicts: dict[str, Verdict]) -> pd.Series[str]:
     return molecules["kind"].map({kind: verdict.state for kind, verdict in verdicts.items()})
 
 

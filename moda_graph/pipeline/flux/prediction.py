@@ -41,7 +41,7 @@ class PredictedFlux:
 
 
 def read_expression(
-    source: "Study | Path | pd.DataFrame", scale: str | None, metabolism: Metabolism
+    source: Study | Path | pd.DataFrame, scale: str | None, metabolism: Metabolism
 ) -> tuple[Matrix, pd.DataFrame]:
     """The mRNA of a study, or a bare matrix on this `scale`; and its linear expression."""
     if isinstance(source, Study):

@@ -33,7 +33,7 @@ class Reasons(NamedTuple):
     features: pd.DataFrame
 
     @classmethod
-    def none(cls) -> "Reasons":
+    def none(cls) -> Reasons:
         return cls(pd.DataFrame(columns=_DRIVER_COLUMNS), pd.DataFrame(columns=_FEATURE_COLUMNS))
 
 
@@ -47,7 +47,8 @@ def of_regression(
     members = members_of_family(snapshot, signature.family)
     ids, table = snapshot.ids[members], signature.table
     table = table[table.index.isin(ids) & (table.index != molecule)]
-    row, measured, values = ids.get_indexer(pd.Index([molecule]))[0], ids.get_indexer(table.index), table["value"]
+    row = int(ids.get_indexer(pd.Index([molecule]))[0])
+    measured, values = ids.get_indexer(table.index), table["value"]
     tiers = [tier for tier in tiers_of(run, snapshot, signature.family) if tier.covers[row]]
     tier = next((each for each in tiers if each.basis in set(hidden["basis"])), tiers[-1])
     ridge, visible = Ridge(tier.blocks, measured), np.ones((len(measured), 1), bool)
@@ -63,7 +64,7 @@ def of_regression(
 
     amounts = ridge.shares(row, visible) * (values.to_numpy() - mean)
     strongest = _strongest(amounts, limit)
-    paths = [_path(snapshot, ridge.blocks, members, row, measured[each]) for each in strongest]
+    paths = [_path(snapshot, ridge.blocks, members, row, int(measured[each])) for each in strongest]
     nodes = members[measured[strongest]]
     drivers = _drivers(run, list(snapshot.ids[nodes]), list(snapshot.labels[nodes]), amounts[strongest])
     if signature.unit:

@@ -33,7 +33,7 @@ def measured_signatures(run: RunFiles) -> list[Measured]:
     return [each for each in found if len(each.table) >= _LEAST_MEASURED]
 
 
-def signed_statistics(tests: pd.DataFrame) -> "pd.Series[float]":
+def signed_statistics(tests: pd.DataFrame) -> pd.Series[float]:
     """The t; or in another tool's table that has none, the z of the p-value."""
     tests = tests.reindex(columns=["t", "log2_fold_change", "p_value"])
     return tests["t"].fillna(-np.sign(tests["log2_fold_change"]) * ndtri(tests["p_value"].clip(_LEAST_P) / 2))

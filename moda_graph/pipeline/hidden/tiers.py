@@ -41,7 +41,7 @@ def tiers_of(run: RunFiles, snapshot: Snapshot, family: str) -> list[Tier]:
     return tiers
 
 
-def _borrowed_block(name: str, table: pd.DataFrame, ids: "pd.Index[str]") -> Block:
+def _borrowed_block(name: str, table: pd.DataFrame, ids: pd.Index[str]) -> Block:
     """Like a table of the atlas, whose columns are another run's statistics. A molecule that it lacks is average."""
     centred = np.nan_to_num((table.set_index("id")[STATISTICS] - _AVERAGE).reindex(ids).to_numpy(np.float32))
     return Block(f"borrowed from {name}", BORROWED, centred)

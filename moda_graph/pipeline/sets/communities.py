@@ -79,7 +79,7 @@ def report_communities(
     run.record.communities_unlisted = int((distinct["grade"] == CHANGED).sum() - (listed["grade"] == CHANGED).sum())
 
 
-def _lists(cells: list[list[str]]) -> "pd.Series[list[str]]":
+def _lists(cells: list[list[str]]) -> pd.Series[list[str]]:
     return pd.Series(cells, dtype=object)
 
 

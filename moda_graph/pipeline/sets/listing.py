@@ -32,7 +32,7 @@ def without_repeats(sets: csr_array, tests: pd.DataFrame) -> pd.DataFrame:
     kept = kept[np.argsort(~is_mixed[kept], kind="stable")]
 
     def extends(mixed: int, others: Integers) -> Flags:
-        return np.asarray(says_the_same(kept[mixed], kept[others]) & (sizes[kept[others]] < sizes[kept[mixed]]))
+        return np.asarray(says_the_same(int(kept[mixed]), kept[others]) & (sizes[kept[others]] < sizes[kept[mixed]]))
 
     sizes = sizes_of(sets)
     return best.iloc[np.sort(kept[np.unique(representatives(sets[kept], share_of_smaller, 1, extends))])]
@@ -56,7 +56,7 @@ def _agreement(tests: pd.DataFrame, best: pd.DataFrame) -> Callable[[int, Intege
     return agrees
 
 
-def is_listed(distinct: pd.DataFrame) -> "pd.Series[bool]":
+def is_listed(distinct: pd.DataFrame) -> pd.Series[bool]:
     place = distinct.groupby(["contrast", "family", "grade"], dropna=False).cumcount()
     is_changed = (distinct["grade"] == CHANGED) & (place < _MOST_CHANGED)
     return (distinct["grade"] == FINDING) | is_changed | (np.arange(len(distinct)) < ALWAYS_LISTED)

@@ -29,7 +29,7 @@ _LEAST_IMPORTANCE_TO_LEAD = 0.75
 class Measurements:
     """Columns are the graph's nodes, and then any features that are no molecule but have a class."""
 
-    ids: "pd.Index[str]"  # per column
+    ids: pd.Index[str]  # per column
     labels: NDArray[np.object_]  # per column
     effects: pd.DataFrame  # the tested ones, with their `column` and `family`
     contrasts: Contrasts
@@ -66,7 +66,7 @@ class Measurements:
         )
         return tests.assign(moved=(either + np.where(tests["sign"] < 0, -net, net)) / 2)
 
-    def relative(self) -> "Measurements":
+    def relative(self) -> Measurements:
         """With a first test of how a set changed beyond the average molecule of each sample."""
 
         def relative(omic: Evidence) -> Evidence:
@@ -74,11 +74,11 @@ class Measurements:
 
         return replace(self, contrasts={name: list(map(relative, omics)) for name, omics in self.contrasts.items()})
 
-    def changes(self, contrast: str | None) -> "Changes":
+    def changes(self, contrast: str | None) -> Changes:
         return self._changes[contrast]
 
     @cached_property
-    def _changes(self) -> dict[str | None, "Changes"]:
+    def _changes(self) -> dict[str | None, Changes]:
         return {name: _changes(self.effects, name, len(self.ids)) for name in self.contrasts}
 
 

@@ -62,7 +62,8 @@ def _second_test(role: Role, judged: Judged, signatures: Signatures) -> tuple[Fl
     targets, is_known = csr_array(judged.targets[:, nodes]), ~np.isnan(values)
     measured = targets.astype(bool).astype(np.float32) @ is_known.astype(np.float32)
     if role.is_adjusted:
-        z = np.abs(judged.activity) / np.sqrt(variance_inflation(measured, is_known.sum(axis=0)))
+        inflation = variance_inflation(measured, is_known.sum(axis=0, dtype=float))
+        z = np.abs(judged.activity) / np.sqrt(inflation)
     else:
         z = stands_out(targets, values)[1] * np.sign(judged.activity)
     is_tested = (measured >= LEAST_MEASUREMENTS) & ~np.isnan(judged.evidence)

@@ -20,7 +20,7 @@ class Regulons(NamedTuple):
     targets: csr_array  # regulators x the snapshot's nodes
 
     @classmethod
-    def of(cls, snapshot: Snapshot, link_type: str, sign: pl.Expr) -> "Regulons":
+    def of(cls, snapshot: Snapshot, link_type: str, sign: pl.Expr) -> Regulons:
         """The nodes with enough targets by this type of link."""
         links = snapshot.tables.links.filter(pl.col("type") == link_type, pl.col("source") != pl.col("target"))
         ends, size = (links["source"].to_numpy(), links["target"].to_numpy()), snapshot.tables.nodes.height

@@ -23,7 +23,7 @@ class Signatures:
     values: Floats  # rows x signatures
 
     @classmethod
-    def of(cls, snapshot: Snapshot, family: str, mapping: pd.DataFrame, values: pd.DataFrame) -> "Signatures":
+    def of(cls, snapshot: Snapshot, family: str, mapping: pd.DataFrame, values: pd.DataFrame) -> Signatures:
         """`mapping` has each `feature`, its `id` or none, and its `position` among the rows of `values`."""
         nodes = snapshot.ids.get_indexer(pd.Index(mapping["id"], dtype=object)).astype(np.int64)
         rows = values.to_numpy(float)[mapping["position"].to_numpy()]

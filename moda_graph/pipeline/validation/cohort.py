@@ -28,7 +28,7 @@ class Patients:
 
     values: pd.DataFrame
     classes: Integers
-    names: "pd.Index[str]"
+    names: pd.Index[str]
 
 
 @dataclass(frozen=True)

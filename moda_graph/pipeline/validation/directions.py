@@ -55,7 +55,7 @@ def directions(
     return table[[*table.columns.drop(["t", "p_value", "fdr"]), "p_value", "fdr"]].reset_index(drop=True)
 
 
-def _predicted(run: RunFiles, cases: Sequence[str], references: Sequence[str]) -> "pd.Series[float]":
+def _predicted(run: RunFiles, cases: Sequence[str], references: Sequence[str]) -> pd.Series[float]:
     """Each hidden molecule's t, as the mean over the run's contrasts between these groups, whichever way round."""
     hidden = run.optional_table("hidden")
     signs = {

@@ -167,7 +167,7 @@ def _within(
     return trial
 
 
-def _baselines(ours: Cohort, classes: Classes, common: "pd.Index[str]", size: int, seed: int) -> Panels:
+def _baselines(ours: Cohort, classes: Classes, common: pd.Index[str], size: int, seed: int) -> Panels:
     """Picked on the discovery cohort alone, among the molecules that the other one can detect."""
     known = ours.patients(classes)
     picks = baseline_panels(known.values[common].to_numpy(), known.classes, size, seed) if len(common) else {}
@@ -175,7 +175,7 @@ def _baselines(ours: Cohort, classes: Classes, common: "pd.Index[str]", size: in
 
 
 def _judge(
-    trial: Trial, panels: Panels, pool: "pd.Index[str]", seed: int, predict: Callable[[list[str]], Floats]
+    trial: Trial, panels: Panels, pool: pd.Index[str], seed: int, predict: Callable[[list[str]], Floats]
 ) -> None:
     size, rng = len(next(iter(panels.values()))), np.random.default_rng(seed)
     trial.sizes = {name: len(ids) for name, ids in panels.items()} | {RANDOM: size}

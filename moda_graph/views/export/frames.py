@@ -34,7 +34,7 @@ def type_names(frame: pl.DataFrame, *without: str) -> dict[str, str]:
     return {name: _TYPE_NAMES.get(dtype, "string") for name, dtype in frame.schema.items() if name not in without}
 
 
-def _series(name: str, column: "pd.Series[Any]") -> pl.Series:
+def _series(name: str, column: pd.Series[Any]) -> pl.Series:
     if column.dtype.kind in "bif":
         return pl.Series(name, column.to_numpy(), nan_to_null=True)
     values = column.to_numpy(object, copy=True)

@@ -63,7 +63,7 @@ def _details(results: Results) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _side_by_side(communities: dict[int, pd.DataFrame], homes: "pd.Series[int]") -> pd.DataFrame:
+def _side_by_side(communities: dict[int, pd.DataFrame], homes: pd.Series[int]) -> pd.DataFrame:
     sizes = [len(each) for each in communities.values()]
     row, column = np.divmod(np.repeat(np.arange(len(sizes)), sizes), int(np.ceil(np.sqrt(len(sizes)))))
     nodes = pd.concat(communities.values(), ignore_index=True).assign(community=np.repeat(list(communities), sizes))

@@ -37,7 +37,7 @@ def attributes(run: RunFiles) -> dict[str, Any]:
     }
 
 
-def to_pyg(run: RunFiles) -> "Data":
+def to_pyg(run: RunFiles) -> Data:
     """Those attributes, with tensors for arrays."""
     from moda_models.gnn.model import Data
 

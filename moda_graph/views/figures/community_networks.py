@@ -40,7 +40,7 @@ def networks(results: Results) -> Iterator[Figure]:
         yield Figure(f"community-{row['community']}", title, _CAPTION, table, size, _draw, places_axes=True)
 
 
-def _targets(members: "pd.Series[str]", links: pd.DataFrame) -> "pd.Series[list[str]]":
+def _targets(members: pd.Series[str], links: pd.DataFrame) -> pd.Series[list[str]]:
     linked: dict[str, set[str]] = {each: set() for each in members}
     for source, target in zip(links["source"], links["target"], strict=True):
         linked[source].add(target)

@@ -25,7 +25,7 @@ def enrich(members: Integers, membership: csr_array, kinds: Integers) -> pd.Data
     for kind, drawn in zip(*np.unique(kinds[members], return_counts=True), strict=True):
         in_pool = annotated & (kinds == kind)
         inside = (in_pool @ membership)[tested].astype(float)
-        chances = _convolve(chances, _hypergeometric(int(in_pool.sum()), inside[hit], drawn))
+        chances = _convolve(chances, _hypergeometric(int(in_pool.sum()), inside[hit], int(drawn)))
         expected += drawn * inside / in_pool.sum()
     p_values[hit] = np.minimum((chances * (np.arange(chances.shape[1]) >= found[hit, None])).sum(axis=1), 1)
     columns = {"overlap": found, "expected": expected, "pathway_size": sizes[tested].astype(int), "p_value": p_values}

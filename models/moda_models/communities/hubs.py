@@ -9,7 +9,7 @@ _STANDING_IN = 5
 _PRICE_OF_ANOTHER = 3
 
 
-def giving_hubs(communities: pd.DataFrame, families: "pd.Series[str]") -> pd.DataFrame:
+def giving_hubs(communities: pd.DataFrame, families: pd.Series[str]) -> pd.DataFrame:
     """The findings; and for a family of molecules that leads none of them, the best communities that `changed`.
 
     `families` gives each `leading` molecule's family, by its id.

@@ -17,7 +17,7 @@ class CommunitySettings(BaseModel, frozen=True, extra="forbid"):
     max_hubs: int = Field(60, ge=1)
     hub_score: float = Field(0.9, ge=0, le=1)
 
-    def finds_as(self, other: "CommunitySettings | None") -> bool:
+    def finds_as(self, other: CommunitySettings | None) -> bool:
         """Whether the same data give the same communities and grades under both, whatever the model learned."""
         deciding = {"weights", "clique_size", "max_size", "alpha", "permutations"}
         is_same = other is not None and self.model_dump(include=deciding) == other.model_dump(include=deciding)

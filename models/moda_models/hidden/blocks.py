@@ -26,7 +26,7 @@ class Block:
     def is_dense(self) -> bool:
         return isinstance(self.features, np.ndarray)
 
-    def weighted(self, factor: float) -> "Block":
+    def weighted(self, factor: float) -> Block:
         """With every dot product multiplied by this."""
         return Block(self.name, self.basis, self.features * np.float32(np.sqrt(factor)))
 

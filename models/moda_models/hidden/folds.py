@@ -21,7 +21,7 @@ class Folds:
     numbers: Integers
 
     @classmethod
-    def deal(cls, measured: int, random_seed: int) -> "Folds":
+    def deal(cls, measured: int, random_seed: int) -> Folds:
         return cls(np.random.default_rng(random_seed).permutation(measured) % FOLDS)
 
     @property

@@ -118,7 +118,7 @@ class Comparison:
         return orthonormal_basis(self.nuisance)
 
     def _adjusted(self, columns: Floats) -> Floats:
-        return columns - self._basis @ (self._basis.T @ columns)
+        return np.asarray(columns - self._basis @ (self._basis.T @ columns))
 
     @cached_property
     def _scaled_residuals(self) -> Floats:

@@ -50,6 +50,6 @@ def strongest(effects: pd.DataFrame, per: str | list[str] = "id") -> pd.DataFram
     return tested.iloc[order].drop_duplicates(per)
 
 
-def direction_words(signs: "pd.Series[float] | Floats") -> np.ndarray:
+def direction_words(signs: pd.Series[float] | Floats) -> np.ndarray:
     """`up` or `down`, and None where there is no sign."""
     return np.select([signs > 0, signs < 0], ["up", "down"], None)  # type: ignore[call-overload,no-any-return]

@@ -38,7 +38,7 @@ def forest_importance(features: Floats, response: Floats, weights: Floats, trees
     counts = np.diff([*range(0, trees, _TREES_PER_TASK), trees])
     seeds = np.random.SeedSequence(random_seed).generate_state(len(counts))
     threads = Parallel(-1 if len(features) >= _LEAST_SAMPLES_FOR_THREADS else 1, require="sharedmem")
-    importance: Floats = np.sum(threads(map(delayed(grow), counts, seeds)), axis=0).clip(0)
+    importance: Floats = np.sum(threads(map(delayed(grow), counts, seeds, strict=True)), axis=0).clip(0)
     return importance / (importance.sum() or 1)
 
 
@@ -79,7 +79,7 @@ def _screened(features: Floats, centred_response: Floats) -> Integers:
     """LASSO keeps fewer features than there are samples, so it is fitted on those most correlated with the response."""
     closeness = np.abs(centred_response @ features)
     candidates = np.flatnonzero(closeness >= np.sort(closeness)[-_SCREENED:][0])
-    return candidates[np.argsort(-closeness[candidates], kind="stable")[:_SCREENED]]
+    return np.asarray(candidates[np.argsort(-closeness[candidates], kind="stable")[:_SCREENED]])
 
 
 def _path(features: Floats, response: Floats, penalties: Floats) -> Floats:

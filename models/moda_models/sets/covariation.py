@@ -140,4 +140,4 @@ def _pooled_p_values(
 
 
 def _without(columns: Floats, basis: Floats) -> Floats:
-    return columns - basis @ (basis.T @ columns)
+    return np.asarray(columns - basis @ (basis.T @ columns))

@@ -22,7 +22,7 @@ class Changes(NamedTuple):
     reference: Singles  # the measured genes that centres, scales and trends are taken from
 
     @classmethod
-    def of(cls, values: Floats, is_reference: Flags, limit: float) -> "Changes":
+    def of(cls, values: Floats, is_reference: Flags, limit: float) -> Changes:
         """The values about their mean, levelling off at `limit` times their mean size. NaN is not measured."""
         given = _shared(~np.isnan(values))
         known, counted = np.where(given, values, 0), given & is_reference[:, None]

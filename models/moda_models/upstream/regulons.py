@@ -42,8 +42,10 @@ def standard_errors(squared_weights: Singles | csr_array, measured: Singles) -> 
 def in_blocks(score: Callable[[Floats], Scores], values: Floats) -> Scores:
     """A few signatures at a time, which bounds the memory."""
     blocks = [score(np.ascontiguousarray(values[:, part])) for part in column_blocks(*values.shape)]
-    return Scores(*(np.hstack(each, dtype=float) for each in zip(*blocks, strict=True)))
+    activity, evidence = (np.asarray(np.hstack(each), float) for each in zip(*blocks, strict=True))
+    return Scores(activity, evidence)
 
 
 def where_judged(activity: Singles, evidence: Floats, targets_given: Singles) -> Scores:
-    return Scores(*(np.where(targets_given >= FEWEST_TARGETS, each, np.nan) for each in (activity, evidence)))
+    is_judged = targets_given >= FEWEST_TARGETS
+    return Scores(np.where(is_judged, activity, np.nan), np.where(is_judged, evidence, np.nan))
