@@ -66,6 +66,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isin
 ANY_CASE = BeforeValidator(lambda text: text.lower().replace("ize", "ise") if isinstance(text, str) else text)
 Scale = Annotated[Literal["counts", "linear", "log2", "log10", "log_ratio", "standardised"], ANY_CASE]
 NumbersAre = Annotated[Literal["entrez", "chebi", "pubchem"] | None, ANY_CASE]
+Species = Annotated[Literal["human", "mouse"] | None, ANY_CASE]
 # A run's record may be shared, so it holds a checksum in place of names of samples or patients.
 _PrivateNames = Annotated[
     Names, PlainSerializer(lambda names: hashlib.sha256(json.dumps(names).encode()).hexdigest(), when_used="json")
@@ -81,6 +82,7 @@ _OVERRULING = (
     "contrast_column",
     "filtered",
     "classes",
+    "species",
 )
 
 
@@ -160,6 +162,7 @@ class Identifiers(_Section):
     id_table: Input | None = None
     map: dict[str, str] = {}
     classes: Names | None = None
+    species: Species = None
 
 
 class Omic(Identifiers):
