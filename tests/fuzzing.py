@@ -24,6 +24,7 @@ def _served(key, *ends):
 SOURCES = {
     "hgnc": {"hgnc/genes.txt": OPEN["hgnc_complete_set.txt"], "hgnc/withdrawn.txt": OPEN["withdrawn.txt"] + "HGNC:9\tMerged/Split\tGONE\tHGNC:1|AAA|Approved\n"},
     "ncbi_gene": _served("ncbi_gene", "gene_info.gz"),
+    "mgi": _served("mgi", "HOM_MouseHumanSequence.rpt"),
     "mirtarbase": _served("mirbase", "hsa.gff3", "mirna_mature.txt") | _served("mirtarbase", "SE_WR.csv"),
     "kegg": _served("kegg", *LICENSED.keys() - {"download.php"}),
     "kegg classes": _served("kegg", "br08901/json", "list/pathway/hsa", "link/pathway/hsa"),

@@ -229,7 +229,19 @@ def drug(name, number, gene, action="", affinity="", mechanism=True, **cells):
 HURI = "ENSG00000000001\tENSG00000000002\n"
 MITAB = "#uidA uidB altA altB aliasA aliasB pmids taxa taxb sourcedb Negative edgetype\nuniprotkb:P00001 uniprotkb:P00002 - - - - - taxid:9606 taxid:9606 - false X\n"
 # By the end of the address.
+
+
+def mgi(*families):
+    """Each family is a mouse gene's symbol and number, and the numbers of its human orthologues in HGNC."""
+    rows = [("DB Class Key", "NCBI Taxon ID", "Symbol", "EntrezGene ID", "Mouse MGI ID", "HGNC ID", "SWISS_PROT IDs")]
+    for symbol, number, *humans in families:
+        rows.append((number, 10090, symbol, 20000 + number, f"MGI:{number}", "", f"Q{number:05}"))
+        rows += [(number, 9606, f"H{each}", 100 + each, "", f"HGNC:{each}", "") for each in humans]
+    return tsv(*rows)
+
+
 OPEN = {
+    "HOM_MouseHumanSequence.rpt": mgi(("Aaa1", 1, 1)),
     "hgnc_complete_set.txt": HGNC,
     "withdrawn.txt": "HGNC_ID\tSTATUS\tWITHDRAWN_SYMBOL\tMERGED\n",
     "gene_info.gz": "#tax_id\tGeneID\tdbXrefs\tmap_location\n9606\t102\tHGNC:HGNC:2\t1p1\n",

@@ -45,7 +45,7 @@ def test_fetch_then_build_gives_a_full_graph_from_open_sources_alone(site, tmp_p
     )
     assert not [path for path, *_ in site.calls if "kegg" in path or "brenda" in path]
     built, totals = moda("build")
-    assert len(built) == 17 and all(kind in totals for kind in ("enzyme", "gene", "metabolite", "mirna", "protein"))
+    assert len(built) == 18 and all(kind in totals for kind in ("enzyme", "gene", "metabolite", "mirna", "protein"))
     listed, _ = moda("sources")
     assert (listed["huri"]["status"], listed["huri"]["version"], listed["kegg"]["status"]) == (
         "in graph",

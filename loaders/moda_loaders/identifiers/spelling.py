@@ -24,8 +24,9 @@ def _curie(text: pl.Expr, pattern: str, prefix: str) -> pl.Expr:
 
 
 def gene_curie(text: pl.Expr) -> pl.Expr:
-    """The CURIE of an HGNC, Entrez, Ensembl or UniProt id, without version or isoform; null for anything else."""
+    """The CURIE of an HGNC, MGI, Entrez, Ensembl or UniProt id, without version or isoform; else null."""
     return pl.coalesce(
+        _curie(text, r"MGI:(\d+)", "mgi:"),
         _curie(text, r"HGNC:(\d+)", "hgnc:"),
         _curie(text, r"(?:NCBIGENE:|ENTREZ:|HSA:)?(\d+)(?:\.0)?", "ncbigene:"),
         _curie(text, r"(?:ENSEMBL:)?(ENSG\d{11})(?:\.\d+)?", "ensembl:"),

@@ -21,6 +21,7 @@ from moda_loaders.knowledge.huri import Huri
 from moda_loaders.knowledge.irefindex import Irefindex
 from moda_loaders.knowledge.kegg import Kegg
 from moda_loaders.knowledge.metabolite_classes import MetaboliteClasses, Refmet
+from moda_loaders.knowledge.mgi import Mgi
 from moda_loaders.knowledge.mirbase import Mirbase
 from moda_loaders.knowledge.mirtarbase import Mirtarbase
 from moda_loaders.knowledge.ncbi_gene import NcbiGene
@@ -35,6 +36,7 @@ from moda_loaders.settings import Settings, read_toml, validate
 SOURCES: dict[str, type[Source]] = {
     "hgnc": Hgnc,
     "ncbi_gene": NcbiGene,
+    "mgi": Mgi,
     "mirbase": Mirbase,
     "kegg": Kegg,
     "hmdb": Hmdb,
