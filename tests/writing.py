@@ -11,6 +11,10 @@ from moda_graph import Study
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.knowledge.build import build_graph
 from moda_loaders.knowledge.registry import read_graph_file
+from moda_loaders.omics.annotations import feature_columns
+from moda_loaders.omics.features import identify
+from moda_loaders.omics.inputs import open_table
+from moda_loaders.omics.study_file import Identifiers
 from moda_loaders.schema import FAMILY_OF_KIND
 
 AWKWARD = ("</script><b>", "=1+1", "x'}) DETACH DELETE m //", "{=1+1}", "<r>$a_b$ & {{7*7}}</r>")
@@ -35,6 +39,12 @@ def build(folder, files, sections=None):
 
 def resolver_of(graph):
     return Resolver(lambda family: graph.molecules.filter(pl.col("kind").replace(FAMILY_OF_KIND) == family))
+
+
+def mapping_of(resolver, columns, family="gene", **settings):
+    settings = Identifiers(**settings)
+    features = feature_columns(open_table(pd.DataFrame(columns).astype(str), "test"), settings)
+    return identify(features, settings, family, resolver, "test")
 
 
 def ids_of(graph, family, *values):

@@ -8,9 +8,15 @@ import polars as pl
 from moda_graph.pipeline.snapshot import snapshot_of
 from moda_graph.stores.store import Store
 from moda_loaders.errors import InputError, some_of, suggest
+from moda_loaders.identifiers.orthologues import orthologues_of
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.omics.species import refuse_rodent_symbols
+from moda_loaders.omics.annotations import Role
+from moda_loaders.omics.species import MOUSE, is_human_among_mouse, is_mouse, refuse_rodent_symbols
+from moda_loaders.omics.species_signs import signs_of
+from moda_loaders.omics.study_file import Species
 from moda_loaders.schema import family_of_id
+
+_THE_LIST = pl.lit("the list")
 
 
 def resolver_for(store: Store) -> Resolver:
@@ -26,12 +32,13 @@ def connected_ids(resolver: Resolver, ids: Iterable[str]) -> set[str]:
     return wanted & {each for family in families for each in resolver.molecules(family).filter(has_edges)["id"]}
 
 
-def map_mixed(resolver: Resolver, features: Sequence[str], origin: str = "The list of molecules") -> pd.DataFrame:
-    """As `identify`, for a list of any kinds of molecule."""
-    answers = resolver.resolve_mixed(features)
-    rows = pl.DataFrame({"value": features}, {"value": pl.String}).with_row_index("position")
-    rows = rows.join(answers, on="value", how="left").sort("position", "id")
-    refuse_rodent_symbols(rows.filter(pl.col("id").str.starts_with("hgnc:"))["value"], origin)
+def map_mixed(
+    resolver: Resolver, features: Sequence[str], origin: str = "The list of molecules", *, species: Species = None
+) -> pd.DataFrame:
+    """As `identify`, for a list of any kinds of molecule. Without `species`, its genes say whose they are."""
+    entries = pl.DataFrame({"value": features}, {"value": pl.String})
+    answers, of_mouse = _mixed_answers(resolver, entries["value"], species, origin)
+    rows = entries.with_row_index("position").join(answers, on="value", how="left").sort("position", "id")
     names = resolver.labels({family_of_id(each) for each in rows["id"].drop_nulls()})
     return (
         rows.join(names, on="id", how="left", maintain_order="left")
@@ -40,12 +47,39 @@ def map_mixed(resolver: Resolver, features: Sequence[str], origin: str = "The li
             feature="value",
             id="id",
             name="name",
-            matched_by=pl.when(pl.col("id").is_not_null()).then(pl.lit("the list")),
+            matched_by=pl.when(pl.col("id").is_not_null()).then("matched_by"),
             reason="reason",
             candidates=pl.col("candidates").list.join(" "),
+            species=pl.lit(MOUSE if of_mouse else None, pl.String),
         )
         .to_pandas()
     )
+
+
+def _mixed_answers(resolver: Resolver, values: pl.Series, stated: Species, origin: str) -> tuple[pl.DataFrame, bool]:
+    """The resolver's answers, and whether the genes are a mouse's. A list may name some genes of the other species."""
+    answers = resolver.resolve_mixed(values).with_columns(matched_by=_THE_LIST)
+    is_gene = pl.col("id").str.starts_with("hgnc:")
+    others = answers.filter(~is_gene)["value"]
+    genes = values.filter(~values.is_in(others.implode())).unique(maintain_order=True)
+    if genes.is_empty() and stated != MOUSE:
+        return answers, False
+    signs = signs_of(genes.to_frame(f"{Role.NAME} list"), "gene", resolver)
+    of_mouse = is_mouse(signs, stated, "gene", resolver, origin)
+    if of_mouse:
+        human = genes.gather(signs.rows.filter(is_human_among_mouse(signs))["position"])
+        mouse = values.filter(~values.is_in(human.implode()))
+    else:
+        if stated is None:
+            refuse_rodent_symbols(answers.filter(is_gene)["value"], origin, resolver)
+        mouse = genes.gather(signs.rows.filter("mouse_symbol_only", "rodent_symbol")["position"])
+    if mouse.is_empty():
+        return answers, of_mouse
+    orthologues = orthologues_of(resolver)
+    # Met and Tyr are mouse genes too, and amino acids only beside other metabolites.
+    amino_acids = not others.is_in(orthologues.genes["symbol"].implode()).all()
+    found = orthologues.resolver.resolve_mixed(mouse, amino_acids=amino_acids).with_columns(matched_by=_THE_LIST)
+    return pl.concat([answers.join(found, on="value", how="anti"), orthologues.in_human(found)]), of_mouse
 
 
 def one_molecule(store: Store, text: str) -> str:

@@ -12,6 +12,7 @@ SEVERAL_ORTHOLOGUES = "several human orthologues"
 SHARED_ORTHOLOGUE = "several mouse genes share its human orthologue"
 NO_ORTHOLOGUE = "no known human orthologue"
 
+_HOW = " (mouse orthologue)"
 _PREFIX = "mouse:"
 _ONE_TO_ONE, _ONE_TO_MANY, _MANY_TO_ONE = "one-to-one", "one-to-many", "many-to-one"
 _REASONS = {_ONE_TO_ONE: None, _ONE_TO_MANY: SEVERAL_ORTHOLOGUES, _MANY_TO_ONE: SHARED_ORTHOLOGUE}
@@ -31,7 +32,8 @@ def orthologue_xref(symbol: pl.Expr, ids: pl.Expr, *, human_genes: pl.Expr, mous
 
 
 class Orthologues:
-    """The mouse genes of a graph. `resolver` is the graph's own, but with these for its genes."""
+    """The mouse genes of a graph. `resolver` is the graph's own, but with these for its genes, and `approved` the
+    graph's own without the aliases that a mouse's symbol might match."""
 
     def __init__(self, human: Resolver) -> None:
         xrefs = human.molecules("gene").select("id", "xrefs").explode("xrefs")
@@ -52,6 +54,9 @@ class Orthologues:
         self.resolver = Resolver(
             lambda family: conform(self.genes, MOLECULES) if family == "gene" else human.molecules(family)
         )
+        self.approved = Resolver(
+            lambda family: conform(human.molecules(family).drop("other_names", "synonyms"), MOLECULES)
+        )
 
     def in_human(self, answers: pl.DataFrame) -> pl.DataFrame:
         """`answers` with human genes for the mouse genes in `id` and `candidates`. Only one to one is a match."""
@@ -68,6 +73,7 @@ class Orthologues:
             .agg(disputed=pl.col("humans").unique().sort())
         )
         is_sure = pl.col("doubt").is_null()
+        how = pl.col("matched_by") + pl.when(pl.col("humans").is_null()).then(pl.lit("")).otherwise(pl.lit(_HOW))
         return (
             rows.join(genes, on="id", how="left", maintain_order="left")
             .join(candidates, on="row", how="left", maintain_order="left")
@@ -76,6 +82,7 @@ class Orthologues:
                 reason=pl.coalesce("doubt", pl.col("reason").replace(UNKNOWN, NO_ORTHOLOGUE)),
                 candidates=pl.when(is_sure).then(pl.coalesce("disputed", "candidates")).otherwise("humans"),
             )
+            .with_columns(matched_by=pl.when(pl.col("id").is_not_null()).then(how))
             .select(answers.columns)
         )
 

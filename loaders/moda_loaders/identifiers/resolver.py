@@ -14,7 +14,7 @@ UNKNOWN = "unknown identifier"
 AMBIGUOUS = "ambiguous"
 DATE = "spreadsheet date"
 
-_Spelling = Literal["curie", "name", "exact name"]
+_Spelling = Literal["curie", "name", "exact name", "R name"]
 _VALUE = pl.col("value")
 _ANSWERS = pl.Schema({"value": pl.String(), "id": pl.String(), "reason": pl.String(), "candidates": pl.List(pl.String)})
 _AMINO_ACIDS = [each.abbreviations[0] for each in USUAL_COMPOUNDS if each.panel == "amino acid"]
@@ -28,6 +28,7 @@ _CURIE = {
 _COLUMNS: dict[tuple[Family, _Spelling], tuple[str, ...]] = {
     ("gene", "curie"): ("id", "xrefs"),
     ("gene", "name"): ("symbol", "other_names", "synonyms"),
+    ("gene", "R name"): ("symbol", "other_names"),
     ("metabolite", "curie"): ("id", "xrefs"),
     ("metabolite", "name"): ("name", "other_names", "synonyms"),
     ("enzyme", "curie"): ("id",),
@@ -56,14 +57,14 @@ class Resolver:
 
         A measurement of a miRNA precursor speaks for all its mature forms, so with `measured` a precursor has a
         row for each. An interaction belongs to one form only, so otherwise such a precursor is ambiguous. With
-        `measured`, a metabolite's name is also read as laboratories write it.
+        `measured`, a metabolite's name is also read as laboratories write it, and a gene's as R does.
         """
         pending = pl.Series("value", values, pl.String).drop_nulls().unique(maintain_order=True).to_frame()
         dated = spelling.is_spreadsheet_date(_VALUE.str.strip_chars()) & (family == "gene")
         answers = [pending.filter(dated).with_columns(reason=pl.lit(DATE))]
         pending = pending.filter(~dated)
         for how in (how for owner, how in _COLUMNS if owner == family):
-            if pending.is_empty():
+            if pending.is_empty() or (how == "R name" and not measured):
                 break
             if (family, how, measured) == ("metabolite", "name", True):
                 answers.append(self._reported(pending["value"]))
@@ -86,17 +87,17 @@ class Resolver:
         keyed = names.with_columns(key=_key(_VALUE.str.strip_chars(), family, "name"))
         return keyed.join(self._entries_of(family, "name"), on="key").select("value", "id").unique()
 
-    def resolve_mixed(self, values: Iterable[str]) -> pl.DataFrame:
+    def resolve_mixed(self, values: Iterable[str], *, amino_acids: bool = True) -> pl.DataFrame:
         """As `resolve`, for measurements of any family, each told by its form. A name is a gene's before it is a
-        metabolite's, but Met is methionine where MET is a gene."""
+        metabolite's, but with `amino_acids` Met is methionine where MET is a gene."""
         family = (
             pl.when(spelling.metabolite_curie(_VALUE).is_not_null())
             .then(pl.lit("metabolite"))
             .when(spelling.enzyme_curie(_VALUE).is_not_null())
             .then(pl.lit("enzyme"))
-            .when(spelling.mirna_curie(_VALUE).is_not_null() | _VALUE.str.contains("^((?i)hsa-)|^(mi[rR]|let)-"))
+            .when(spelling.mirna_curie(_VALUE).is_not_null() | _VALUE.str.contains("^((?i)hsa[-.])|^(mi[rR]|let)-"))
             .then(pl.lit("mirna"))
-            .when(_VALUE.is_in(_AMINO_ACIDS))
+            .when(_VALUE.is_in(_AMINO_ACIDS) & amino_acids)
             .then(pl.lit("metabolite"))
             .otherwise(pl.lit("gene"))
         )
@@ -164,6 +165,8 @@ def _key(text: pl.Expr, family: Family, how: _Spelling) -> pl.Expr:
         return _CURIE[family](text)
     if family == "metabolite":
         return spelling.compound_key(text)
+    if how == "R name":
+        return spelling.r_name(text)
     if family == "mirna":
-        text = text.str.replace("(?i)^hsa-", "")
+        text = text.str.replace_all("[._]", "-").str.replace("(?i)^hsa-", "")
     return text if how == "exact name" else text.str.to_uppercase()

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from moda_loaders.schema import Family
+
 _GREEK = dict(zip("αβγδεω", ("alpha", "beta", "gamma", "delta", "epsilon", "omega"), strict=True))
 _PUNCTUATION = {"\u2032": "'", "\u2019": "'", "\u2013": "-", "\u2212": "-", "\u2010": "-", "[": "(", "]": ")"}
 _SAME_WORD = {
@@ -16,6 +18,7 @@ _SAME_WORD = {
 }
 HAND = r"(^|[ (-])(DL|L|D|\(\d?[RS]\)|\([+-]\))-"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_ENSEMBL = r"ENS[A-Z]*G\d{11}(?:\.\d+(?:_\d+)?)?"
 UNIPROT = r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2}"
 
 
@@ -29,7 +32,7 @@ def gene_curie(text: pl.Expr) -> pl.Expr:
         _curie(text, r"MGI:(\d+)", "mgi:"),
         _curie(text, r"HGNC:(\d+)", "hgnc:"),
         _curie(text, r"(?:NCBIGENE:|ENTREZ:|HSA:)?(\d+)(?:\.0)?", "ncbigene:"),
-        _curie(text, r"(?:ENSEMBL:)?(ENSG\d{11})(?:\.\d+)?", "ensembl:"),
+        _curie(text, r"(?:ENSEMBL:)?(ENSG\d{11})(?:\.\d+(?:_\d+)?)?", "ensembl:"),
         _curie(text, rf"(?:UNIPROT(?:KB)?:)?({UNIPROT})(?:-\d+|-PRO_\d+)?", "uniprot:"),
     )
 
@@ -53,6 +56,27 @@ def enzyme_curie(text: pl.Expr) -> pl.Expr:
 def mirna_curie(text: pl.Expr) -> pl.Expr:
     """The CURIE of a miRBase accession, mature or precursor; null for anything else."""
     return _curie(text, r"(?:MIRBASE:)?(MI(?:MAT)?\d{7})", "mirbase:")
+
+
+def identifiers_in(cell: pl.Expr, family: Family) -> pl.Expr:
+    """The list of identifiers in a cell, such as `sp|P04637|P53_HUMAN;Q9H3D4` or `GAPDH (2597)`."""
+    cell = cell.str.replace_all(r"\b(?:sp|tr)\|([^|;]+)\|[^;]*", "${1}")
+    cell = cell.str.replace_all(r"((?:C|HMDB|CHEBI:)\d{3,}) ?[, ] ?", "${1}|").str.replace_all(";|///", "|")
+    if family == "gene":
+        cell = (
+            cell.str.replace(r"^(\S+) ?\((\d+|ENS\S+)\)$", "${1}|${2}")
+            .str.replace(rf"^({_ENSEMBL})[_: -]([A-Za-z]\S*)$", "${1}|${2}")
+            .str.replace(rf"^(\S+)[_ -]({_ENSEMBL})$", "${1}|${2}")
+        )
+    if family == "mirna":
+        # One probe for several, as in hsa-miR-192-5p/215-5p.
+        cell = cell.str.replace_all(r" ?[/+] ?(\d|[a-z]\b)", "|miR-${1}").str.replace_all(r"[/+]", "|")
+    return cell.str.split("|")
+
+
+def r_name(symbol: pl.Expr) -> pl.Expr:
+    """A symbol in capitals, as R writes it in a heading: HLA.A, and X2310022B05RIK."""
+    return symbol.str.to_uppercase().str.replace_all(r"\W", ".").str.replace(r"^(\d)", "X${1}")
 
 
 def compound_key(name: pl.Expr) -> pl.Expr:

@@ -4,7 +4,7 @@ import polars as pl
 
 from moda_loaders.identifiers.lipids import is_lipid_shorthand
 from moda_loaders.identifiers.resolver import AMBIGUOUS, UNKNOWN, Resolver
-from moda_loaders.identifiers.spelling import HAND, handless_key, metabolite_curie
+from moda_loaders.identifiers.spelling import HAND, handless_key, identifiers_in, metabolite_curie
 from moda_loaders.omics.annotations import NUMBER, Role, role_and_heading
 from moda_loaders.schema import Family
 
@@ -97,12 +97,7 @@ def _count(votes: pl.DataFrame, family: Family, resolver: Resolver) -> pl.DataFr
 def _read_column(column: pl.Series, family: Family, resolver: Resolver, number_prefix: str) -> pl.DataFrame:
     """Each cell's molecule. A cell may list several identifiers, which count only if they agree."""
     cell = pl.col("cell")
-    listed = (
-        cell.str.replace_all(r"\b(?:sp|tr)\|([^|;]+)\|[^;]*", "${1}")
-        .str.replace_all(r"((?:C|HMDB|CHEBI:)\d{3,}) ?[, ] ?", "${1}|")
-        .str.replace_all(";|///", "|")
-        .str.split("|")
-    )
+    listed = identifiers_in(cell, family)
     cells = column.to_frame("cell").with_columns(position=pl.int_range(pl.len())).drop_nulls()
     if family == "metabolite":
         # A semicolon is part of the name in lipid shorthand, and inside brackets.
@@ -120,9 +115,11 @@ def _read_column(column: pl.Series, family: Family, resolver: Resolver, number_p
     is_known = pl.col("ids").list.len() > 0
     known = per_value.filter(is_known).unique(["position", "ids"])
     agreed = known.filter(pl.len().over("position") == 1)
-    if family == "metabolite":
+    if family in ("metabolite", "mirna"):
         # Beside a name that is not known, a known one is only one of the feature's candidates.
         is_name = metabolite_curie(pl.col("value")).is_null() & (pl.col("value") != "")
+        if family == "mirna":
+            is_name = pl.col("value").str.contains(r"(?i)(mir|let)[-._]")
         doubted = per_value.filter((is_name & ~is_known).any().over("position"), is_known, is_name)
         agreed = agreed.join(doubted, on="position", how="anti")
     disputed = (

@@ -1,101 +1,125 @@
-"""Features of another species, whose genes would pass for human ones by name."""
+"""Which species a table is read as, and its features of another, whose genes would pass by name."""
 
 import polars as pl
 
 from moda_loaders.errors import InputError
-from moda_loaders.identifiers.resolver import UNKNOWN, Resolver
-from moda_loaders.identifiers.spelling import UNIPROT, gene_curie, is_rodent_symbol
-from moda_loaders.omics.annotations import LABEL, Role, role_and_heading
+from moda_loaders.identifiers.orthologues import orthologues_of
+from moda_loaders.identifiers.resolver import Resolver
+from moda_loaders.identifiers.spelling import is_rodent_symbol
+from moda_loaders.omics.annotations import LABEL
+from moda_loaders.omics.species_signs import FEWEST_TO_JUDGE, FOREIGN_IDS, RAT_IDS, Signs
+from moda_loaders.omics.study_file import Species
 from moda_loaders.schema import Family
 
+MOUSE = "mouse"
 OTHER_SPECIES = "not human"
+NOT_MOUSE = "not mouse"
 CONTAMINANT = "a decoy or contaminant"
 FOREIGN_ACCESSION = "an accession that no human gene has"
 
-_HUMAN = r"(?i)_HUMAN\b|homo sapiens|^human$|OX=9606\b|^9606$"
-_CONTAMINANT = r"(?i)(^|[;| ])(con|rev|contam|cont|crap|decoy)(__|[_-](sp\||tr\||[A-Z]\d[A-Z\d]{3}\d))"
-_ENTRY_NAME = r"[A-Z\d]{1,10}_[A-Z\d]{3,5}"
-_FOREIGN_IDS = (
-    r"\bENS[A-Z]{3,4}[GTP]\d{11}|^MGI:\d|^FBgn\d|^WBGene\d|^(mmu|rno|bta|ssc|dre|cel|dme|gga)[-.](mi[rR]|let)"
-    r"|(?i:\drik$|^(gm\d{4,}|olfr\d+|trp53\w*|h2-[a-z]{1,2}\d?)$)|^Gm\d+$|^(si|zgc):"
-)
-_FEWEST_TO_JUDGE = 3
+_ADD_MGI = "the graph lacks their orthologues: run `moda fetch mgi` or add `mgi` to graph.toml, and then `moda build`."
+_ONLY_TWO = "MODA reads human and mouse data only: replace another species' features with their human orthologues."
 
 
-def foreign_rows(columns: pl.DataFrame, family: Family, resolver: Resolver) -> pl.DataFrame:
+def is_mouse(signs: Signs, stated: Species, family: Family, resolver: Resolver, origin: str) -> bool:
+    """Whether these are a mouse's features. A statement settles a doubt, but does not stand against proof."""
+    has_orthologues = family != "gene" or orthologues_of(resolver).genes.height > 0
+    if stated is None:
+        return has_orthologues and signs.suggest_mouse
+    if stated == MOUSE and not has_orthologues:
+        raise InputError(f"{origin}: these are a mouse's genes, but {_ADD_MGI}")
+    if stated == MOUSE and signs.prove_another_species:
+        raise InputError(f"{origin}: `species` says mouse, but the identifiers are another species'. {_ONLY_TWO}")
+    if signs.prove_human if stated == MOUSE else signs.prove_mouse:
+        other = "human" if stated == MOUSE else "a mouse's"
+        raise InputError(f"{origin}: `species` says {stated}, but the identifiers are {other}; remove `species`.")
+    return stated == MOUSE
+
+
+def not_human(signs: Signs, stated: Species) -> pl.DataFrame:
     """The `position` and `reason` of each feature that is not a human molecule, whatever its name may find."""
-    if family == "metabolite":
-        return pl.DataFrame(schema={"position": pl.Int64, "reason": pl.String, "final": pl.Boolean})
-    signs = pl.concat(_signs(column, family, resolver) for column in columns)
-    rows = signs.group_by("position").agg(pl.all().any())
+    is_case_excused = stated == "human" and signs.is_in_rodent_case
     reason = (
-        pl.when("foreign")
+        pl.when(pl.col("says_mouse") | pl.col("other"))
         .then(pl.lit(OTHER_SPECIES))
         .when("contaminant")
         .then(pl.lit(CONTAMINANT))
-        .when("human")
+        # An id of a human gene outweighs the way that its symbol is written.
+        .when("human_id")
         .then(None)
-        .when("rodent_symbol")
+        .when(pl.col("rodent_symbol") & (pl.col("mouse_symbol_only") | (not is_case_excused)))
         .then(pl.lit(OTHER_SPECIES))
         .when("unknown_accession")
         .then(pl.lit(FOREIGN_ACCESSION))
     )
-    return rows.select("position", reason=reason, final=True).drop_nulls("reason")
+    return _verdicts(signs, reason)
 
 
-def _signs(column: pl.Series, family: Family, resolver: Resolver) -> pl.DataFrame:
-    """What one column's cells say about species."""
-    role, heading = role_and_heading(column.name)
-    cell = pl.col("cell")
-    cells = column.to_frame("cell").with_columns(position=pl.int_range(pl.len())).drop_nulls()
-    stated = [cell.str.extract_all(rf"\|{_ENTRY_NAME}\b|OS=[A-Z][a-z]+ [a-z]+")]
-    if role == Role.SPECIES:
-        is_species = any(word in heading.lower() for word in ("organism", "species"))
-        stated.append(cell.str.extract_all(r"[^;|]+" if is_species else rf"^{_ENTRY_NAME}$"))
-    else:
-        stated.append(cell.str.extract_all(r"\b[A-Z\d]{1,10}_(?:BOVIN|MOUSE|RAT|PIG|YEAST|ECOLI|CHICK|HORSE|RABIT)\b"))
-    says_other = pl.concat_list(stated).list.eval(~pl.element().str.contains(_HUMAN)).list.any()
-    is_identifier = role in (Role.ID, Role.NAME)
-    is_gene = is_identifier and family == "gene"
-    # An id of a human gene outweighs the way that its symbol is written.
-    first_id = gene_curie(cell.str.extract(r"^(?:(?:sp|tr)\|)?([^;| ]+)"))
-    cells = cells.with_columns(value=first_id if is_gene else pl.lit(None, pl.String))
-    known = resolver.resolve(cells["value"], "gene") if cells["value"].count() else None
-    known_ids = [] if known is None else known.filter(pl.col("reason").ne_missing(UNKNOWN))["value"].to_list()
-    is_known = pl.col("value").is_in(known_ids).fill_null(False)
-    # Reviewed accessions start with O, P or Q, and HGNC lists the human ones. A graph may list none at all.
-    is_lone_accession = cell.str.contains(rf"^((sp|tr)\|)?({UNIPROT})(-\d+)?(\|.*)?$")
-    is_reviewed = pl.col("value").str.contains("^uniprot:[OPQ]") & is_lone_accession
-    return cells.select(
-        "position",
-        foreign=says_other | (cell.str.contains(_FOREIGN_IDS) & is_identifier),
-        contaminant=cell.str.contains(_CONTAMINANT) & is_identifier,
-        human=cell.str.contains(_HUMAN) | is_known,
-        rodent_symbol=is_rodent_symbol(cell) & ~cell.str.contains(" ") & ~cell.str.contains(r"^[a-zA-Z]+:") & is_gene,
-        unknown_accession=(is_reviewed & ~is_known & (is_reviewed & is_known).any()).fill_null(False),
+def not_mouse(signs: Signs) -> pl.DataFrame:
+    """As `not_human`, for a mouse's table, in which keratin and a graft's genes are the strangers."""
+    reason = (
+        pl.when("contaminant")
+        .then(pl.lit(CONTAMINANT))
+        .when(pl.col("other") | is_human_among_mouse(signs))
+        .then(pl.lit(NOT_MOUSE))
     )
+    return _verdicts(signs, reason)
 
 
-def refuse_other_species(mapping: pl.DataFrame, origin: str) -> None:
-    """Refuse a table with more features of another species than human ones."""
+def is_human_among_mouse(signs: Signs) -> pl.Expr:
+    """For the rows of `signs`. A symbol such as C3 is in capitals in both species."""
+    by_case = pl.col("approved") & pl.col("capitals") & ~pl.col("rodent_symbol") & signs.is_in_rodent_case
+    return (pl.col("human_id") | by_case) & ~pl.col("mouse_id")
+
+
+def _verdicts(signs: Signs, reason: pl.Expr) -> pl.DataFrame:
+    return signs.rows.select("position", reason=reason, final=True).drop_nulls("reason")
+
+
+def refuse_other_species(mapping: pl.DataFrame, family: Family, resolver: Resolver, origin: str) -> None:
+    """Refuse a table that was read as human, and has more features of another species than human ones."""
     foreign = mapping.filter(reason=OTHER_SPECIES)[LABEL]
-    # Symbols in capitals look human, so a few names that only a mouse has must do.
-    only_mouse = foreign.filter(foreign.str.contains(_FOREIGN_IDS))
-    if len(only_mouse) > 0.01 * mapping.height:
-        raise _not_human(only_mouse[0], origin)
+    # Symbols in capitals look human, so a few names that no human gene has must do.
+    telling = foreign.filter(foreign.str.contains(FOREIGN_IDS))
+    if len(telling) > 0.01 * mapping.height:
+        raise _foreign(telling, resolver if family == "gene" else None, origin)
     if len(foreign) > mapping["id"].count():
-        raise _not_human(foreign[0], origin)
+        raise _foreign(foreign, resolver if family == "gene" else None, origin)
 
 
-def refuse_rodent_symbols(symbols: pl.Series, origin: str) -> None:
-    """Refuse a list of genes that are mostly written as a mouse's are."""
+def refuse_rodent_symbols(symbols: pl.Series, origin: str, resolver: Resolver | None = None) -> None:
+    """Refuse a list that was read as human, and whose genes are mostly written as a rodent's are."""
     alike = symbols.to_frame().filter(is_rodent_symbol(pl.first())).to_series()
-    if len(alike) >= _FEWEST_TO_JUDGE and 2 * len(alike) > len(symbols):
-        raise _not_human(alike[0], origin)
+    if len(alike) >= FEWEST_TO_JUDGE and 2 * len(alike) > len(symbols):
+        raise _foreign(alike, resolver, origin)
 
 
-def _not_human(example: str, origin: str) -> InputError:
+def refuse_unread_mouse(mapping: pl.DataFrame, family: Family, origin: str) -> None:
+    """Refuse a mouse's table whose kind of identifier MGI's file does not have."""
+    if mapping["id"].count():
+        return
+    if family == "mirna":
+        raise InputError(
+            f"{origin}: these are a mouse's miRNAs (such as '{mapping[LABEL][0]}'), and a like name does not promise "
+            "the human one's sequence or targets. Give an `id_table` with the human miRNA of each that has the same "
+            "sequence in miRBase, or leave this omic out."
+        )
+    if mapping[LABEL].str.starts_with("ENSMUS").any():
+        raise InputError(
+            f"{origin}: these are a mouse's Ensembl ids, which MGI's orthologues do not list. Add a column headed "
+            "`symbol`, or give an `id_table` of these ids and their mouse symbols, from Ensembl's BioMart or your GTF."
+        )
+
+
+def _foreign(examples: pl.Series, resolver: Resolver | None, origin: str) -> InputError:
+    problem = f"{origin}: these are not human features (such as '{examples[0]}')"
+    if resolver is None or examples.str.contains(RAT_IDS).any():
+        return InputError(f"{problem}. {_ONLY_TWO}")
+    if orthologues_of(resolver).genes.is_empty():
+        return InputError(
+            f'{problem}. If they are a mouse\'s, {_ADD_MGI} If they are human, set `species = "human"`. {_ONLY_TWO}'
+        )
     return InputError(
-        f"{origin}: these are not human features, but a mouse's or another species' (such as '{example}'), and MODA "
-        "reads human data only. Map them to human orthologues first. If they are human, write the symbols in capitals."
+        f'{problem}, and not clearly a mouse\'s. Set `species` to "human" or "mouse" to read that species\' rows. '
+        f"{_ONLY_TWO}"
     )

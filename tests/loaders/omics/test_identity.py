@@ -3,14 +3,12 @@
 import pandas as pd
 import pytest
 from source_files import tsv
-from writing import EDGE_HEADER, build, resolver_of
+from writing import EDGE_HEADER, build, mapping_of, resolver_of
 
 from moda_graph.pipeline.mapping import map_mixed
 from moda_loaders.errors import InputError
-from moda_loaders.omics.annotations import feature_columns
 from moda_loaders.omics.evidence import CONFLICT
 from moda_loaders.omics.features import identify
-from moda_loaders.omics.inputs import open_table
 from moda_loaders.omics.matrix import read_omics
 from moda_loaders.omics.results import read_results
 from moda_loaders.omics.study_file import Identifiers, Omic, Results, Samples
@@ -69,12 +67,6 @@ def resolver(tmp_path_factory):
         "edges/list": tsv(EDGE_HEADER, *(("AAA", each, "gene", "metabolite", "acts_on") for each in linked)),
     }
     return resolver_of(build(tmp_path_factory.mktemp("graph"), files))
-
-
-def mapping_of(resolver, columns, family="gene", **settings):
-    settings = Identifiers(**settings)
-    features = feature_columns(open_table(pd.DataFrame(columns).astype(str), "test"), settings)
-    return identify(features, settings, family, resolver, "test")
 
 
 def outcomes(resolver, columns, family="gene", **settings):
@@ -221,8 +213,8 @@ def test_another_species_protein_does_not_pass_by_its_gene(resolver, column, hum
         {"gene": ["AAA", "BBB"], "ensembl": ["ENSMUSG00000000001", "ENSMUSG00000000002"]},
     ],
 )
-def test_a_mouse_is_refused(resolver, columns):
-    with pytest.raises(InputError, match=r"^test: these are not human features.*orthologues"):
+def test_a_mouse_is_refused_on_a_graph_without_orthologues(resolver, columns):
+    with pytest.raises(InputError, match=r"^test: these are not human features.*moda fetch mgi"):
         mapping_of(resolver, columns)
 
 
