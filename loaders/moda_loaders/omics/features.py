@@ -40,6 +40,7 @@ REMEDIES = {
     UNKNOWN: " An `id_table` or `map` can place them.",
     SEVERAL_ORTHOLOGUES: " The mapping lists the candidates; `map` can choose one.",
     SHARED_ORTHOLOGUE: " The mapping names it; `map` can give it to one of them.",
+    NO_ORTHOLOGUE: " Former mouse symbols are among them; a column of Entrez or MGI ids would find those.",
     BARE_NUMBER: " Set `numbers_are`, or give an `id_table`.",
     FOREIGN_ACCESSION: " If they are human, choose the column of genes with `features`.",
 }

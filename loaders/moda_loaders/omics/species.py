@@ -17,7 +17,7 @@ NOT_MOUSE = "not mouse"
 CONTAMINANT = "a decoy or contaminant"
 FOREIGN_ACCESSION = "an accession that no human gene has"
 
-_ADD_MGI = "the graph lacks their orthologues: run `moda fetch mgi` or add `mgi` to graph.toml, and then `moda build`."
+_ADD_MGI = "they need a graph with orthologues: run `moda fetch mgi` or add `mgi` to graph.toml, then `moda build`."
 _ONLY_TWO = "MODA reads human and mouse data only: replace another species' features with their human orthologues."
 
 
@@ -27,7 +27,7 @@ def is_mouse(signs: Signs, stated: Species, family: Family, resolver: Resolver, 
     if stated is None:
         return has_orthologues and signs.suggest_mouse
     if stated == MOUSE and not has_orthologues:
-        raise InputError(f"{origin}: these are a mouse's genes, but {_ADD_MGI}")
+        raise InputError(f"{origin}: these are a mouse's genes, so {_ADD_MGI}")
     if stated == MOUSE and signs.prove_another_species:
         raise InputError(f"{origin}: `species` says mouse, but the identifiers are another species'. {_ONLY_TWO}")
     if signs.prove_human if stated == MOUSE else signs.prove_mouse:
@@ -82,16 +82,16 @@ def refuse_other_species(mapping: pl.DataFrame, family: Family, resolver: Resolv
     # Symbols in capitals look human, so a few names that no human gene has must do.
     telling = foreign.filter(foreign.str.contains(FOREIGN_IDS))
     if len(telling) > 0.01 * mapping.height:
-        raise _foreign(telling, resolver if family == "gene" else None, origin)
+        raise _foreign(telling, family, resolver, origin)
     if len(foreign) > mapping["id"].count():
-        raise _foreign(foreign, resolver if family == "gene" else None, origin)
+        raise _foreign(foreign, family, resolver, origin)
 
 
 def refuse_rodent_symbols(symbols: pl.Series, origin: str, resolver: Resolver | None = None) -> None:
     """Refuse a list that was read as human, and whose genes are mostly written as a rodent's are."""
     alike = symbols.to_frame().filter(is_rodent_symbol(pl.first())).to_series()
     if len(alike) >= FEWEST_TO_JUDGE and 2 * len(alike) > len(symbols):
-        raise _foreign(alike, resolver, origin)
+        raise _foreign(alike, "gene", resolver, origin)
 
 
 def refuse_unread_mouse(mapping: pl.DataFrame, family: Family, origin: str) -> None:
@@ -111,11 +111,11 @@ def refuse_unread_mouse(mapping: pl.DataFrame, family: Family, origin: str) -> N
         )
 
 
-def _foreign(examples: pl.Series, resolver: Resolver | None, origin: str) -> InputError:
+def _foreign(examples: pl.Series, family: Family, resolver: Resolver | None, origin: str) -> InputError:
     problem = f"{origin}: these are not human features (such as '{examples[0]}')"
-    if resolver is None or examples.str.contains(RAT_IDS).any():
+    if family != "gene" or examples.str.contains(RAT_IDS).any():
         return InputError(f"{problem}. {_ONLY_TWO}")
-    if orthologues_of(resolver).genes.is_empty():
+    if resolver is None or orthologues_of(resolver).genes.is_empty():
         return InputError(
             f'{problem}. If they are a mouse\'s, {_ADD_MGI} If they are human, set `species = "human"`. {_ONLY_TWO}'
         )

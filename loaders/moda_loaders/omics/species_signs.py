@@ -85,7 +85,10 @@ class Signs:
         is_written_so = count["cased"] >= max(FEWEST_TO_JUDGE, _CLEAR_LEAD * count["capitals"])
         fits = count["human"] <= count["mouse"] + _MOST_STRAYS * count["cased"]
         is_known = count["known_as_mouse"] > _LEAST_KNOWN * count["all"]
-        return (self.prove_mouse or (is_written_so and fits)) and is_known and not self.prove_another_species
+        # A graft's table has both species.
+        is_mixed = min(count["cased"], count["capitals"]) >= max(FEWEST_TO_JUDGE, count["cased"] / _CLEAR_LEAD)
+        is_mouse_alone = is_known and not is_mixed and not self.prove_another_species
+        return (self.prove_mouse or (is_written_so and fits)) and is_mouse_alone
 
 
 def signs_of(columns: pl.DataFrame, family: Family, resolver: Resolver) -> Signs:
