@@ -20,10 +20,16 @@ from moda_loaders.errors import InputError, some_of, suggest
 from moda_loaders.text import decode, read_bytes
 from moda_loaders.unpacking import TooLarge, open_zip
 
-MISSING = ("", "na", "n/a", "nan", "null", "none", "#n/a", "-", ".", "'--", "nd", "n.d.", "<lod", "bdl", "filtered")
+MISSING = (
+    *("", "na", "n/a", "nan", "null", "none", "#n/a", "-", ".", "'--", "nd", "n.d.", "bdl", "filtered", "no data"),
+    *("<lod", "< lod", "<loq", "< loq", "<lloq", "< lloq"),
+)
 _LINES_SNIFFED = 60
 _LINES_MEASURED = 300
+_CHARACTERS_SNIFFED = 100_000  # of a line; Python's reader takes no longer cell, as a wrong separator would make
 _COLUMNS_AT_ONCE = 200
+_SPACED_CELL = r'"[^"\t]*"|(?<= )-?\d+,\d+(?=\s)|[^\s",;|]+'
+_NUMBERS_IN_NOTES = 50
 _ZIP = b"PK\x03\x04"
 _WORKBOOK = (_ZIP, b"\xd0\xcf\x11\xe0")
 
@@ -42,7 +48,7 @@ class Grid:
     cells: pl.DataFrame
     separator: str = "\t"
 
-    def with_cells(self, cells: pl.DataFrame) -> Grid:
+    def with_cells(self, cells: Iterable[pl.Series]) -> Grid:
         return grid_of(self.origin, cells, self.separator)
 
     def turned(self) -> Grid:
@@ -61,11 +67,14 @@ def grid_of(origin: str, columns: Iterable[pl.Series], separator: str = "\t") ->
     return Grid(origin, cells, separator)
 
 
-def read_grid(path: Path, expected: Collection[str] = (), sheet: str | None = None) -> Grid:
-    """Read a file, compressed or not. `expected` headings help to settle the separator, and the sheet."""
+def read_grid(path: Path, expected: Collection[str] = (), sheet: str | None = None, *, of_values: bool = False) -> Grid:
+    """Read a file, compressed or not. `expected` headings help to settle the separator, and the sheet.
+
+    Where a table `of_values` is wanted, sheets of notes and flags are passed over.
+    """
     content = read_bytes(path)
     if content.startswith(_WORKBOOK):
-        return _read_workbook(content, path, expected, sheet)
+        return _read_workbook(content, path, expected, sheet, of_values)
     text = decode(content, path)
     del content
     return parse_grid(text, str(path), expected)
@@ -107,6 +116,9 @@ def parse_grid(text: str, origin: str, expected: Collection[str] = (), separator
 
 
 def _separator(lines: list[str], expected: set[str]) -> str:
+    if _is_spaced(lines[:_LINES_SNIFFED], expected):
+        return " "
+    lines = [line[:_CHARACTERS_SNIFFED] for line in lines]
     # Cells may hold other separators (lists of synonyms, decimal commas); a known heading settles which is meant.
     hits = {
         mark: max(
@@ -123,7 +135,27 @@ def _separator(lines: list[str], expected: set[str]) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else "\t"
 
 
-def _read_workbook(content: bytes, path: Path, expected: Collection[str], sheet: str | None) -> Grid:
+def _is_spaced(lines: list[str], expected: set[str]) -> bool:
+    """R's write.table separates cells by spaces. A list of names with spaces in them is not such a table."""
+    rows: list[list[str]] = []
+    for line in lines:
+        cells = re.findall(_SPACED_CELL, line)
+        if " ".join(cells) != line.strip():
+            # A title may stand above the table.
+            if rows or len(lines) - lines.index(line) < len(lines) / 2:
+                return False
+            continue
+        rows.append(cells)
+    widths = Counter(map(len, rows))
+    width, count = widths.most_common(1)[0] if widths else (0, 0)
+    if width < 2 or count < max(2, len(lines) - 3, len(lines) / 2):
+        return False
+    is_quoted = any(cell.startswith('"') for cell in rows[-1])
+    is_numbers = width > 2 and all(re.fullmatch(r"-?\d[\d.,e+-]*|NA", cell) for cell in rows[-1][-2:])
+    return is_quoted or is_numbers or len((expected | {"sample", "group"}).intersection(map(fold, rows[0]))) > 1
+
+
+def _read_workbook(content: bytes, path: Path, expected: Collection[str], sheet: str | None, of_values: bool) -> Grid:
     try:
         if content.startswith(_ZIP):
             open_zip(io.BytesIO(content), path)
@@ -160,8 +192,14 @@ def _read_workbook(content: bytes, path: Path, expected: Collection[str], sheet:
         for name, columns in grids.items()
     }
     fitting = [name for name, count in hits.items() if count == max(hits.values())]
+    if of_values and len(fitting) > 1:
+        kinds = {name: len({cell for row in sheets[name] for cell in row if type(cell) is float}) for name in fitting}
+        fitting = [name for name in fitting if kinds[name] >= min(_NUMBERS_IN_NOTES, max(kinds.values()) / 10)]
     if len(fitting) > 1:
-        raise InputError(f"{path}: the sheets {some_of(fitting, 8)} could each be meant; name one with `sheet`.")
+        raise InputError(
+            f"{path}: the sheets {some_of(fitting, 8)} could each be meant; name one with `sheet` in the study file, "
+            "or with --sheet for `moda init`."
+        )
     origin = f"{path} (sheet '{fitting[0]}')" if len(workbook.sheet_names) > 1 else str(path)
     return grid_of(origin, (pl.Series(column, dtype=pl.String) for column in grids[fitting[0]]))
 

@@ -19,7 +19,8 @@ _ID_HEADING = re.compile(
 )
 _NAME_HEADING = re.compile(
     r"symbol|^feature$|^name$|^(external_|pg\.)?genes?([._]?names?)?$"
-    r"|^(metabolite|compound|biochemical|chemical|analyte)s?([._]?name|_identification)?$"
+    r"|^(metabolite|compound|biochemical|chemical|analyte)s?([._]?name|_identification)?$|:compound_name$"
+    r"|^row_identity(_\(main_id\))?$|^lipids?([._]?(name|species))?$"
 )
 _SPECIES_HEADING = re.compile(r"organism|species|entry_name|fasta|description|^(pg\.)?protein[._]?names?$")
 NUMBER_PREFIX = {
@@ -29,6 +30,8 @@ NUMBER_PREFIX = {
     "chebi": "CHEBI:",
     "pubchem": "CID",
 }
+_PEAK_NUMBERS = ("row_id", "alignment_id")  # MZmine's and MS-DIAL's
+_ASSEMBLED = r"^(XLOC_|TCONS_|MSTRG\.)\d"  # an assembler's own numbering of genes
 NUMBER = r"^(\d+)(\.0)?$"
 
 
@@ -52,6 +55,8 @@ def feature_columns(annotations: Table, settings: Identifiers) -> pl.DataFrame:
     """From the columns beside the values: each feature's label, and each column that helps to identify it."""
     headings, cells = [fold(heading) for heading in annotations.header], annotations.cells
     cells = cells.select(pl.when(~pl.all().str.to_lowercase().is_in(MISSING)).then(pl.all()).name.keep())
+    if headings[0] in _PEAK_NUMBERS and not settings.features:
+        cells = _with_numbered_peaks(cells, headings)
     roles = {position: role for position, heading in enumerate(headings) if (role := _role(heading))}
     if settings.features:
         label = annotations.position(settings.features)
@@ -78,6 +83,13 @@ def feature_columns(annotations: Table, settings: Identifiers) -> pl.DataFrame:
     return pl.DataFrame({LABEL: _labels(cells, label, roles)} | columns)
 
 
+def _with_numbered_peaks(cells: pl.DataFrame, headings: list[str]) -> pl.DataFrame:
+    """A peak that nobody has identified goes by its number, which is no database's."""
+    names = next((position for position, heading in enumerate(headings) if _role(heading) == Role.NAME), 0)
+    is_named = pl.nth(names).str.to_lowercase().ne("unknown").fill_null(False) & (names > 0)
+    return cells.with_columns(pl.when(is_named).then(pl.nth(names)).otherwise("peak " + pl.first()))
+
+
 def _role(heading: str) -> Role | None:
     patterns = {Role.ID: _ID_HEADING, Role.NAME: _NAME_HEADING, Role.SPECIES: _SPECIES_HEADING}
     return next((role for role, pattern in patterns.items() if pattern.search(heading)), None)
@@ -91,7 +103,8 @@ def _label(cells: pl.DataFrame, headings: list[str], roles: dict[int, Role], set
     if headings[0] == "id_ref":
         return 0
     # Row numbers name nothing; nor does a sample that the study leaves out.
-    if _counts_rows(first) or first.str.contains(r"^-?\d*[.,]\d*[1-9]\d*$").any() or not first.count():
+    is_numbering = _counts_rows(first) or (headed and first.str.contains(_ASSEMBLED).all())
+    if is_numbering or first.str.contains(r"^-?\d*[.,]\d*[1-9]\d*$").any() or not first.count():
         return next((position for position in headed + texts if position), 0)
     is_relied_on = settings.id_table is not None or settings.numbers_are or first.is_in(list(settings.map)).any()
     if 0 in headed or is_relied_on:

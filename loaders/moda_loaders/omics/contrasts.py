@@ -1,8 +1,7 @@
-"""Several contrasts in one table of results, side by side or stacked."""
+"""Several contrasts in one table of results, one under another."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -20,40 +19,6 @@ _MOST_CONTRASTS = 50
 _ROWS_SAMPLED = 200
 _SHARED = 0.8
 _EXPLAINED = 0.95
-
-
-def side_by_side(table: Table, headings: Mapping[str, Sequence[str]]) -> dict[str, list[int]]:
-    """For each contrast, the columns of its fold change, p and adjusted p, whose usual `headings` are given.
-
-    A contrast is named by what its headings have besides the statistic, or else by its number.
-    """
-    found: dict[str, dict[str, list[int]]] = defaultdict(lambda: {statistic: [] for statistic in headings})
-    for position, heading in enumerate(table.header):
-        for statistic, choices in headings.items():
-            spellings = "|".join(re.escape(choice).replace("_", "[ _]") for choice in choices)
-            if match := re.fullmatch(rf"(?:(.*)[\W_])?(?:{spellings})(?:[\W_](.*)|(\d+))?", heading, re.IGNORECASE):
-                found[" ".join(filter(None, match.groups())).strip(" ._-:()[]")][statistic].append(position)
-    contrasts = {}
-    for name, columns in found.items():
-        changes, p_values, adjusted = columns.values()
-        for number, positions in enumerate(zip(changes, p_values, adjusted, strict=False), 1):
-            contrasts[name if number == 1 else f"{name or 'columns'} {number}"] = list(positions)
-        # A spare fold change may be the shrunken one, but with a p-value of its own it is another contrast.
-        if min(len(changes), max(len(p_values), len(adjusted))) > min(len(p_values), len(adjusted)):
-            raise _lacking(
-                table, headings["p_value" if len(p_values) < len(adjusted) else "fdr"], table.header[changes[-1]]
-            )
-    if not contrasts:
-        raise _lacking(table, next(headings[statistic] for statistic, columns in found[""].items() if not columns))
-    return contrasts
-
-
-def _lacking(table: Table, choices: Sequence[str], beside: str = "") -> InputError:
-    belonging = f" to go with '{beside}'" if beside else ""
-    return InputError(
-        f"{table.origin}: no column is headed {' or '.join(choices)}{belonging}; give the table as "
-        "DESeq2, limma or edgeR wrote it."
-    )
 
 
 def without_groupings(annotations: Table) -> Table:

@@ -1,32 +1,108 @@
-"""The exports that need a little more than the general reader, each brought into its terms: a grid of cells."""
+"""An omic's files as grids of cells, whatever their shape."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from moda_loaders.errors import InputError, suggest
+from moda_loaders.errors import InputError
 from moda_loaders.grid import Grid, grid_of
 from moda_loaders.omics.classes import is_class_heading
-from moda_loaders.omics.inputs import open_grid
-from moda_loaders.table import find_table, read_table
+from moda_loaders.omics.inputs import holds_anndata, open_grid
+from moda_loaders.omics.quantities import split_heading
+from moda_loaders.omics.shapes.decorated import with_plain_headings
+from moda_loaders.omics.shapes.export import assemble
+from moda_loaders.omics.shapes.long import from_long
+from moda_loaders.omics.shapes.per_sample import SampleFile, SampleFiles, as_sample_file, files_in, other_features
+from moda_loaders.omics.shapes.stacked import from_attributes_above, from_samples_in_rows
+from moda_loaders.table import find_table
 
-_GDC_FILES = re.compile(r"(star_gene_counts\.tsv|mirnas\.quantification\.txt|\.final\.tsv)(\.gz)?$")
-_GDC_LAYOUTS = {"gene_id": (["gene_id", "gene_name"], "unstranded"), "miRNA_ID": (["miRNA_ID"], "read_count")}
 _MAXQUANT_IDS = ("Majority protein IDs", "Gene names")
 _MAXQUANT_FLAGS = ("Reverse", "Potential contaminant", "Contaminant", "Only identified by site")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, folder or object, with the sheet to read and the quantity, if it has several."""
+
+    file: Any
+    sheet: str | None = None
+    values: str | None = None
+
+
+def open_exports(
+    sources: Sequence[Source], role: str, expected: Collection[str] = ()
+) -> list[tuple[list[Source], Grid]]:
+    """A grid for each table, and one for all the files of a sample each that have the same features.
+
+    `expected` are the samples' names, if they are known. `role` names an object in messages.
+    """
+    tables: list[tuple[list[Source], Grid]] = []
+    batches: list[tuple[list[Source], SampleFiles, Grid]] = []
+    for source in sources:
+        for grid, file in _open(source, role, expected):
+            if file is None:
+                tables.append(([source], grid))
+            elif owners := next((owners for owners, files, _ in batches if files.take(file)), None):
+                owners += [source] if owners[-1] is not source else []
+            elif batches and batches[-1][0][-1] is source:
+                raise other_features(file, batches[-1][1].files[0])
+            else:
+                batches.append(([source], SampleFiles([file]), grid))
+    for owners, files, first in batches:
+        origin = str(owners[0].file) + (f" and {len(owners) - 1} more" if len(owners) > 1 else "")
+        # By itself, a table with one column of numbers needs no joining, and may well be a sample table.
+        is_plain = len(files.files) == 1 and files.files[0].is_named
+        tables.append((owners, first if is_plain else files.joined(origin, files.names(expected))))
+    return sorted(tables, key=lambda table: [id(each) for each in sources].index(id(table[0][0])))
 
 
 def open_export(
     source: Any, role: str, expected: Collection[str] = (), sheet: str | None = None, values: str | None = None
 ) -> Grid:
-    """An omic's file or folder as a grid. `values` chooses among the quantities of a format that has several."""
-    if isinstance(source, Path) and (source.is_dir() or _GDC_FILES.search(source.name)):
-        return _gdc(source, values)
-    grid = open_grid(source, role, expected, sheet, layer=values)
+    """One file, folder or object as a grid; see `open_exports`."""
+    ((_, grid),) = open_exports([Source(source, sheet, values)], role, expected)
+    return grid
+
+
+def gdc_files(paths: Mapping[str, Path], values: str | None, origin: str) -> Grid:
+    """One quantity from each sample's file; by default its counts."""
+    files = SampleFiles()
+    for path in paths.values():
+        if not (file := as_sample_file(open_grid(path, ""), path, values)):
+            raise InputError(f"{path}: it does not hold one sample's counts; remove it, and download it again.")
+        if not files.take(file):
+            raise other_features(file, files.files[0])
+    return files.joined(origin, list(paths))
+
+
+def _open(source: Source, role: str, expected: Collection[str]) -> Iterator[tuple[Grid, SampleFile | None]]:
+    """Each table of the source, with its values if it is one sample's."""
+    if not (isinstance(source.file, Path) and source.file.is_dir()):
+        grid = open_grid(source.file, role, expected, source.sheet, layer=source.values, of_values=True)
+        shaped = grid if holds_anndata(source.file) else _reshape(grid, expected, source.values)
+        is_file = shaped is None and isinstance(source.file, Path)
+        yield shaped or grid, as_sample_file(grid, source.file, source.values) if is_file else None
+        return
+    is_empty = True
+    for path in files_in(source.file):
+        grid = open_grid(path, role, sheet=source.sheet)
+        # The sample table may lie among the samples' files.
+        if file := as_sample_file(grid, path, source.values):
+            is_empty = False
+            yield grid, file
+    if is_empty:
+        raise InputError(
+            f"{source.file}: no file in the folder holds the values of one sample, as those of HTSeq, STAR, RSEM, "
+            "Salmon, kallisto and the GDC do; name such a folder, or the tables themselves."
+        )
+
+
+def _reshape(grid: Grid, expected: Collection[str], values: str | None) -> Grid | None:
+    """The grid in the general reader's terms, or None if it is so already."""
     labels = grid.cells.to_series(0).fill_null("")
     if "Majority protein IDs" in grid.cells.row(0):
         return _maxquant(grid, values)
@@ -34,7 +110,12 @@ def open_export(
         return _geo(grid)
     if labels.str.ends_with("METABOLITE_DATA_START").any():
         return _mwtab(grid)
-    return grid
+    return (
+        from_long(grid, expected, values)
+        or from_samples_in_rows(grid)
+        or from_attributes_above(grid)
+        or with_plain_headings(grid, expected, values)
+    )
 
 
 def block(grid: Grid, start: str, end: str) -> Grid | None:
@@ -47,69 +128,24 @@ def block(grid: Grid, start: str, end: str) -> Grid | None:
     return grid.with_cells(grid.cells[first[0] + 1 : last[0]])
 
 
-def _gdc(path: Path, values: str | None) -> Grid:
-    """A file per sample. A sample is named after its file's own folder, which is its File ID, or else after the
-    file."""
-    files = sorted(file for file in path.rglob("*") if _GDC_FILES.search(file.name)) if path.is_dir() else [path]
-    if not files:
-        raise InputError(
-            f"{path}: the folder has no GDC files of gene or miRNA counts; name a table, or such a folder."
-        )
-    siblings = Counter(file.parent for file in files)
-    named = {
-        file.parent.name if path in file.parent.parents and siblings[file.parent] == 1 else file.name: file
-        for file in files
-    }
-    if len(named) < len(files):
-        raise InputError(f"{path}: some files have the same name and folder name; keep each sample's file once.")
-    return gdc_files(named, values, str(path))
-
-
-def gdc_files(files: Mapping[str, Path], values: str | None, origin: str) -> Grid:
-    """One quantity from each sample's file; by default its counts."""
-    features, columns = None, []
-    for sample, file in files.items():
-        table = read_table(file, _GDC_LAYOUTS)
-        identifiers, counts = _GDC_LAYOUTS["gene_id" if "gene_id" in table.header else "miRNA_ID"]
-        rows = pl.DataFrame([table.column(name) for name in (*identifiers, values or counts)])
-        # The N_ rows count reads that fit no gene, and the Y copies of shared genes are always zero.
-        rows = rows.filter(~pl.first().str.contains("^N_|_PAR_Y$")).sort(identifiers[0])
-        features = rows.select(identifiers) if features is None else features
-        if not features.to_series(0).equals(rows.to_series(0)):
-            raise InputError(
-                f"{file}: its features differ from those of the other files; keep one kind and release in a folder."
-            )
-        columns.append(pl.Series([sample]).append(rows.to_series(-1).rechunk()))
-    assert features is not None
-    return grid_of(origin, [pl.Series([column.name]).append(column) for column in features.iter_columns()] + columns)
-
-
 def _maxquant(grid: Grid, values: str | None) -> Grid:
     """One quantity, without decoys and contaminants."""
     table = find_table(grid, _MAXQUANT_IDS)
-    offered = [
-        each
-        for each in ("LFQ intensity", "Reporter intensity corrected", "Intensity", "iBAQ")
-        if any(heading.startswith(f"{each} ") for heading in table.header)
-    ]
-    prefix = f"{values or next(iter(offered), 'Intensity')} "
-    samples = [heading for heading in table.header if heading.startswith(prefix) and heading != "iBAQ peptides"]
-    if not samples:
-        raise InputError(f"{grid.origin}: no column starts with '{prefix.strip()}'; {suggest(prefix, offered)}")
     real = ~table.column(_MAXQUANT_IDS[0]).str.contains("^(CON|REV)__").fill_null(True)
     for flag in set(_MAXQUANT_FLAGS) & set(table.header):
         real &= table.column(flag).is_null()
-    columns = {
-        heading.removeprefix(prefix): table.column(heading)
-        for heading in (*_MAXQUANT_IDS, *samples)
-        if heading in table.header
-    }
-    if "Gene names" not in columns and "Fasta headers" in table.header:
+    names = {heading: table.column(heading) for heading in _MAXQUANT_IDS if heading in table.header}
+    if "Gene names" not in names and "Fasta headers" in table.header:
         genes = table.column("Fasta headers").str.extract_all(r"GN=[^\s;]+")
-        columns["Gene names"] = genes.list.join(";").str.replace_all("GN=", "").replace("", None)
-    return grid_of(
-        grid.origin, [pl.Series([name]).append(cells.filter(real)) for name, cells in columns.items()], grid.separator
-    )
+        names["Gene names"] = genes.list.join(";").str.replace_all("GN=", "").replace("", None)
+    quantities = [each for each in zip(table.header, table.cells, strict=True) if split_heading(each[0], values)]
+    columns = [pl.Series([heading]).append(cells.filter(real)) for heading, cells in (*names.items(), *quantities)]
+    if not (export := with_plain_headings(grid.with_cells(columns), (), values)):
+        raise InputError(
+            f"{grid.origin}: it has no '{values or 'Intensity'}' column for each sample; in MaxQuant, give each "
+            "sample an experiment of its own."
+        )
+    return export
 
 
 def _geo(grid: Grid) -> Grid:
@@ -154,14 +190,7 @@ def _add_keyed(attributes: dict[str, dict[int, str]], cells: list[str | None]) -
 
 
 def _stack(table: Grid, attributes: dict[str, dict[int, str]]) -> Grid:
-    """Put attributes under a table's header, with their labels in a column of their own, as Metabolon does."""
-    labels, *samples = table.cells.get_columns()
-
-    def spliced(column: pl.Series, added: list[str | None]) -> pl.Series:
-        return pl.concat([column[:1], pl.Series(column.name, added, pl.String), column[1:]])
-
-    columns = [spliced(labels, [None] * len(attributes)), spliced(labels.clear(len(labels)), list(attributes))]
-    columns += [
-        spliced(column, [each.get(sample) for each in attributes.values()]) for sample, column in enumerate(samples)
-    ]
-    return grid_of(table.origin, columns)
+    """The table, with these attributes of its samples by their positions."""
+    labels, *samples = ((cells[0] or "", cells[1:]) for cells in table.cells)
+    by_sample = {label: [each.get(sample) for sample in range(len(samples))] for label, each in attributes.items()}
+    return assemble(table, [labels], samples, by_sample)

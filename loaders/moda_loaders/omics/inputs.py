@@ -14,15 +14,26 @@ from moda_loaders.table import Table, find_table
 
 
 def open_grid(
-    source: Any, role: str, expected: Collection[str] = (), sheet: str | None = None, layer: str | None = None
+    source: Any,
+    role: str,
+    expected: Collection[str] = (),
+    sheet: str | None = None,
+    layer: str | None = None,
+    *,
+    of_values: bool = False,
 ) -> Grid:
-    """The cells of a file, DataFrame or AnnData. `role` names an object in messages."""
-    if isinstance(source, Path) and source.suffix.lower() != ".h5ad":
-        return read_grid(source, expected, sheet)
+    """The cells of a file, DataFrame or AnnData. `role` names an object in messages; see also `read_grid`."""
+    if isinstance(source, Path) and not holds_anndata(source):
+        return read_grid(source, expected, sheet, of_values=of_values)
     origin = str(source) if isinstance(source, Path) else f"The {role} table"
     return parse_grid(
         _as_text(_read_h5ad(source) if isinstance(source, Path) else source, origin, layer), origin, separator="\t"
     )
+
+
+def holds_anndata(source: Any) -> bool:
+    """Whether it is an AnnData object, or a file of one."""
+    return source.suffix.lower() == ".h5ad" if isinstance(source, Path) else not isinstance(source, pd.DataFrame)
 
 
 def open_table(source: Any, role: str, expected: Collection[str] = (), sheet: str | None = None) -> Table:

@@ -1,21 +1,25 @@
 """Finding the samples in a grid, whichever way round it is and whatever stands beside or above the values."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from moda_loaders.errors import InputError
 from moda_loaders.grid import MISSING, Grid, fold
+from moda_loaders.omics.annotations import is_annotation_heading
+from moda_loaders.omics.sample_names import gist_of, match_names, match_within
 
 _ROWS_SEARCHED = 200
 _COLUMNS_SEARCHED = 40
+_COLUMNS_COUNTED = 1000
+_CELLS_GLANCED_AT = 1000
 _NUMBER = r"^[+\-\u2212]?[\d.,' \u00a0\u202f]*\d([eE][+-]?\d+)?$"
 # Columns of numbers that describe a feature, and are no sample.
 _ANNOTATION = re.compile(
     r".*(entrez|gene_?id|pubchem|chebi|comp_id|metabolon_id).*|id|id_ref|chr(om)?|start|end|length|mass|ri|rt|m/?z|taxid"
+    r"|(row|average|precursor)_(id|m/?z|rt.*|retention_time)|(eff(ective)?|protein|gene)_?length|coverage"
 )
 _SAMPLE_HEADING = re.compile(r"(sample|specimen)s?[._]?(id|name|no|nr|number)?")
 _NAMES_WITHIN = 3  # lines of each other, since names stand together at a table's edge
@@ -74,46 +78,19 @@ def edge_lines(grid: Grid) -> list[Line]:
     return [(is_column, position, [cell or "" for cell in line]) for is_column, position, line in lines]
 
 
-def match_names(names: Sequence[str], headings: Sequence[str]) -> dict[str, list[int]]:
-    """The headings that stand for each name. The closest spelling that finds the most names is used."""
-
-    def loose(name: str) -> str:
-        # R puts an X before a digit and dots for hyphens; featureCounts gives a BAM file's path.
-        name = re.sub(r"^.*[/\\](?=.*\.[sb]am$)|(\.sorted)?\.[sb]am$|^x(?=\d)", "", fold(_plain_number(name)))
-        return re.sub(r"[\W_]+", "-", name)
-
-    lengths = {len(loose(name)) for name in names if loose(name).startswith("tcga-")}
-
-    def barcode(name: str) -> str:
-        # A sample's barcode starts its aliquots'. A patient's, at 12 characters, would fit tumour and normal alike.
-        return loose(name)[: min(lengths)] if lengths and min(lengths) >= 15 else loose(name)
-
-    best: dict[str, list[int]] = {}
-    spellings: tuple[Callable[[str], str], ...] = (str, fold, loose, barcode)
-    for spelled in spellings:
-        places, keys = defaultdict(list), Counter(map(spelled, set(names)))
-        for position, heading in enumerate(headings):
-            places[spelled(heading)].append(position)
-        found = {name: places[key] for name in names if (key := spelled(name)) in places and keys[key] == 1}
-        best = found if len(found) > len(best) else best
-        if len(best) == len(names):
-            break
-    return best
-
-
 def locate_names(
-    grid: Grid, names: Sequence[str], heading: str | None = None
+    grid: Grid, names: Sequence[str], heading: str | None = None, details: Mapping[str, Hashable] | None = None
 ) -> tuple[Grid, int, dict[str, list[int]], bool]:
     """The grid with samples in columns, the row with the most of these names, each name's columns, and whether it
     was turned. With the `heading` that the sample table has above the names, numbered samples are told from
-    other numbers."""
-    gist = {_gist(name) for name in names}
+    other numbers. With its other `details` of each sample, repeated runs are found; see `match_within`."""
+    gist = {gist_of(name) for name in names}
     # Most cells are numbers, which need no closer look unless a name is one.
     may_be_numbers = any(each.isdigit() for each in gist)
 
     def matches(cells: list[str]) -> int:
         return len(
-            gist.intersection(_gist(cell) for cell in set(cells) if may_be_numbers or cell.strip("0123456789.,-"))
+            gist.intersection(gist_of(cell) for cell in set(cells) if may_be_numbers or cell.strip("0123456789.,-"))
         )
 
     lines = edge_lines(grid)
@@ -125,6 +102,11 @@ def locate_names(
         counts = [matches(cells) for _, _, cells in lines]
     # On a tie, a row wins over a column and an earlier line over a later one.
     is_column, position, cells = lines[counts.index(most := max(counts))]
+    if 2 * most < len(gist):
+        header = first_full_row(grid)
+        within = match_within(names, [cell or "" for cell in grid.cells.row(header)], details or {})
+        if len(within) > max(1, 2 * most):
+            return grid, header, within, False
     if heading is not None and most and sum(each.isdigit() for each in gist) > len(gist) / 2:
         fitting = [line for line, count in zip(lines, counts, strict=True) if 2 * count >= most]
         is_column, position, cells = _line_of_numbered_samples(grid, fitting, names, heading)
@@ -134,7 +116,7 @@ def locate_names(
 def _line_of_numbered_samples(grid: Grid, lines: list[Line], names: Sequence[str], heading: str) -> Line:
     """Row numbers, a run order or small counts fit samples that are called 1, 2, 3 as well as their names do."""
     places = [match_names(names, cells) for _, _, cells in lines]
-    header = _first_full_row(grid)
+    header = first_full_row(grid)
 
     def label(line: int) -> str:
         before = lines[line][2][: min((found[0] for found in places[line].values()), default=0)]
@@ -144,7 +126,7 @@ def _line_of_numbered_samples(grid: Grid, lines: list[Line], names: Sequence[str
         is_header = lines[line][:2] == (False, header)
         is_unique = all(len(found) == 1 for found in places[line].values())
         return (
-            _heads_samples([label(line)]),
+            heads_samples([label(line)]),
             bool(heading) and fold(label(line)) == fold(heading),
             is_header,
             is_unique * len(places[line]),
@@ -154,7 +136,7 @@ def _line_of_numbered_samples(grid: Grid, lines: list[Line], names: Sequence[str
     is_column, position, _ = lines[best]
     if not is_column and label(best):
         return lines[best]
-    if is_column and not label(best) and _heads_samples(grid.cells.row(header)):
+    if is_column and not label(best) and heads_samples(grid.cells.row(header)):
         raise InputError(
             f"{grid.origin}: only its row numbers fit the numbered samples, and its column of samples does not; make "
             "that column agree with the sample table, or remove it."
@@ -176,20 +158,18 @@ def _disagree(first: dict[str, list[int]], second: dict[str, list[int]]) -> bool
     return any(first[name] != second[name] for name in first.keys() & second.keys())
 
 
-def _first_full_row(grid: Grid) -> int:
-    filled = [sum(map(bool, row)) for row in grid.cells.head(_ROWS_SEARCHED).rows()]
+def headings_in(grid: Grid, header: int) -> list[str]:
+    """A row's cells. Where it is an attribute that names the samples, the annotations are headed in the first row."""
+    cells, first = grid.cells.row(header), grid.cells.row(0)
+    if header and not cells[0] and is_annotation_heading(first[0] or ""):
+        cells = tuple(cell or above for cell, above in zip(cells, first, strict=True))
+    return [cell or "" for cell in cells]
+
+
+def first_full_row(grid: Grid) -> int:
+    """Where a table starts, under any titles."""
+    filled = [sum(map(bool, row)) for row in grid.cells[:_ROWS_SEARCHED, :_COLUMNS_COUNTED].rows()]
     return next(row for row, count in enumerate(filled) if count >= 0.8 * max(filled))
-
-
-def _plain_number(name: str) -> str:
-    """Spreadsheets and pandas turn 07 into 7, and 7 into 7.0."""
-    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", name)
-
-
-def _gist(name: str) -> str:
-    """Enough of a name to tell which line holds the samples, however it is spelled."""
-    bare = re.sub(r"^.*[/\\]|(\.sorted)?\.[sb]am$|^x(?=\d)|[\W_]", "", _plain_number(name).lower())
-    return bare[:12] if bare.startswith("tcga") else bare
 
 
 def locate_groups(grid: Grid, group_of: Callable[[str], str | None], label: str | None) -> tuple[Layout, int] | None:
@@ -222,32 +202,46 @@ def locate_groups(grid: Grid, group_of: Callable[[str], str | None], label: str 
     header, row = naming[0]
     if row[matched[0]].isdigit():
         # These may be row numbers, so a line that says that it holds the samples comes first.
-        header, row = next((each for each in naming if _heads_samples(each[1][: matched[0]])), naming[0])
-    is_sample = [
-        column in matched or (column > 0 and _is_sample(grid, header, column)) for column in range(grid.cells.width)
+        header, row = next((each for each in naming if heads_samples(each[1][: matched[0]])), naming[0])
+    are_samples = [
+        column in matched or (column > 0 and is_sample(grid, header, column)) for column in range(grid.cells.width)
     ]
     return Layout(
-        grid, header, {row[column]: column for column, yes in enumerate(is_sample) if yes}, is_column
+        grid, header, {row[column]: column for column, yes in enumerate(are_samples) if yes}, is_column
     ), position
 
 
-def _heads_samples(cells: Sequence[str | None]) -> bool:
+def heads_samples(cells: Sequence[str | None]) -> bool:
+    """Whether one of these headings says that it stands over, or before, the samples' names."""
     return any(_SAMPLE_HEADING.fullmatch(fold(cell)) for cell in cells if cell)
 
 
 def locate_numbers(grid: Grid) -> Layout:
     """With no names to go by: the header is the first full row, and every column of numbers under it is a sample."""
-    header = _first_full_row(grid)
+    header = first_full_row(grid)
     names = grid.cells.row(header)
     return Layout(
         grid,
         header,
-        {names[column]: column for column in range(1, grid.cells.width) if _is_sample(grid, header, column)},
+        {names[column]: column for column in range(1, grid.cells.width) if is_sample(grid, header, column)},
     )
 
 
-def _is_sample(grid: Grid, header: int, column: int) -> bool:
+def is_sample(grid: Grid, header: int, column: int) -> bool:
+    """Whether a column has numbers, under a heading that does not say that they describe the features."""
     name, below = grid.cells[header, column], grid.cells.to_series(column)[header + 1 :].tail(200).drop_nulls()
-    if not name or _ANNOTATION.fullmatch(fold(name)) or not len(below):
+    if not name or is_about_features(name) or not len(below):
         return False
     return bool((below.str.contains(_NUMBER) | below.str.to_lowercase().is_in(MISSING)).sum() > len(below) / 2)
+
+
+def is_about_features(heading: str) -> bool:
+    """Whether numbers under this heading, such as lengths or masses, describe the features."""
+    return bool(_ANNOTATION.fullmatch(fold(heading)))
+
+
+def is_numeric(cells: pl.Series) -> bool:
+    """Whether most of a column's cells are numbers, of those that are not missing."""
+    filled = cells.drop_nulls().gather_every(1 + cells.count() // _CELLS_GLANCED_AT)
+    filled = filled.filter(~filled.str.to_lowercase().is_in(MISSING))
+    return 2 * filled.str.contains(_NUMBER).sum() > len(filled)

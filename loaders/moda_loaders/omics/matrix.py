@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from moda_loaders.errors import InputError, some_of
-from moda_loaders.grid import Grid, fold
+from moda_loaders.grid import MISSING, Grid, fold
 from moda_loaders.omics.annotations import LABEL, align_features, feature_columns, is_annotation_heading
 from moda_loaders.omics.classes import class_columns
-from moda_loaders.omics.formats import open_export
+from moda_loaders.omics.formats import Source, open_exports
 from moda_loaders.omics.id_table import with_listed_classes
-from moda_loaders.omics.layout import locate_names, match_names, text_share
+from moda_loaders.omics.inputs import open_grid
+from moda_loaders.omics.layout import headings_in, locate_names, text_share
+from moda_loaders.omics.sample_names import NAMES_DISAGREE, details_of, is_spelling_of, match_names
 from moda_loaders.omics.samples import SampleSheet, read_samples
 from moda_loaders.omics.scales import check_scale
+from moda_loaders.omics.shapes.export import as_export
+from moda_loaders.omics.shapes.transcripts import by_gene
 from moda_loaders.omics.study_file import Omic, Samples
 from moda_loaders.table import Table, find_table
 
@@ -25,6 +29,7 @@ _COLUMNS_SAMPLED = 24
 _ROWS_SAMPLED = 200
 _TEXT_COLUMN = 0.5
 _TEXT_ROW = 0.2
+_MARKS = {"x", "+", "*", "yes", "true"}
 _NOT_A_FEATURE = re.compile(
     r"```.*|(grand_)?totals?|sum|_(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)|n_(unmapped|multimapping|nofeature|ambiguous)"
 )
@@ -42,17 +47,16 @@ class Matrix:
     values: NDArray[np.float64]
     absent: list[str]  # samples of a contrast that this omic lacks
     ignored: list[str]  # the labels of rows that hold text, not measurements
+    notes: list[str] = field(default_factory=list)  # what was decided in reading the files
 
 
 def read_omics(samples: Samples, omics: Mapping[str, Omic]) -> tuple[SampleSheet, dict[str, Matrix]]:
     """The sample table, and each omic's matrix for the samples in a contrast."""
     sheet = read_samples(samples, {}) if samples.has_table else None
     grids = {
-        (name, key): open_export(
-            file, name, list(sheet.names(omic.sample_column) if sheet else samples.compared), omic.sheet, omic.values
-        )
+        (name, key): grid
         for name, omic in sorted(omics.items())
-        for key, file in omic.file.items()
+        for key, grid in _open(name, omic, list(sheet.names(omic.sample_column) if sheet else samples.compared)).items()
     }
     sheet = sheet or read_samples(samples, grids)
     matrices = {}
@@ -64,9 +68,22 @@ def read_omics(samples: Samples, omics: Mapping[str, Omic]) -> tuple[SampleSheet
     return sheet, matrices
 
 
+def _open(name: str, omic: Omic, expected: list[str]) -> dict[int | str, Grid]:
+    """An omic's grids, by their groups if there is a file or folder for each, or else by position."""
+    sources = {key: Source(file, omic.sheet, omic.values) for key, file in omic.file.items()}
+    grids: dict[int | str, Grid]
+    if 0 in sources:
+        grids = {key: grid for key, (_, grid) in enumerate(open_exports(list(sources.values()), name, expected))}
+    else:
+        grids = {key: open_exports([source], name, expected)[0][1] for key, source in sources.items()}
+    needs_genes = omic.id_table is not None and any(as_export(grid).of_transcripts for grid in grids.values())
+    genes_of = open_grid(omic.id_table, "id") if needs_genes else None
+    return {key: by_gene(grid, genes_of) for key, grid in grids.items()}
+
+
 def read_matrix(name: str, omic: Omic, *, turned: bool = False) -> Matrix:
     """A matrix without a sample table: each column of numbers, or if `turned` each row, is a sample of one group."""
-    grid = open_export(omic.file[0], name, [], omic.sheet, omic.values)
+    grid = _open(name, omic, [])[0]
     table = find_table(grid.turned() if turned else grid)
     is_text = (text_share(table.cells.head(_ROWS_SAMPLED).transpose()) > _TEXT_COLUMN).fill_null(False)
     is_label = [
@@ -81,12 +98,13 @@ def read_matrix(name: str, omic: Omic, *, turned: bool = False) -> Matrix:
 
 def _read_part(name: str, omic: Omic, grid: Grid, sheet: SampleSheet) -> Matrix:
     names = sheet.names(omic.sample_column)
-    upright, header, found, turned = locate_names(grid, list(names), omic.sample_column or sheet.id_heading)
+    heading = omic.sample_column or sheet.id_heading
+    upright, header, found, turned = locate_names(grid, list(names), heading, details_of(sheet.table, heading))
     if not found and not omic.sample_column and sheet.table.find("File ID") is not None:
         return _read_part(name, omic.model_copy(update={"sample_column": "File ID"}), grid, sheet)
     if not found:
         raise _no_samples(name, grid, sheet, list(names))
-    headings = [cell or "" for cell in upright.cells.row(header)]
+    headings = headings_in(upright, header)
     for sample, places in found.items():
         if len({fold(headings[each]) for each in places}) < len(places):
             raise InputError(
@@ -105,6 +123,8 @@ def _read_part(name: str, omic: Omic, grid: Grid, sheet: SampleSheet) -> Matrix:
     sampled = body[:, columns[:: -(-len(columns) // _COLUMNS_SAMPLED)]]
     attributes = sheet.attributes_in_files | (_USUAL_ATTRIBUTES if turned else frozenset())
     labels, is_feature, is_text = _sort_rows(features[LABEL], sampled, attributes, turned)
+    if turned and omic.scale != "counts":
+        is_text |= _are_flags(body[:, columns], is_feature & ~is_text)
     if not (kept := is_feature & ~is_text).any():
         raise InputError(
             f"{grid.origin}: no named feature has numbers for the samples; check that this is the right file."
@@ -112,9 +132,11 @@ def _read_part(name: str, omic: Omic, grid: Grid, sheet: SampleSheet) -> Matrix:
     table = Table(grid.origin, ["", *present], pl.DataFrame([labels, *body[:, columns]]).filter(kept), grid.separator)
     values = table.numbers(range(1, len(table.header)), omic.decimal).T
     ignored = labels.filter(is_feature & is_text).to_list()
-    return Matrix(
-        grid.origin, sheet.samples.loc[present.index], features.with_columns(labels).filter(kept), values, [], ignored
-    )
+    notes = list(as_export(grid).notes)
+    if not is_spelling_of(present.iloc[0], headings[columns[0]]):
+        notes.append(f"Samples were found by a part of each heading: '{present.iloc[0]}' is '{headings[columns[0]]}'.")
+    features = features.with_columns(labels).filter(kept)
+    return Matrix(grid.origin, sheet.samples.loc[present.index], features, values, [], ignored, notes)
 
 
 def _are_row_numbers(cells: Sequence[str | None]) -> bool:
@@ -169,6 +191,23 @@ def _sort_rows(
     return labels, is_feature & has_numbers.any(), has_text & (at_edge | turned)
 
 
+def _are_flags(cells: pl.DataFrame, is_measured: pl.Series) -> pl.Series:
+    """The rows before and after the measurements that only mark some samples: with an x, or with 1 against 0."""
+    flags = pl.repeat(False, cells.height, eager=True)
+    rows = is_measured.arg_true().to_list()
+    for end in (rows, rows[::-1]):
+        marks = []
+        for row in end:
+            own = {cell.lower() for cell in cells.row(row) if cell} - set(MISSING)
+            if not (own <= {"0", "1"} or (len(own) == 1 and own <= _MARKS)):
+                # Zeros alone may be features that were never detected.
+                if any(each - {"0"} for _, each in marks):
+                    flags[[marked for marked, _ in marks]] = True
+                break
+            marks.append((row, own))
+    return flags
+
+
 def _no_samples(name: str, grid: Grid, sheet: SampleSheet, names: list[str]) -> InputError:
     headings = [cell for cell in max(grid.cells.head(5).rows(), key=lambda row: sum(map(bool, row))) if cell]
     fitting = [
@@ -176,7 +215,7 @@ def _no_samples(name: str, grid: Grid, sheet: SampleSheet, names: list[str]) -> 
         for heading, column in zip(sheet.table.header, sheet.table.cells.iter_columns(), strict=True)
         if len(match_names(column.drop_nulls().to_list(), headings)) > 1
     ]
-    remedy = f'add sample_column = "{fitting[0]}" to [omics.{name}]' if fitting else "make the names agree"
+    remedy = f'add sample_column = "{fitting[0]}" to [omics.{name}]' if fitting else NAMES_DISAGREE
     return InputError(
         f"{grid.origin}: no row or column is headed by a sample of {sheet.table.origin}. The file has "
         f"{some_of(headings)}, and the samples are {some_of(names)}; {remedy}."
@@ -196,4 +235,5 @@ def _join(parts: list[Matrix], sheet: SampleSheet) -> Matrix:
         values[np.ix_(rows[first : (first := first + len(part.samples))], own.to_numpy())] = part.values
     absent = sorted(set(sheet.samples["id"]) - set(samples["id"]))
     ignored = [label for part in parts for label in part.ignored]
-    return Matrix(origin, samples.iloc[order], features, values, absent, ignored)
+    notes = list(dict.fromkeys(note for part in parts for note in part.notes))
+    return Matrix(origin, samples.iloc[order], features, values, absent, ignored, notes)

@@ -15,7 +15,7 @@ UNUSED = "unused"
 _ANSWERED_BY = {"group": {"group", "groups"}, "pair": {"pair", "pair_pattern"}}
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """The text with line breaks and control characters spelled out, so that it stays within a comment or a prompt."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
@@ -29,19 +29,19 @@ class Choice:
     meaning: str
 
     def __post_init__(self) -> None:
-        self.meaning = _printable(self.meaning)
+        self.meaning = printable(self.meaning)
 
 
 @dataclass
 class Question:
-    """A doubt about one `topic`: omic, group, contrasts, pair or scale. The likeliest choice is first."""
+    """A doubt about one `topic`: omic, group, contrasts, pair, values or scale. The likeliest choice is first."""
 
     topic: str
     text: str
     choices: tuple[Choice, ...]
 
     def __post_init__(self) -> None:
-        self.text = _printable(self.text)
+        self.text = printable(self.text)
 
 
 # Gives one of the question's choices, or None to leave it open.

@@ -1,27 +1,26 @@
-"""Tables of differential results from DESeq2, limma or edgeR."""
+"""Tables of differential results, from DESeq2, limma, edgeR, Seurat, Cuffdiff and the like."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import polars as pl
+from numpy.typing import NDArray
 
 from moda_loaders.errors import InputError
 from moda_loaders.grid import MISSING
 from moda_loaders.omics.annotations import LABEL, feature_columns, is_annotation_heading
 from moda_loaders.omics.classes import class_columns
-from moda_loaders.omics.contrasts import side_by_side, stacked, without_groupings
+from moda_loaders.omics.contrasts import stacked, without_groupings
+from moda_loaders.omics.guessing.reference import reference_of
 from moda_loaders.omics.inputs import open_table
 from moda_loaders.omics.layout import text_share
+from moda_loaders.omics.statistics import USUAL_HEADINGS, side_by_side
 from moda_loaders.omics.study_file import Results
 from moda_loaders.table import Table
 
-HEADINGS = {
-    "log2_fold_change": ("log2FoldChange", "logFC", "log2FC"),
-    "p_value": ("pvalue", "P.Value", "p_value"),
-    "fdr": ("padj", "adj.P.Val", "FDR"),
-}
+_NOT_TESTED = ("NOTEST", "LOWDATA", "HIDATA", "FAIL")  # Cuffdiff gives these rows a p-value of 1
 _ENOUGH_ROWS = 20
 _ENOUGH_SIGNS = 10
 _FRACTION = r"^-?\d*[.,]\d*[1-9]\d*([eE].*)?$"  # a column of these, such as baseMean, names nothing
@@ -36,25 +35,25 @@ class ResultTable:
     features: pl.DataFrame
     statistics: pd.DataFrame
     filtered: str | None
+    notes: tuple[str, ...] = ()  # what was decided in reading it
 
 
 def read_results(source: Any, role: str, settings: Results) -> list[ResultTable]:
     """Read the fold change, p and adjusted p of every feature, for each contrast that the table holds."""
-    table = open_table(source, role, [heading for choices in HEADINGS.values() for heading in choices], settings.sheet)
-    blocks, contrasts = side_by_side(table, HEADINGS), []
-    for number, (block, positions) in enumerate(blocks.items(), 1):
-        statistics = pd.DataFrame(table.numbers(positions), columns=list(HEADINGS))
-        probabilities = statistics[["p_value", "fdr"]]
-        if ((probabilities < 0) | (probabilities > 1)).any(axis=None):
-            raise InputError(
-                f"{table.origin}: a p-value lies outside 0 to 1; give the values themselves, not their logarithms."
-            )
-        annotations = _annotations(table, list(blocks.values()), positions)
+    table = _with_seurats_clusters(open_table(source, role, USUAL_HEADINGS, settings.sheet))
+    table, signs, directions = _with_cuffdiffs_contrasts(table)
+    blocks, contrasts = side_by_side(table), []
+    for number, (block_name, block) in enumerate(blocks.items(), 1):
+        statistics = block.read(table)
+        statistics["log2_fold_change"] *= signs
+        if "status" in table.header:
+            statistics[table.column("status").is_in(_NOT_TESTED).fill_null(False).to_numpy()] = np.nan
+        annotations = _annotations(table, [each.positions for each in blocks.values()], block.positions)
         features = _features(annotations if settings.features else without_groupings(annotations), settings)
         features = features.with_columns(class_columns(annotations, settings))
         changes = statistics["log2_fold_change"].to_numpy()
         names = pl.Series(stacked(annotations, features[LABEL], changes, settings.contrast_column))
-        prefix = (block or f"columns {number}") if len(blocks) > 1 else ""
+        prefix = (block_name or f"columns {number}") if len(blocks) > 1 else ""
         for name in names.unique().sort():
             rows = features.with_row_index().filter(names == name).drop_nulls(LABEL)
             order = rows.sort(LABEL, maintain_order=True)["index"]
@@ -62,10 +61,61 @@ def read_results(source: Any, role: str, settings: Results) -> list[ResultTable]
             # A remark or a row of totals belongs to no contrast.
             if len(tested := own.dropna(subset=["log2_fold_change", "p_value"])):
                 filtered = _sign_of_filtering(tested, settings.filtered)
-                contrasts.append(ResultTable(table.origin, f"{prefix} {name}".strip(), features[order], own, filtered))
+                if not block.adjusted:
+                    own["fdr"] = _benjamini_hochberg(tested["p_value"])
+                notes = (*directions, *block.notes(table), *_make_finite(own))
+                contrast = f"{prefix} {name}".strip()
+                contrasts.append(ResultTable(table.origin, contrast, features[order], own, filtered, notes))
     if not contrasts:
         raise InputError(f"{table.origin}: no named feature has a fold change and a p-value; export the table again.")
     return contrasts
+
+
+def _with_seurats_clusters(table: Table) -> Table:
+    """Seurat's FindAllMarkers stacks its clusters, and numbers each gene's repeats in the row names: TP53.1."""
+    if not {"pct.1", "cluster", "gene"} <= set(table.header):
+        return table
+    kept = [position for position, heading in enumerate(table.header) if position or heading not in ("", "X")]
+    header = ["contrast" if table.header[each] == "cluster" else table.header[each] for each in kept]
+    return replace(table, header=header, cells=table.cells[:, kept])
+
+
+def _with_cuffdiffs_contrasts(table: Table) -> tuple[Table, NDArray[np.int_] | int, list[str]]:
+    """The table with a column of contrasts, the sign that makes each row's change the case's, and notes of that.
+
+    Cuffdiff divides sample_2 by sample_1, whichever of them is the control.
+    """
+    if not {"sample_1", "sample_2", "status"} <= set(table.header):
+        return table, 1, []
+    pairs = list(zip(*(table.column(each).fill_null("") for each in ("sample_1", "sample_2")), strict=True))
+    reversed_pairs = {pair for pair in set(pairs) if all(pair) and reference_of(pair) == pair[1]}
+    compared = {pair: pair if pair in reversed_pairs else pair[::-1] for pair in sorted(set(pairs))}
+    names = pl.Series([" vs ".join(compared[pair]) for pair in pairs])
+    kept = [position for position, heading in enumerate(table.header) if heading not in ("sample_1", "sample_2")]
+    notes = [
+        f"A rise means more in '{case}' than in '{reference}'"
+        + (", which reverses the file's signs." if pair in reversed_pairs else ".")
+        for pair, (case, reference) in compared.items()
+        if all(pair)
+    ]
+    header, cells = [*(table.header[each] for each in kept), "contrast"], table.cells[:, kept].hstack([names])
+    signs = np.array([-1 if pair in reversed_pairs else 1 for pair in pairs])
+    return replace(table, header=header, cells=cells), signs, notes
+
+
+def _benjamini_hochberg(p_values: pd.Series[float]) -> pd.Series[float]:
+    falling = p_values.sort_values(ascending=False)
+    return (falling * len(falling) / np.arange(len(falling), 0, -1)).cummin()
+
+
+def _make_finite(statistics: pd.DataFrame) -> list[str]:
+    """A feature that one group lacks has an infinite change, which becomes the largest of the others."""
+    changes = statistics["log2_fold_change"]
+    if not (count := np.isinf(changes).sum()):
+        return []
+    largest = changes[np.isfinite(changes)].abs().max()
+    statistics["log2_fold_change"] = changes.clip(-largest, largest).replace([np.inf, -np.inf], np.nan)
+    return [f"Infinite log2 fold changes ({count:,}) were cut to the largest other one, {largest:.3g}."]
 
 
 def _annotations(table: Table, blocks: list[list[int]], own: list[int]) -> Table:

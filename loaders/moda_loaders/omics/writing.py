@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 
 from moda_loaders.errors import InputError
-from moda_loaders.omics.questions import CHOOSE, Question
+from moda_loaders.omics.questions import CHOOSE, Question, printable
 from moda_loaders.settings import relative_to
 
 REMARK = "#"  # the key of a section's comment
@@ -18,6 +18,8 @@ _HELP = {
     "pair": "the column that gives each sample's patient",
     "pair_pattern": "the part of a sample's name that is its patient",
     "contrasts": "each is [case, reference]",
+    "exclude": "blanks, pools and calibrators",
+    "values": "the quantity to read",
     "scale": "counts, linear, log2, log10, log_ratio or standardised",
     "sample_column": "the sample table's column with this file's names",
 }
@@ -70,7 +72,7 @@ def _section_lines(section: str, settings: Mapping[str, Any], folder: Path) -> l
         if isinstance(value, Question):
             lines += _question_lines(value, folder)
         elif key == REMARK:
-            lines.append(f"# {value}")
+            lines += [f"# {printable(line)}" for line in value.split("\n")]
         else:
             lines.append(f"{key} = {_as_toml(value, folder)}" + (f"  # {_HELP[key]}" if key in _HELP else ""))
     if more := [line for line in _MORE.get(section.partition(".")[0], ()) if line.partition(" ")[0] not in given]:

@@ -104,12 +104,15 @@ def groupings_in(attributes: Attributes) -> list[Grouping]:
             not is_group_heading(each.heading or ""),
             not each.names_its_reference,
             not is_design_heading(each.heading or ""),
+            not {"sex", "gender"}.intersection(words(each.heading or "")),
         ),
     )
 
 
 def grouping_by_names(samples: Sequence[str]) -> Grouping | None:
     """Groups that the names give, as in ctl1 and dis1, or P01-tumour and P01-normal."""
+    if not samples:
+        return None
     shapes: tuple[Callable[[str], str], ...] = (
         lambda name: re.sub(_NUMBER_IN_NAME, "[0-9]*", glob.escape(name)),
         lambda name: re.sub(f"{_NUMBER_IN_NAME}.*", "[0-9]*", glob.escape(name)),

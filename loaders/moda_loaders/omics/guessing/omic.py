@@ -18,8 +18,9 @@ from moda_loaders.schema import Family
 _PROTEIN_ID = rf"^((sp|tr)\||uniprot:)?({UNIPROT})\b|_HUMAN\b|^ENSP\d{{11}}"
 _RNA_ID = rf"{PROBE}|^(ensembl:)?ENS[GT]\d{{11}}|^[NX][MR]_\d+|^(ncbigene:)?\d+$"
 _NON_CODING = r"^(LINC\d|MIR\d|SNOR[AD]\d|RNU\d|LOC\d|RP11-)|-AS\d$"
-_PROTEIN_HEADING = re.compile(r"proteins?|peptides?|lfq|ibaq|psms?|npx|olink|tmt|spectral|uniprot")
-_RNA_HEADING = re.compile(r"tpm|fpkm|rpkm|cpm|bam|transcript|basemean|logcpm")
+_PROTEIN_HEADING = re.compile(r"proteins?|peptides?|lfq|ibaq|psms?|npx|rfu|olink|tmt|spectral|uniprot")
+_PEAK_HEADING = re.compile(r"(?i)\b(m/?z|adduct)\b")
+_RNA_HEADING = re.compile(r"numreads|tpm|fpkm|rpkm|cpm|bam|transcript|basemean|logcpm")
 # The typical gene never has this many reads or TPM, and the typical protein's intensity mostly has.
 _INTENSITY = 2**17
 _MORE_THAN_A_PROTEOME = 13_000
@@ -36,7 +37,9 @@ def possible_omics(
 ) -> tuple[str, ...]:
     """One omic where the content is clear, and otherwise each that it could be. A table of results has no `values`."""
     if family is None:
-        return tuple(FAMILY_OF_OMIC)
+        # Peaks that nobody has named are a metabolome's, since a protein has no one m/z.
+        are_peaks = any(_PEAK_HEADING.search(heading) for heading in headings)
+        return ("metabolite",) if are_peaks and not _by_headings(headings) else tuple(FAMILY_OF_OMIC)
     if family != "gene":
         return (family,)
     if evident := _by_identifiers(features) or _by_headings(headings):

@@ -11,6 +11,7 @@ from moda_loaders.omics.annotations import is_annotation_heading
 from moda_loaders.omics.guessing.groups import Attributes
 from moda_loaders.omics.guessing.survey import find_samples, is_usual_attribute
 from moda_loaders.omics.guessing.words import is_design_heading, is_patient_heading, is_sample_heading
+from moda_loaders.omics.shapes.export import as_export
 from moda_loaders.table import Table, find_table
 
 _ROWS_READ = 300
@@ -22,7 +23,9 @@ _MOST_CLINICAL_MEASURES = 40
 def find_sample_table(grids: Mapping[Path, Grid]) -> Path | None:
     """The file that describes the others' samples, if one does. It may well be mostly numbers."""
     measured = {path: _measured_columns(grid) for path, grid in grids.items()}
-    without_measurements = [path for path, columns in measured.items() if len(columns) < 2]
+    without_measurements = [
+        path for path, columns in measured.items() if len(columns) < 2 and not as_export(grids[path]).quantity
+    ]
     if len(without_measurements) > 1 or len(without_measurements) == len(grids):
         raise InputError(
             f"{without_measurements[0]} looks like a sample table; give one such at most, and at least one table of "

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from moda_loaders.omics.quantities import is_count
 from moda_loaders.omics.scales import guess_scale
 
 MEANINGS = {
@@ -21,13 +22,17 @@ _LARGEST_LOGARITHM = 64
 _ENOUGH_FEATURES = 30
 
 
-def possible_scales(values: NDArray[np.float64], *, is_rna: bool) -> tuple[str, ...]:
-    """One scale where samples x features show it clearly, and otherwise each that they could be on."""
+def possible_scales(values: NDArray[np.float64], quantity: str, *, is_rna: bool) -> tuple[str, ...]:
+    """One scale where samples x features, or their name, show it clearly, and otherwise each that they could be on."""
     likeliest, known = guess_scale(values), values[~np.isnan(values)]
     if likeliest == "standardised":
         return (likeliest,)
     if known.max() > _LARGEST_LOGARITHM:
-        return (likeliest if is_rna else "linear",)
+        # Salmon shares reads out in fractions, while a TPM that was rounded is still no count.
+        by_name = quantity and ("counts" if is_count(quantity) else "linear" if quantity in ("TPM", "FPKM") else "")
+        return ((by_name or likeliest) if is_rna else "linear",)
+    if quantity.upper() == "NPX":
+        return ("log2",)
 
     may_be_log10 = np.abs(known).max() <= _LARGEST_LOG10["rna" if is_rna else "other"]
     logged = ("log2", "log10") if may_be_log10 else ("log2",)

@@ -9,13 +9,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from moda_loaders.errors import InputError
+from moda_loaders.errors import InputError, some_of
 from moda_loaders.grid import Grid
 from moda_loaders.omics.annotations import LABEL, feature_columns, is_annotation_heading
 from moda_loaders.omics.guessing.families import molecule_share
 from moda_loaders.omics.guessing.groups import Attributes, groupings_in
 from moda_loaders.omics.guessing.words import is_design_heading, is_patient_heading, is_sample_heading, words
-from moda_loaders.omics.layout import Layout, locate_names, locate_numbers, text_share
+from moda_loaders.omics.layout import Layout, headings_in, locate_names, locate_numbers, text_share
+from moda_loaders.omics.sample_names import NAMES_DISAGREE, details_of
+from moda_loaders.omics.shapes.export import Export, as_export
 from moda_loaders.omics.study_file import Identifiers
 from moda_loaders.table import Table
 
@@ -37,16 +39,22 @@ class Survey:
     headings: list[str]
     features: pl.DataFrame
     values: NDArray[np.float64]  # samples x features; of a large table, every so many features
+    quantity: str  # what the file calls them, if it does
 
 
 def survey_with_table(path: Path, grid: Grid, table: Table) -> Survey:
     """The file as read by the column of the sample table that names the most of its samples."""
     found = find_samples(grid, table)
     if found is None:
-        raise InputError(f"{grid.origin}: no column of {table.origin} names its samples; make the names agree.")
+        headings = list(locate_numbers(grid).columns) or list(filter(None, grid.cells.row(0)))
+        names = next((each for each in table.header if is_sample_heading(each)), table.header[0])
+        raise InputError(
+            f"{grid.origin}: no column of {table.origin} names its samples. The file has {some_of(headings)}, and the "
+            f"sample table {some_of(table.column(names).drop_nulls())}; {NAMES_DISAGREE}."
+        )
     heading, layout = found
     rows = [str(row) for row, name in enumerate(table.column(heading)) if name in layout.columns]
-    return _survey(path, layout, rows, heading)
+    return _survey(path, layout, rows, heading, as_export(grid).quantity)
 
 
 def survey_without_table(grids: Mapping[Path, Grid]) -> list[Survey]:
@@ -72,7 +80,7 @@ def find_samples(grid: Grid, table: Table) -> tuple[str, Layout] | None:
         most_found = len(best[1].columns) if best else 1
         if len(names) <= max(3, most_found) or (are_numbers and not heads_samples):
             continue
-        upright, header, found, is_turned = locate_names(grid, names)
+        upright, header, found, is_turned = locate_names(grid, names, details=details_of(table, heading))
         if len(found) > most_found:
             best = heading, Layout(upright, header, {name: places[0] for name, places in found.items()}, is_turned)
     return best
@@ -89,13 +97,13 @@ def _survey_alone(path: Path, grid: Grid, *, turned: bool) -> Survey:
     layout = _turned_layout(grid) if turned else locate_numbers(grid)
     if not layout.columns:
         raise _no_measurements(grid)
-    return _survey(path, layout, list(layout.columns), None)
+    return _survey(path, layout, list(layout.columns), None, as_export(grid).quantity)
 
 
-def _survey(path: Path, layout: Layout, samples: list[str], sample_column: str | None) -> Survey:
+def _survey(path: Path, layout: Layout, samples: list[str], sample_column: str | None, quantity: str) -> Survey:
     grid, columns = layout.grid, list(layout.columns.values())
     described = _attribute_rows(layout)
-    headings = [cell or "" for cell in grid.cells.row(layout.header)]
+    headings = headings_in(grid, layout.header)
     others = [column for column in range(grid.cells.width) if column not in set(columns)]
     if not others:
         raise _no_measurements(grid)
@@ -124,7 +132,9 @@ def _survey(path: Path, layout: Layout, samples: list[str], sample_column: str |
     if np.isnan(values).all():
         raise _no_measurements(grid)
     attributes = _attributes(layout, described)
-    return Survey(path, samples, sample_column, attributes, headings, features.filter(is_named), values)
+    return Survey(
+        path, samples, sample_column, attributes, [*headings, quantity], features.filter(is_named), values, quantity
+    )
 
 
 def _attribute_rows(layout: Layout) -> dict[int, str]:
@@ -152,6 +162,8 @@ def _attributes(layout: Layout, rows: Mapping[int, str]) -> Attributes:
 
 def _has_samples_in_rows(grid: Grid) -> bool:
     """A column of groups may instead class the features, as lipids are classed, so the names are weighed too."""
+    if isinstance(grid, Export):
+        return False
     height, width = grid.cells.shape
     kept = sorted({*range(width)[:_CORNER], *range(width)[-_BOTTOM_ROWS:]})
     corner = Grid(grid.origin, grid.cells[: min(height, _CORNER), kept], grid.separator)

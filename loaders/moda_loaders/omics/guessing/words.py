@@ -12,7 +12,8 @@ _DESIGN = re.compile(
 _BACKGROUND = re.compile(
     r"sex|gender|age|bmi|weight|height|race|ethnicity|ancestry|smok\w+|alcohol|blood|marital|vital|batch|plate|lane|"
     r"run|well|order|injection|library|platform|instrument|operator|cent(er|re)|site|hospital|date|year|months|"
-    r"rep(licate)?|rin|adduct|pathway|ontology|biotype|gene|strand|chr(om(osome)?)?|term|file|data"
+    r"rep(licate)?|rin|adduct|pathway|ontology|biotype|gene|strand|chr(om(osome)?)?|term|file|data|"
+    r"slide|subarray|scanner|warning"
 )
 _PATIENT = re.compile(r"patient|pt|subject|subj|donor|individual|participant|person|volunteer|pair(ing)?|pid|case")
 _NUMBERING = {"id", "identifier", "no", "nr", "num", "number", "code", "barcode", "name"}
