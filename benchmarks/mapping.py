@@ -15,6 +15,7 @@ from moda_graph.pipeline.mapping import connected_ids, resolver_for
 from moda_loaders.omics.annotations import feature_columns
 from moda_loaders.omics.features import identify
 from moda_loaders.omics.inputs import open_table
+from moda_loaders.omics.lipid_classes import BY_CLASS
 from moda_loaders.omics.study_file import Identifiers
 
 STUDIES = data_folder() / "studies"
@@ -63,6 +64,8 @@ def mapped(resolver, names, family):
     """Each name's molecule, as a study of these names alone would have it."""
     features = feature_columns(open_table(pd.DataFrame({"name": list(names), "value": 1}), "names"), Identifiers())
     mapping = identify(features, Identifiers(), family, resolver, "names").dropna(subset="id")
+    # A lipid's class is not what its published id names; benchmarks/lipids.py is about those.
+    mapping = mapping[mapping["matched_by"] != BY_CLASS]
     return dict(zip(mapping["feature"], mapping["id"], strict=True))
 
 

@@ -11,6 +11,7 @@ from moda_loaders.errors import InputError, some_of, suggest
 from moda_loaders.identifiers.orthologues import orthologues_of
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.annotations import Role
+from moda_loaders.omics.lipid_classes import LIPID_COLUMNS, with_lipid_classes
 from moda_loaders.omics.species import MOUSE, is_human_among_mouse, is_mouse, refuse_rodent_symbols
 from moda_loaders.omics.species_signs import signs_of
 from moda_loaders.omics.study_file import Species
@@ -38,12 +39,13 @@ def map_mixed(
     """As `identify`, for a list of any kinds of molecule. Without `species`, its genes say whose they are."""
     entries = pl.DataFrame({"value": features}, {"value": pl.String})
     answers, of_mouse = _mixed_answers(resolver, entries["value"], species, origin)
-    rows = entries.with_row_index("position").join(answers, on="value", how="left").sort("position", "id")
+    rows = entries.with_columns(position=pl.int_range(pl.len())).join(answers, on="value", how="left")
+    rows = with_lipid_classes(rows, [entries["value"]], resolver, is_open=pl.col("id").is_null())
     names = resolver.labels({family_of_id(each) for each in rows["id"].drop_nulls()})
     return (
         rows.join(names, on="id", how="left", maintain_order="left")
         .select(
-            pl.col("position").cast(pl.Int64),
+            "position",
             feature="value",
             id="id",
             name="name",
@@ -51,6 +53,7 @@ def map_mixed(
             reason="reason",
             candidates=pl.col("candidates").list.join(" "),
             species=pl.lit(MOUSE if of_mouse else None, pl.String),
+            **{column: column for column in LIPID_COLUMNS},
         )
         .to_pandas()
     )

@@ -15,11 +15,12 @@ _GREEK_INITIALS = {"a": "alpha", "b": "beta", "g": "gamma"}
 _ABOUT_THE_ASSAY = re.compile(
     r"(?i)pos(itive)?|neg(ative)?|hilic|rp|[lg]c[-/]?ms|esi ?[+-]|\[?m ?[+-] ?(h|na|k|nh4|cl)\]?[+-]?"
     r"|(\d? ?(tms|meox),? ?)+|[munp\u00b5\u03bc](m|mol|g)(/[a-z]{1,2})?|(peak )?(area|height)|free"
+    r"|(spectral|library|ms/?ms) match"
 )
 _LABEL = re.compile(r"(?i)i\.?s\.?|istd|std|(u-?)?(13c|15n|2h|d)\d*")
 _CHAIN = re.compile(r"(?i)(?:([dt])|[OP]-|[aic])?(\d{1,2}):(\d)(?: ?[nw\u03c9]-?(\d+)((?: or n?\d+)?))?")
 _ACYLCARNITINE = re.compile(
-    r"(?i)(?:(?:acyl|L-)?carnitine|car|ac)[ (\[_-]*C?(?P<after>[\d:]+(?:-?(?:DC|OH))?)[)\]]?"
+    r"(?i)(?:(?:acyl|L-)?carnitine|a?car|acca|ac)[ (\[_-]*C?(?P<after>[\d:]+(?:-?(?:DC|OH))?)[)\]]?"
     r"|C(?P<before>[\d:]+(?:-?(?:DC|OH))?)[ _-]+(?:acyl)?carnitine"
 )
 _FATTY_ACID = re.compile(r"(?i)(?:F?FA|fatty acid)[ (_]*C?(\d+:\d)[ (]?(?:[nw\u03c9]-?(\d+))?\)*")

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 import pandas as pd
 import polars as pl
+import polars.selectors as cs
 
 from moda_loaders.errors import InputError, suggest
 from moda_loaders.grid import fold
 from moda_loaders.identifiers.orthologues import NO_ORTHOLOGUE, SEVERAL_ORTHOLOGUES, SHARED_ORTHOLOGUE, orthologues_of
 from moda_loaders.identifiers.resolver import AMBIGUOUS, UNKNOWN, Resolver
-from moda_loaders.omics.annotations import LABEL, NUMBER_PREFIX, Role
+from moda_loaders.omics.annotations import LABEL, NUMBER_PREFIX, Role, role_and_heading
 from moda_loaders.omics.classes import classes_among
 from moda_loaders.omics.evidence import BARE_NUMBER, CONFLICT, weigh_columns
 from moda_loaders.omics.id_table import listed_identifiers
+from moda_loaders.omics.lipid_classes import LIPID_COLUMNS, NO_CLASS_MOLECULE, with_lipid_classes
 from moda_loaders.omics.species import (
     CONTAMINANT,
     FOREIGN_ACCESSION,
@@ -41,9 +43,11 @@ REMEDIES = {
     SEVERAL_ORTHOLOGUES: " The mapping lists the candidates; `map` can choose one.",
     SHARED_ORTHOLOGUE: " The mapping names it; `map` can give it to one of them.",
     NO_ORTHOLOGUE: " Former mouse symbols are among them; a column of Entrez or MGI ids would find those.",
+    NO_CLASS_MOLECULE: " No one molecule of the graph is their class, but `moda processes` tests them.",
     BARE_NUMBER: " Set `numbers_are`, or give an `id_table`.",
     FOREIGN_ACCESSION: " If they are human, choose the column of genes with `features`.",
 }
+_MAP = "map"
 _VERDICT = pl.Schema({"id": pl.String(), "matched_by": pl.String(), "candidates": pl.List(pl.String)})
 _UNSUPPORTED = {
     "methyl": (r"^cg\d{8}$", 0.5),
@@ -56,7 +60,7 @@ def identify(
     features: pl.DataFrame, settings: Identifiers, family: Family, resolver: Resolver, origin: str
 ) -> pd.DataFrame:
     """A row per feature and molecule: `position`, `feature`, `id`, `name`, `matched_by`, `reason`, `candidates`, and
-    `species` if that is not human.
+    `species` if that is not human. Metabolites also have the `LIPID_COLUMNS`.
 
     The study's own `map` decides first, then its id table, and then the file's columns, which are weighed together.
     """
@@ -77,6 +81,10 @@ def identify(
         refuse_unread_mouse(mapping, family, origin)
     elif settings.species is None:
         refuse_other_species(mapping, family, resolver, origin)
+    if family == "metabolite":
+        names = [cells for columns in tables for cells in columns if role_and_heading(cells.name)[0] != Role.SPECIES]
+        is_open = ~(pl.col("final").fill_null(False) | pl.col("matched_by").eq_missing(_MAP))
+        mapping = with_lipid_classes(mapping, names, resolver, is_open=is_open)
     mapping = mapping.join(resolver.labels([family]), on="id", how="left", maintain_order="left")
     return mapping.select(
         "position",
@@ -86,6 +94,7 @@ def identify(
         "matched_by",
         "reason",
         pl.col("candidates").list.join(" "),
+        cs.by_name(LIPID_COLUMNS, require_all=False),
         species=pl.lit(MOUSE if of_mouse else None, pl.String),
     ).to_pandas()
 
@@ -125,7 +134,7 @@ class _Reader:
         left_out = chosen.eq_missing("").arg_true().cast(pl.Int64).to_frame("position")
         verdicts = [left_out.with_columns(reason=pl.lit(EXCLUDED), final=True)]
         if overrides:
-            verdicts.append(self._weighed(chosen.replace("", None).to_frame(f"{Role.ID} map"), resolver))
+            verdicts.append(self._weighed(chosen.replace("", None).to_frame(f"{Role.ID} {_MAP}"), resolver))
         return verdicts
 
     def _through_orthologues(self, columns: pl.DataFrame) -> pl.DataFrame:
@@ -142,6 +151,10 @@ def _first_verdicts(verdicts: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """Per feature, the first verdict that settles it; failing that, the first that says more than "unknown"."""
     numbered = (each.with_columns(turn=turn) for turn, each in enumerate(verdicts))
     every = pl.concat([_VERDICT.to_frame(), *numbered], how="diagonal")
+    # An id table may list a compound's L and D forms side by side, and then the feature's own name decides.
+    named = every.drop_nulls("id").select("position", candidates="id")
+    decided = every.filter(reason=CONFLICT).explode("candidates").join(named, on=["position", "candidates"])
+    every = every.join(decided, on=["position", "turn"], how="anti")
     settles = pl.col("id").is_not_null() | pl.col("final").fill_null(False) | (pl.col("reason") == CONFLICT)
     standing = pl.when(settles).then(0).when(~pl.col("reason").is_in([UNKNOWN, NO_ORTHOLOGUE])).then(1).otherwise(2)
     order = standing * len(verdicts) + pl.col("turn")

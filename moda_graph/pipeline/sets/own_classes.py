@@ -1,4 +1,4 @@
-"""The classes in the user's own tables, as further terms. A feature needs no molecule to be a member of one."""
+"""The classes in the user's own tables and its lipids' names, as further terms. A member need be no molecule."""
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from moda_graph.pipeline.sets.knowledge import Terms
 from moda_graph.pipeline.sets.measurements import Measurements
 from moda_loaders.omics.classes import class_members
 from moda_loaders.omics.features import UNWANTED
+from moda_loaders.omics.lipid_classes import lipid_sets
 from moda_loaders.omics.study_file import FAMILY_OF_OMIC
 from moda_models.importance.effects import molecule_effects
 from moda_models.sets.membership import from_pairs
@@ -17,10 +18,15 @@ from moda_models.sets.membership import from_pairs
 def classified(features: pl.DataFrame, mapping: pd.DataFrame) -> pd.DataFrame:
     """One omic's tested features, with a row for each `column` and `class` that they are in.
 
-    Those that are no molecule are `unmapped`, and get an `id` of their own.
+    Those that are no molecule are `unmapped`, and get an `id` of their own. So do lipids that reach only their class's
+    molecule, which would make one member of them all.
     """
     usable = mapping[mapping["tested"] & ~mapping["reason"].isin(UNWANTED)]
-    rows = usable[["omic", "position", "feature", "id"]].merge(class_members(features))
+    if "is_class" in usable:
+        is_beside_own = usable["is_class"] & usable.duplicated("position", keep=False)
+        usable = usable.assign(id=usable["id"].mask(usable["is_class"]))[~is_beside_own]
+    members = pd.concat([class_members(features), lipid_sets(usable)])
+    rows = usable[["omic", "position", "feature", "id"]].merge(members)
     own_ids = "feature:" + rows["omic"].astype(str) + ":" + rows["position"].astype(str)
     return rows.assign(unmapped=rows["id"].isna(), id=rows["id"].fillna(own_ids))
 

@@ -53,7 +53,8 @@ def _measured_parts(terms: Terms, measurements: Measurements) -> tuple[Integers,
     together, families = csr_array(members.shape, dtype=np.float32), np.zeros(members.shape[0], int)
     for family in sorted(set(measurements.families) - {""}):
         part = only(members, is_member := measurements.families == family)
-        most = min(_MOST_MEMBERS, _LARGEST_SHARE * is_member.sum())
+        # A panel may have more triacylglycerols than any pathway worth naming has genes.
+        most = min(np.inf if family == "metabolite" else _MOST_MEMBERS, _LARGEST_SHARE * is_member.sum())
         fits = (sizes_of(part) >= LEAST_MEMBERS) & (sizes_of(part) <= most)
         if family == "metabolite":
             fits &= is_metabolic(terms.table)

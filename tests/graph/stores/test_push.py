@@ -1,7 +1,10 @@
 import pytest
+from source_files import mgi
 from writing import graph_file
 
 from moda_graph import Project, StoreError
+from moda_graph.pipeline.mapping import map_mixed
+from moda_graph.pipeline.snapshot import Snapshot
 from moda_graph.workspace.workspace import now
 
 
@@ -34,3 +37,12 @@ def test_anothers_graph_and_run_are_replaced_only_when_asked(published, project,
     assert statuses(published.push("mine", runs_only=True)) == ["already there", "added"]
     assert statuses(published.push(replace=True, replace_graph=True)) == ["replaced", "replaced", "already there"]
     assert published.manifest() == project.manifest()
+
+
+def test_mouse_orthologues_are_read_from_either_store(published, project, server, tmp_path):
+    project.build(graph_file(tmp_path, {"mgi/homology.rpt": mgi(("Bbb", 1, 1))}))
+    published.push(replace=True, replace_graph=True)
+    with Project(tmp_path / "colleague", neo4j=server.uri) as colleague:
+        for store in (project.store, colleague.store):
+            resolver = Snapshot(store, store.manifest()["fingerprint"]).resolver
+            assert map_mixed(resolver, ["Bbb", "MGI:1"], species="mouse")["name"].tolist() == ["AAA", "AAA"]

@@ -86,7 +86,9 @@ def test_a_plain_name_means_the_one_connected_hand(resolver):
         L_THREONINE,
         L_THREONINE,
         "kegg.compound:C00820",
-        *["unknown identifier"] * 4,
+        *["unknown identifier"] * 2,
+        "kegg.compound:C00550",  # its class
+        "unknown identifier",
     ]
 
 

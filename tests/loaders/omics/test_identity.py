@@ -9,6 +9,7 @@ from moda_graph.pipeline.mapping import map_mixed
 from moda_loaders.errors import InputError
 from moda_loaders.omics.evidence import CONFLICT
 from moda_loaders.omics.features import identify
+from moda_loaders.omics.lipid_classes import NO_CLASS_MOLECULE
 from moda_loaders.omics.matrix import read_omics
 from moda_loaders.omics.results import read_results
 from moda_loaders.omics.study_file import Identifiers, Omic, Results, Samples
@@ -70,7 +71,8 @@ def resolver(tmp_path_factory):
 
 
 def outcomes(resolver, columns, family="gene", **settings):
-    mapping = mapping_of(resolver, columns, family, **settings)
+    """A lipid that is a molecule of its own has its class in a second row."""
+    mapping = mapping_of(resolver, columns, family, **settings).drop_duplicates("position")
     return mapping["id"].str.replace(r"^(kegg.compound|hmdb):", "", regex=True).fillna(mapping["reason"]).tolist()
 
 
@@ -101,7 +103,7 @@ def test_an_abbreviation_is_read_by_the_panel_that_it_stands_in(resolver, panel)
         ("Glutathione (GSSG)", AMBIGUOUS),
         ("nicotinamide adenine dinucleotide (NAD+)", "C00003"),
         ("Carnitine (C16:0)", "C02990"),
-        ("Carnitine (C17:0)", UNKNOWN),
+        ("Carnitine (C17:0)", NO_CLASS_MOLECULE),
         ("palmitoylcarnitine (C16)", "C02990"),
         ("palmitate (16:0)", "C00249"),
         ("palmitate (16:1)", UNKNOWN),
@@ -125,10 +127,11 @@ def test_an_abbreviation_is_read_by_the_panel_that_it_stands_in(resolver, panel)
         ("eicosenoate (20:1n7)", UNKNOWN),
         ("1-palmitoyl-2-oleoyl-GPC (16:0/18:1)", "HMDB0007972"),
         ("phosphatidylcholine (16:0/18:1)", UNKNOWN),
+        ("Citrate  (spectral match)", "C00158"),
         ("epiandrosterone sulfate", UNKNOWN),
         ("FA 16:0", "C00249"),
-        ("FA 16:0;O", UNKNOWN),
-        ("SM 34:1;O2", UNKNOWN),
+        ("FA 16:0;O", NO_CLASS_MOLECULE),
+        ("SM 34:1;O2", NO_CLASS_MOLECULE),
         ("Citrate;Isocitrate", AMBIGUOUS),
     ],
 )
@@ -227,3 +230,14 @@ def test_a_list_of_mouse_genes_is_refused_but_one_may_be_typed_in_any_case(resol
     with pytest.raises(InputError, match="not human"):
         map_mixed(resolver, ["Aaa", "Bbb", "Ccc", "C00041"])
     assert map_mixed(resolver, ["Aaa", "Met"])["name"].tolist() == ["AAA", "L-Methionine"]
+
+
+def test_a_name_chooses_between_the_l_and_d_forms_in_its_id_table(resolver):
+    names = ["alanine", "D-Alanine", "our peak"]
+    table = pd.DataFrame({"name": names, "KEGG": "C00041", "KEGG.2": "C00133"})
+    assert outcomes(resolver, {"name": names}, "metabolite", id_table=table) == ["C00041", "C00133", CONFLICT]
+
+
+def test_an_id_that_is_joined_to_its_symbol(resolver):
+    names = ["ENSG00000000001.17_3", "ENSG00000000002_BBB", "CCC_ENSG00000000003", "AAA (101)", "AAA (102)"]
+    assert outcomes(resolver, {"id": names}) == ["hgnc:1", "hgnc:2", "hgnc:3", "hgnc:1", AMBIGUOUS]

@@ -8,6 +8,7 @@ from writing import build, mapping_of, resolver_of
 from moda_graph.pipeline.mapping import map_mixed
 from moda_loaders.errors import InputError
 from moda_loaders.identifiers.orthologues import NO_ORTHOLOGUE, SEVERAL_ORTHOLOGUES, SHARED_ORTHOLOGUE
+from moda_loaders.identifiers.resolver import AMBIGUOUS, UNKNOWN
 
 HUMAN = {"TP53": "", "GPI": "", "PIGQ": "GPI1", "C5": "", "CLTC": "Hc", "ACTB": "", "VIM": "", "EGFR": "", "CCL2": "", "CCL13": "", "INS": "", "NKX2-1": "", "MET": "", "CA9": "", "KRT1": "", "C3": ""}  # fmt: skip
 NUMBER = {symbol: number for number, symbol in enumerate(HUMAN, 11)}
@@ -126,3 +127,11 @@ def test_mouse_mirnas_need_a_table_of_their_human_equals(resolver):
 def test_a_list_takes_mouse_genes(resolver, entries, species, expected, read_as):
     mapping = map_mixed(resolver, entries, species=species)
     assert outcomes(mapping) == expected and set(mapping["species"].dropna()) == {read_as} - {None}
+
+
+def test_human_names_with_the_dots_of_r_and_probes_of_several_mirnas(resolver):
+    assert outcomes(mapping_of(resolver, {"gene": ["NKX2.1", "TP53", "TP53.1"]})) == ["NKX2-1", "TP53", UNKNOWN]
+    names = ["hsa.miR.21.5p", "hsa-miR-21-5p/21-3p", "hsa-miR-21-5p+hsa-miR-21-3p", "hsa-miR-21-5p/999-5p"]
+    mapping = mapping_of(resolver, {"mirna": names}, "mirna")
+    assert outcomes(mapping) == ["hsa-miR-21-5p", *[AMBIGUOUS] * 3]
+    assert mapping["candidates"][1:].str.count("mirbase:").tolist() == [2, 2, 1]
