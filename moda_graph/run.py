@@ -317,9 +317,10 @@ class Run:
         return self.summary()
 
     def _contrast(self, text: str) -> str:
-        """As the run spells it."""
+        """As the run spells it. `BMI` will do for `higher BMI`."""
         contrasts = list(self.effects["contrast"].unique())
-        if not (found := [each for each in contrasts if each.lower() == text.strip().lower()]):
+        spellings = [f"{start}{text.strip().lower()}" for start in ("", "higher ", "shorter ")]
+        if not (found := [each for spelling in spellings for each in contrasts if each.lower() == spelling]):
             raise InputError(
                 f"The run '{self.name}' has no contrast '{text}'; it has {some_of(contrasts, 15) or 'none'}."
             )

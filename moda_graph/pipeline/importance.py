@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from moda_graph.pipeline.atlas_overlap import left_out_caveat, tables_holding
-from moda_graph.pipeline.design import describe_design
+from moda_graph.pipeline.design import describe_design, name_of_contrast
 from moda_graph.pipeline.expression import ABSOLUTE_SCALES, group_means, linear_expression
 from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.flux.omic import FLUX, flux_omic
@@ -21,7 +21,7 @@ from moda_graph.pipeline.sets.own_classes import classified, unmapped_features
 from moda_graph.pipeline.shared_samples import shared_samples
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
-from moda_graph.results.record import ContrastDesign, QualityControl
+from moda_graph.results.record import AssociationDesign, ContrastDesign, QualityControl
 from moda_graph.workspace.per_sample import pack_samples
 from moda_loaders.atlas.table import AtlasTable
 from moda_loaders.errors import InputError, some_of
@@ -48,7 +48,7 @@ class Scored:
     mapping: pd.DataFrame
     features: pd.DataFrame  # importance.tsv, and if they were tested here their `position`
     molecules: pd.DataFrame  # per omic and molecule: the STATISTICS, contrasts (differential in), evidence
-    designs: list[ContrastDesign] = field(default_factory=list)
+    designs: list[ContrastDesign | AssociationDesign] = field(default_factory=list)
     per_sample: dict[str, NDArray[Any]] = field(default_factory=dict)  # samples.safetensors
     classes: list[pd.DataFrame] = field(default_factory=list)  # each omic's `classified` features
     caveats: list[str] = field(default_factory=list)
@@ -94,7 +94,7 @@ def score_samples(
             prepared[FLUX] = prepare_omic(FLUX, settings, matrix, mapping, samples, sheet, without)
         del expression  # as large as the matrix
 
-    with progress("Scoring features", len(prepared) * len(samples.contrasts)) as advance:
+    with progress("Scoring features", sum(len(omic.designs) for omic in prepared.values())) as advance:
         for name, omic in prepared.items():
             require_mapped(omic.mapping, omic.matrix.origin, "features")
             scale, tables = omic.settings.scale, []
@@ -113,7 +113,7 @@ def score_samples(
                         f"{omic.matrix.origin}: no feature can be tested; there are too few samples for the design, "
                         "or no values vary."
                     )
-                tables.append(table.assign(contrast=" vs ".join(contrast)).rename_axis("position").reset_index())
+                tables.append(table.assign(contrast=name_of_contrast(contrast)).rename_axis("position").reset_index())
                 advance()
             tested = pd.concat(tables)
             mapped = _mark_tested(omic.mapping, tested["position"])
@@ -123,7 +123,8 @@ def score_samples(
                 model = design.model.only(kept["position"].to_numpy())
                 scored.per_sample |= pack_samples(len(scored.designs), model, design.outcome.units, kept["id"])
                 described = describe_design(design, contrast, sheet)
-                scored.designs.append(ContrastDesign(omic=name, samples_absent=len(omic.matrix.absent), **described))
+                recorded = ContrastDesign if design.outcome.has_groups else AssociationDesign
+                scored.designs.append(recorded(omic=name, samples_absent=len(omic.matrix.absent), **described))
             if learners and not without:
                 scored.components.append(_components(omic).assign(omic=name))
             features.append(_named(tested, name, omic.matrix.features[LABEL].to_list()))
@@ -133,7 +134,7 @@ def score_samples(
                     f"{flagged:,} {name} features are missing mostly in one group, which their tests cannot weigh; "
                     "mapping.tsv flags them."
                 )
-    if not without and (shared := shared_samples(prepared, scored.designs)):
+    if not without and (shared := shared_samples(prepared)):
         scored.per_sample |= shared
         scored.shares_patients = True
     mapping = pd.concat([omic.mapping for omic in prepared.values()])

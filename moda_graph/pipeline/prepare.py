@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from moda_graph.pipeline.design import design_contrast
+from moda_graph.pipeline.design import Contrast, design_contrast
 from moda_graph.pipeline.quality import Quality, all_findings, read_controlled
 from moda_graph.pipeline.study import Study
 from moda_loaders.errors import InputError, suggest
@@ -40,7 +40,7 @@ class PreparedOmic:
     mapping: pd.DataFrame
     values: Floats  # normalised
     missing_share: float
-    designs: dict[tuple[str, str], Design]
+    designs: dict[Contrast, Design]
     quality: Quality | None = None  # predicted values have none
 
 
@@ -128,7 +128,8 @@ def prepare_omic(
         standards=standards,
     )
     values[:, repeats] = np.nan
-    designs = {contrast: design_contrast(values, used, sheet, contrast) for contrast in contrasts}
+    every: list[Contrast] = [*contrasts, *sheet.associations]
+    designs = {contrast: design_contrast(values, used, sheet, contrast) for contrast in every}
 
     untestable = ~np.any([design.testable() for design in designs.values()], axis=0)
     flags = pd.Series(UNTESTABLE, range(len(standards))).where(untestable & ~standards & ~repeats)

@@ -1,7 +1,7 @@
 """Quality control of an omic's samples and values: what is put right, what stops a run, and what is only named."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from moda_graph.results.record import OmicQuality
-from moda_graph.views.methods import sample_count
+from moda_graph.views.wording import sample_count
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.grid import fold
+from moda_loaders.omics.associations import Association
 from moda_loaders.omics.matrix import Matrix, read_omics
 from moda_loaders.omics.samples import SampleSheet
 from moda_loaders.omics.study_file import Omic, Samples
@@ -27,6 +28,8 @@ _SHALLOW = f"under {failures.LEAST_DEPTH:.0%} of the usual number of reads"
 _EMPTY = f"under {failures.LEAST_DETECTED:.0%} of the usual number of values"
 _OUTLYING = f"over {failures.FARTHEST:g} times the usual distance from every group"
 _NAMES_SHOWN = 20
+_MOST_WEIGHT, _TIMES_USUAL_WEIGHT = 0.25, 12
+_EVENTS_A_TERM = 10
 
 
 @dataclass(frozen=True)
@@ -110,10 +113,29 @@ def all_findings(sheet: SampleSheet, reports: Iterable[Quality | None]) -> list[
     if sheet.without_patient:
         text = f"The patient is unknown for {sample_count(len(sheet.without_patient))}, taken as unpaired"
         findings.append(Finding(text, "samples.no_patient lists the labels that mean this.", sheet.without_patient))
+    findings += [finding for each in sheet.associations for finding in _of_association(each, sheet)]
     for name in sheet.coded:
         text = f"The numbers in '{name}' look like codes, so it was adjusted for as a factor"
         findings.append(Finding(text, f'If they are amounts, add slopes = ["{name}"] to [samples].'))
     return findings + [finding for report in reports if report for finding in report.findings]
+
+
+def _of_association(association: Association, sheet: SampleSheet) -> Iterator[Finding]:
+    if association.lacking:
+        text = f"'{association.name}' leaves out {sample_count(len(association.lacking))} without a value"
+        yield Finding(text, "Fill in the sample table to use them.", association.lacking)
+    if association.events is None:
+        weights = (association.amounts - association.amounts.mean()) ** 2
+        if (share := weights.max() / (weights.sum() or 1)) > max(_MOST_WEIGHT, _TIMES_USUAL_WEIGHT / len(weights)):
+            text = f"One sample has {share:.0%} of the variance in '{association.column}', and may decide its tests"
+            sample = sheet.samples["id"][weights.idxmax()]
+            yield Finding(text, "Check that value; a skewed trait is better given as its logarithm.", (sample,))
+        return
+    events = sheet.samples["patient"][association.events.index[association.events]].nunique()
+    terms = 1 + sum(columns.shape[1] for columns in sheet.covariates.values())
+    if events < _EVENTS_A_TERM * terms:
+        text = f"Survival has {events} events, where {_EVENTS_A_TERM * terms} are advised, so hazard ratios are rough"
+        yield Finding(text, f"Cox's model wants {_EVENTS_A_TERM} for the molecule and for each term of the covariates.")
 
 
 def _failed_samples(matrix: Matrix, profiles: Profiles, omic: Omic, samples: Samples, quality: Quality) -> Flags:

@@ -17,14 +17,19 @@ _ID = {"id": text("The molecule's id in the graph")}
 _NAMED = _ID | {"symbol": text("Its symbol"), "name": text("Its full name")}
 _MOLECULE = _NAMED | {"kind": text("gene, protein, enzyme, metabolite or mirna")}
 _OMIC = {"omic": text("The omic")}
-_CONTRAST = {"contrast": text("Case vs reference")}
+_CONTRAST = {"contrast": text("Case vs reference; or `higher` and a trait, or `shorter survival`")}
 _FEATURE = {"feature": text("The row's name in your table")}
 _TEST = {
-    "log2_fold_change": number("Case over reference; empty for ratios and standardised values"),
-    "effect_size": number("The change in standard deviations"),
-    "t": number("The moderated t statistic"),
+    "log2_fold_change": number(
+        "Case over reference, or per standard deviation of a trait; empty for survival, ratios and standardised values"
+    ),
+    "effect_size": number("The change in standard deviations; for survival, the log hazard ratio per one of those"),
+    "t": number("The moderated t statistic; for survival, Wald's z"),
     "p_value": number("Its two-sided p-value"),
     "fdr": number("The false discovery rate, within the omic and contrast"),
+}
+_COEFFICIENT = {
+    "coefficient": number("The slope per unit of a trait, as limma's logFC; or the log hazard ratio per unit, as Cox's")
 }
 _DIFFERENTIAL = {"differential": flag("Whether it passes the study's limits on FDR and change")}
 _STATISTICS = {
@@ -473,6 +478,7 @@ FILES: list[File] = [
         | _CONTRAST
         | _FEATURE
         | _TEST
+        | _COEFFICIENT
         | {
             "forest": number("Its weight in the random forest"),
             "lasso": number("Its weight in the LASSO"),

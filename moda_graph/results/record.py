@@ -1,6 +1,6 @@
 """run.json: what a run used and found. It names no sample and no folder."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -73,6 +73,25 @@ class ContrastDesign(_Part):
     def contrast(self) -> str:
         """Its name in the tables."""
         return f"{self.case} vs {self.reference}"
+
+    @property
+    def patients(self) -> int:
+        """One who is in both groups counts twice."""
+        return self.cases + self.references
+
+
+class AssociationDesign(_Part):
+    """One omic's patients against a trait, or in survival."""
+
+    omic: str
+    contrast: str
+    column: str
+    design: Literal["trait", "survival"]
+    patients: int
+    deviation: float | None = None  # the trait's standard deviation
+    events: int | None = None
+    adjusted_for: list[str]
+    samples_absent: int
 
 
 class OmicQuality(_Part):
@@ -181,7 +200,7 @@ class RunRecord(_Part):
     atlas_left_out: list[str] = []  # the atlas's tables that hold the study's own samples
     flux: dict[str, Input] | None = None
     mapping: dict[str, Mapped] = {}
-    contrasts: list[ContrastDesign] = []
+    contrasts: list[ContrastDesign | AssociationDesign] = []
     filtered: bool = False
     quality: QualityControl = QualityControl()
     caveats: list[str] = []

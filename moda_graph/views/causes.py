@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from moda_graph.views.contrasts import in_contrast
 from moda_loaders.errors import InputError, suggest
 from moda_models.sets.grades import CHANGED, FINDING, NONE, UNTESTED
 
@@ -70,7 +71,7 @@ def notes(causes: pd.DataFrame, key: str, *, has_samples: bool) -> list[str]:
 
 def activity_in_words(row: Mapping[Any, Any]) -> str:
     """Such as `more active in tumour vs normal`."""
-    return f"{'more' if row['direction'] == 'up' else 'less'} active in {row['contrast']}"
+    return f"{'more' if row['direction'] == 'up' else 'less'} active {in_contrast(row['contrast'])}"
 
 
 def cause_in_words(row: Mapping[Any, Any]) -> str:

@@ -1,11 +1,12 @@
 """A methods paragraph, from what a run recorded of itself."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from moda_graph.results.record import ATLAS, BORROWED, OmicQuality, QualityControl
+from moda_graph.results.record import ATLAS, BORROWED, AssociationDesign
 from moda_graph.views import predictions, wording
 from moda_graph.views.references import reference
+from moda_graph.views.study_methods import of_study
+from moda_graph.views.wording import listed
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.knowledge.registry import SOURCES
 from moda_models.hidden.folds import LEAST_FOR_NETWORK
@@ -13,13 +14,6 @@ from moda_models.sets.grades import CHANGED
 from moda_models.sets.verdicts import CAUSES_SHARE
 from moda_models.skill.states import UNTESTABLE
 
-_STEPS = {
-    "quotient": "the median quotient",
-    "median": "the median",
-    "total": "the total",
-    "standards": "internal standards",
-    "half_minimum": "half the minimum",
-}
 _CAUSES = {"factor": "transcription factors", "mirna": "miRNAs", "enzyme": "enzymes or transporters"}
 _FEW_SAMPLES = 24  # more leave over six degrees of freedom, even in pairs and with several covariates
 _LAYERS = {"attention": "GATv2 attention", "gcn": "graph convolution", "sage": "GraphSAGE"}
@@ -78,72 +72,15 @@ class Methods:
             sources.append(name if version == "not stated" else f"{name} (version {version})")
         unknown = "not stated" in record.source_versions.values()
         yield (
-            f"The knowledge graph (fingerprint {record.graph_fingerprint[:12]}) was built from {_listed(sources)}"
+            f"The knowledge graph (fingerprint {record.graph_fingerprint[:12]}) was built from {listed(sources)}"
             + ("; where no version is given, the files stated none." if unknown else ".")
         )
         if changed := [name for name, each in record.stages.items() if each.random_seed != record.random_seed]:
             seeds = (f"{record.stages[name].random_seed} for the {name} stage" for name in changed)
-            yield f"The random seed was {_listed(seeds)}."
+            yield f"The random seed was {listed(seeds)}."
 
     def _importance(self) -> Iterable[str]:
-        record, settings = self._record, self._settings.importance
-        if not self._settings.results and not record.contrasts:
-            yield "Precomputed measures of importance were averaged as percentiles within each kind of molecule."
-            return
-        quality = record.quality
-        yield from _sample_table_decisions(quality)
-        for name, omic in (self._settings.omics or {}).items():
-            if controlled := quality.omics.get(name):
-                yield _quality_control(name, controlled)
-                omic = omic | {"normalise": "quotient"} if controlled.levelled else omic
-            steps = [
-                f"{step} by {_STEPS[omic[key]]}"
-                for key, step in (("normalise", "normalised"), ("impute", "imputed"))
-                if omic[key] != "none"
-            ]
-            done = f"were {_listed(steps)}" if steps else "were neither normalised further nor imputed"
-            yield f"The {wording.in_print(name)} values ({omic['scale'].replace('_', ' ')} scale) {done}."
-        if record.flux:
-            yield (
-                "Each sample's capacity to produce each metabolite was predicted by linear programming in the model "
-                f"{record.flux['model'].name}, with reactions capped by mRNA levels."
-            )
-        if record.contrasts:
-            designs = (
-                f"{each.case} against {each.reference} in {wording.in_print(each.omic)} "
-                f"({each.cases} and {each.references} patients, {each.design})"
-                for each in record.contrasts
-            )
-            test = f"a moderated t-test {self._cite('limma')}" if settings.moderated else "a t-test"
-            kinds = [f"{name} (as a {kind})" for name, kind in quality.covariates.items()]
-            adjusted = kinds or record.contrasts[0].adjusted_for
-            if adjusted:
-                test += f" adjusted for {_listed(adjusted)}"
-            yield f"Features were compared by {test}: {_listed(designs)}."
-            yield (
-                "Importance was the mean percentile of the p-value, the size of the change, and the weights in a "
-                f"random forest of {settings.trees} trees {self._cite('forest')}, a LASSO {self._cite('lasso')} "
-                "and PLS-DA."
-            )
-        else:
-            yield "Importance was the mean percentile of the p-values and fold changes in the given tables of results."
-            for name, count in quality.contrasts.items():
-                if count > 1:
-                    yield f"The {wording.in_print(name)} results held {count} contrasts, which were ranked apart."
-            if record.filtered:
-                yield "The results had been filtered, so no prediction was made a hub."
-        omics = self._settings.omics or self._settings.results or {}
-        is_scaled = any(each.get("scale") in ("log_ratio", "standardised") for each in omics.values())
-        exceptions = []
-        if "metabolite" in omics or record.flux:
-            exceptions.append(f"{settings.metabolite_log2_fold_change:g} for metabolites")
-        if is_scaled:
-            exceptions.append(f"{settings.effect_size:g} standard deviations for ratios and standardised values")
-        yield (
-            f"A feature was differential at a false discovery rate {self._cite('fdr')} below {settings.fdr:g} and "
-            f"an absolute log2 fold change above {settings.log2_fold_change:g}"
-            + (f" ({'; '.join(exceptions)})." if exceptions else ".")
-        )
+        return of_study(self._record, self._cite)
 
     def _network(self) -> Iterable[str]:
         record, settings, network = self._record, self._settings.network, self._record.network
@@ -175,7 +112,7 @@ class Methods:
             if each.state != UNTESTABLE
         ]
         if checks:
-            yield f"On held-out measured molecules, the Spearman correlation with {self._target} was {_listed(checks)}."
+            yield f"On held-out measured molecules, the Spearman correlation with {self._target} was {listed(checks)}."
         else:
             yield "These predictions could not be tested on held-out molecules."
 
@@ -200,11 +137,11 @@ class Methods:
                 "principal axes, levels and nearest neighbours there."
             )
         if record.atlas:
-            yield f"The atlas consisted of {_listed(self._atlas_tables())}."
+            yield f"The atlas consisted of {listed(self._atlas_tables())}."
         if record.atlas_left_out:
-            yield f"The atlas was used without {_listed(record.atlas_left_out)}, which held the study's own samples."
+            yield f"The atlas was used without {listed(record.atlas_left_out)}, which held the study's own samples."
         if BORROWED in bases:
-            runs = _listed(f"'{each.run}'" for each in record.borrowed)
+            runs = listed(f"'{each.run}'" for each in record.borrowed)
             yield f"For the molecules measured in {runs}, a further regression also used their values there."
         yield (
             f"Where at least {LEAST_FOR_NETWORK:,} genes, metabolites or miRNAs were measured, {self._networks()} "
@@ -230,7 +167,7 @@ class Methods:
     def _first_model(self) -> Iterable[str]:
         """That of release 0.3.0."""
         runs = [f"'{each.run}'" for each in self._record.borrowed]
-        borrowed = f", and their values in {_listed(runs)}" if runs and self._record.holdout.borrowing else ""
+        borrowed = f", and their values in {listed(runs)}" if runs and self._record.holdout.borrowing else ""
         yield (
             "The importance of unmeasured (hidden) molecules was predicted by ridge regression on their neighbours, "
             f"pathways, chromosome positions and names{borrowed}, refined by {self._networks()}."
@@ -273,6 +210,9 @@ class Methods:
                 "out from the other molecules in that direction, by limma's camera test on normal scores "
                 f"{self._cite('camera')}."
             )
+            if kinds := {each.design for each in record.contrasts if isinstance(each, AssociationDesign)}:
+                against = {"trait": "the trait", "survival": "the martingale residuals of survival"}
+                yield f"The normal scores of that sum were regressed on {listed(map(against.get, sorted(kinds)))}."
         else:
             yield (
                 "Without samples, each community was tested only for standing out from the other molecules, by "
@@ -286,7 +226,7 @@ class Methods:
             f"communities (of genes, metabolites, miRNAs, or mixed), and the families shared {level}. "
             "A community passed neither test unless two of its members had moved in its direction."
         )
-        if any(each.cases + each.references <= _FEW_SAMPLES for each in record.contrasts):
+        if any(each.patients <= _FEW_SAMPLES for each in record.contrasts):
             yield (
                 "In a contrast with at most six residual degrees of freedom, the first test was instead corrected "
                 f"family-wise, by {self._settings.communities.permutations:,} rotations of the samples "
@@ -305,7 +245,7 @@ class Methods:
     def _processes(self) -> Iterable[str]:
         if len(processes := self._run.optional_table("processes")):
             yield (
-                f"Known sets of molecules (processes, from {_listed(sorted(processes['source'].dropna().unique()))}) "
+                f"Known sets of molecules (processes, from {listed(sorted(processes['source'].dropna().unique()))}) "
                 "were graded in the same way, and those that nearly repeated a better one were folded into it. Counted "
                 f"once per contrast, the outcome was {wording.processes_in_numbers(processes)}."
             )
@@ -315,7 +255,7 @@ class Methods:
             return
         roles = [name for role, name in _CAUSES.items() if (table["role"] == role).any()]
         yield (
-            f"Upstream causes ({_listed(roles)}) were ranked by how far their targets in the graph had moved as they "
+            f"Upstream causes ({listed(roles)}) were ranked by how far their targets in the graph had moved as they "
             "would move them, leaving out the cause's own measurement. Their signed targets were tested as the "
             "communities were. Counted once per contrast, the outcome was "
             f"{wording.processes_in_numbers(table)}."
@@ -386,38 +326,9 @@ class Methods:
             yield "The analysis was repeated to find how often each hub recurs."
         if cohorts := self._record.validations:
             yield (
-                f"Panels of molecules were validated as classifiers ({_listed(cohorts)}), and their AUCs compared by "
+                f"Panels of molecules were validated as classifiers ({listed(cohorts)}), and their AUCs compared by "
                 f"DeLong's test {self._cite('delong')}."
             )
         if screens := self._record.knockouts:
             models = sorted({each["inputs"]["model"]["name"] for each in screens.values()})
-            yield f"Single-gene knockouts were simulated in {_listed(models)}."
-
-
-def _sample_table_decisions(quality: QualityControl) -> Iterable[str]:
-    if count := quality.excluded:
-        yield f"The study left out {sample_count(count)} beforehand."
-    if count := quality.without_patient:
-        yield f"The patient was unknown for {sample_count(count)}, taken as unpaired."
-
-
-def _quality_control(omic: str, done: OmicQuality) -> str:
-    steps = [f"left out {sample_count(count)} with {cause}" for cause, count in done.left_out.items()]
-    if done.kept:
-        steps.append(f"was overruled for {sample_count(done.kept)} that failed it")
-    if done.zeros_as_missing:
-        steps.append(f"took zeros as missing ({done.zeros_as_missing:,} in all)")
-    if done.levelled:
-        steps.append("found that the samples were unequally loaded")
-    if count := done.like_other_group:
-        steps.append(f"found {sample_count(count)} resembling another group (no label was changed)")
-    return f"Quality control of the {wording.in_print(omic)} values {_listed(steps) or 'left out no sample'}."
-
-
-def sample_count(count: int) -> str:
-    return "1 sample" if count == 1 else f"{count} samples"
-
-
-def _listed(items: Iterable[Any]) -> str:
-    names = list(map(str, items))
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+            yield f"Single-gene knockouts were simulated in {listed(models)}."

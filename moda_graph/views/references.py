@@ -7,6 +7,8 @@ _METHODS = {
     "and disease mechanisms. The paper whose method this software implements independently.",
     "limma": "Smyth GK. Linear models and empirical Bayes methods for assessing differential expression in microarray "
     "experiments. Stat Appl Genet Mol Biol 2004.",
+    "cox": "Cox DR. Regression models and life-tables. J R Stat Soc B 1972.",
+    "efron": "Efron B. The efficiency of Cox's likelihood function for censored data. J Am Stat Assoc 1977.",
     "fdr": "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful approach to "
     "multiple testing. J R Stat Soc B 1995.",
     "forest": "Breiman L. Random forests. Mach Learn 2001.",

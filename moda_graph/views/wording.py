@@ -1,12 +1,13 @@
 """A run in words: what was found, and how far to trust it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
 from moda_graph.results.record import RunRecord
 from moda_graph.views import causes, listings
+from moda_graph.views.contrasts import design_in_words, in_contrast
 from moda_graph.views.predictions import FLUX_CAVEAT, RNA_CAVEAT, lacks_metabolites, self_check
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.sets.grades import CHANGED, FINDING, NONE, UNTESTED
@@ -31,9 +32,20 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def sample_count(count: int) -> str:
+    return counted(count, "sample")
+
+
+def listed(items: Iterable[Any]) -> str:
+    """`a, b and c`."""
+    names = list(map(str, items))
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def change_in_words(row: Mapping[Any, Any]) -> str:
     """Such as `up in tumour vs normal`. Precomputed measures have neither part, and give an empty text."""
-    return " in ".join(row[key] for key in ("direction", "contrast") if isinstance(row[key], str) and row[key])
+    direction, contrast = (row[key] if isinstance(row[key], str) else "" for key in ("direction", "contrast"))
+    return f"{direction} {in_contrast(contrast)}" if direction and contrast else direction or contrast
 
 
 def verdict_in_words(row: Mapping[Any, Any]) -> str:
@@ -124,10 +136,7 @@ def summary(run: RunFiles) -> str:
     ]
     for each in record.contrasts:
         absent = f"; {each.samples_absent} of the study's samples are not in the file" if each.samples_absent else ""
-        lines.append(
-            f"{each.omic}, {each.case} against {each.reference}: {each.design}, {each.cases} and "
-            f"{each.references} patients{absent}"
-        )
+        lines.append(f"{each.omic}, {': '.join(design_in_words(each))}{absent}")
     lines += [f"borrowed from '{each.run}': {each.molecules:,} molecules" for each in record.borrowed]
     processes = run.optional_table("processes")
     of_processes = [f"processes: {processes_in_numbers(processes)}", *_best(processes)] if len(processes) else []

@@ -19,6 +19,13 @@ def percentiles(values: Floats) -> Floats:
     return np.asarray((ranks.to_numpy() - 0.5) / np.maximum(ranks.count().to_numpy(), 1)).reshape(np.shape(values))
 
 
+def normal_scores(values: Floats) -> Floats:
+    """The normal quantiles of the `percentiles`."""
+    from scipy.special import ndtri
+
+    return np.asarray(ndtri(percentiles(values)))
+
+
 def false_discovery_rates(p_values: Floats) -> Floats:
     """Benjamini-Hochberg q-values: of m sorted p-values, q_i is the least m p_j / j over j >= i.
 

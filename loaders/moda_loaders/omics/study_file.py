@@ -63,6 +63,10 @@ def _keyed(files: Any) -> Any:
 Input = Annotated[RelativePath, WrapValidator(_object_or_path)]
 Inputs = Annotated[dict[int | str, Input], BeforeValidator(_keyed), Field(min_length=1)]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
+Labels = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda labels: list(map(str, labels if isinstance(labels, list | tuple) else [labels]))),
+]
 ANY_CASE = BeforeValidator(lambda text: text.lower().replace("ize", "ise") if isinstance(text, str) else text)
 Scale = Annotated[Literal["counts", "linear", "log2", "log10", "log_ratio", "standardised"], ANY_CASE]
 NumbersAre = Annotated[Literal["entrez", "chebi", "pubchem"] | None, ANY_CASE]
@@ -83,6 +87,11 @@ _OVERRULING = (
     "filtered",
     "classes",
     "species",
+    "trait",
+    "survival",
+    "within",
+    "patient_table",
+    "patient_sheet",
 )
 
 
@@ -95,8 +104,19 @@ class _Section(Settings):
         return {name: value for name, value in dump(self).items() if value is not None or name not in _OVERRULING}
 
 
+class SurvivalColumns(Settings):
+    """The length of follow-up, and whether it ended in the event. `happened` are the labels that say so."""
+
+    time: str
+    event: str
+    happened: Labels | None = None
+
+
 class Samples(_Section):
-    """The samples' groups, and which to compare, each as [case, reference]. Without a `file`, the omics' files say."""
+    """What the samples are tested against: groups, each contrast as [case, reference]; traits; or survival.
+
+    Without a `file`, the omics' files say.
+    """
 
     file: Input | None = None
     sheet: str | None = None
@@ -112,7 +132,22 @@ class Samples(_Section):
     no_patient: _PrivateNames | None = None
     keep: _PrivateNames | None = None
     exclude: _PrivateNames | None = None
-    contrasts: Annotated[tuple[tuple[str, str], ...], Field(min_length=1)]
+    contrasts: tuple[tuple[str, str], ...] = ()
+    trait: Names | None = None
+    survival: SurvivalColumns | None = None
+    within: Labels | None = None
+    patient_table: Input | None = None
+    patient_sheet: str | None = None
+
+    @model_validator(mode="after")
+    def _has_an_outcome(self) -> Self:
+        if not (self.contrasts or self.outcome_columns):
+            raise ValueError("there is nothing to test; give contrasts, a trait or survival.")
+        if self.within and not self.outcome_columns:
+            raise ValueError("within chooses the samples of a trait or survival; give one of those, or remove it.")
+        if len(set(map(fold, self.trait or ()))) < len(self.trait or ()):
+            raise ValueError("a trait is listed twice; list it once.")
+        return self
 
     @model_validator(mode="after")
     def _compares_each_pair_once(self) -> Self:
@@ -142,8 +177,13 @@ class Samples(_Section):
 
     @property
     def compared(self) -> dict[str, str]:
-        """Each group of a contrast, by its folded name."""
-        return {fold(group): group for contrast in self.contrasts for group in contrast}
+        """Each group that the study names, by its folded name. If it names none, every sample takes part."""
+        return {fold(group): group for groups in (self.within or (), *self.contrasts) for group in groups}
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        """Those of the traits and of survival."""
+        return [*(self.trait or ()), *((self.survival.time, self.survival.event) if self.survival else ())]
 
     def group_of(self, label: str) -> str | None:
         """The compared group that a sample with this label is in."""
@@ -237,7 +277,8 @@ class StudyData(Settings):
         """Every file or object that the study reads, by its role."""
         found: dict[str, Any] = dict(self.precomputed or ())
         found |= {f"flux.{role}": file for role, file in self.flux or ()}
-        found["samples"] = self.samples and self.samples.file
+        if self.samples:
+            found |= {"samples": self.samples.file, "samples.patient_table": self.samples.patient_table}
         for name, omic in (self.omics | self.results).items():
             found |= {name if key == 0 else f"{name}.{key}": file for key, file in omic.file.items()}
             found[f"{name}.id_table"] = omic.id_table

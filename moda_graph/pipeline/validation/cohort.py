@@ -58,7 +58,7 @@ class Cohort:
         values = _standardised(values.T.groupby(level=0).mean().T)
         first = next(iter(prepared.values()))
         matrix = replace(first.matrix, samples=sheet.samples.loc[values.index])
-        return cls(study.name, sheet, matrix, values, list(first.designs))
+        return cls(study.name, sheet, matrix, values, [each for each in first.designs if isinstance(each, tuple)])
 
     @property
     def samples(self) -> pd.DataFrame:

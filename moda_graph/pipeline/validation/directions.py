@@ -7,6 +7,7 @@ import pandas as pd
 
 from moda_graph.pipeline.validation.cohort import Classes, Cohort
 from moda_graph.results.causes import UPSTREAM
+from moda_graph.results.record import ContrastDesign
 from moda_graph.workspace.run_files import RunFiles
 
 
@@ -62,6 +63,7 @@ def _predicted(run: RunFiles, cases: Sequence[str], references: Sequence[str]) -
         each.contrast: (each.case in cases and each.reference in references)
         - (each.case in references and each.reference in cases)
         for each in run.record.contrasts
+        if isinstance(each, ContrastDesign)
     }
     # Tables of results name no groups, so each molecule has its strongest contrast, as the measured ones do.
     if not signs:

@@ -11,6 +11,7 @@ import pandas as pd
 from moda_graph.results.labels import labels_of
 from moda_graph.views import causes, hidden_notes, listings, predictions, wording
 from moda_graph.views.changes import MIXED
+from moda_graph.views.contrasts import in_contrast
 from moda_graph.views.figures import early_figures, late_figures
 from moda_graph.views.figures.drawing import Figure
 from moda_graph.views.links import links
@@ -82,6 +83,7 @@ def report(run: RunFiles, ahead: Ahead | None = None) -> bytes:
         probability=predictions.probability_in_words,
         lacks_metabolites=predictions.lacks_metabolites(record),
         in_print=wording.in_print,
+        in_contrast=in_contrast,
         most_rows=_MOST_ROWS,
         links=(lambda _: {}) if results.is_simulated else links,
         data=network_data(results),

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from moda_models.arrays import Flags, Floats, Integers, column_blocks, orthonormal_basis
 from moda_models.importance.moderation import Fit, t_test
 from moda_models.importance.outcome import Statistics, SumTest
+from moda_models.ranks import normal_scores
 
 _NEGLIGIBLE = 1e-9
 _PRIOR_FREEDOM = 4
@@ -24,20 +25,27 @@ class Comparison:
 
         effect = g . y / g . g        t = r sqrt(freedom / (1 - r^2)),  r = g . y / (|g| |y|)
 
-    Without pairs a row is a patient. With pairs, rows are differences and sums within patients.
+    Without pairs a row is a patient. With pairs, rows are differences and sums within patients. `group` may be a
+    trait. A skewed trait and a skewed sum would often agree by chance, so there the model `ranks_sums`.
     """
 
     values: Floats
     group: Floats
     nuisance: Floats
     is_relative: bool = False
+    ranks_sums: bool = False
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Self:
-        return cls(arrays["values"].astype(float), arrays["group"], arrays["nuisance"])
+        return cls(arrays["values"].astype(float), arrays["group"], arrays["nuisance"], ranks_sums="ranks" in arrays)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        return {"values": self.values.astype(np.float32), "group": self.group, "nuisance": self.nuisance}
+        arrays: dict[str, NDArray[Any]] = {
+            "values": self.values.astype(np.float32),
+            "group": self.group,
+            "nuisance": self.nuisance,
+        }
+        return arrays | ({"ranks": np.ones(1)} if self.ranks_sums else {})
 
     def only(self, features: Integers) -> Self:
         return replace(self, values=self.values[:, features])
@@ -47,7 +55,7 @@ class Comparison:
 
     def is_confounded(self) -> bool:
         """Whether the nuisance terms alone tell the groups apart."""
-        return bool(np.square(self._adjusted(self.group)).sum() < _NEGLIGIBLE * np.square(self.group).sum())
+        return bool(np.square(self._adjusted(self.group)).sum() <= _NEGLIGIBLE * np.square(self.group).sum())
 
     def statistics(self, among: Flags, *, moderated: bool, abundance: Floats | None) -> Statistics:
         """Least squares on each feature's own rows, and the t-test of its effect."""
@@ -93,8 +101,10 @@ class Comparison:
         The scaling does not depend on who is in which group, so this is the exact limit of a rotation test (Wu et al.
         2010), and equals limma's `fry` on the scaled values.
         """
-        group = self._adjusted(self.group)
-        products = _unit_rows(weights @ self._scaled_residuals.T) * (group / np.linalg.norm(group))
+        group, sums = self._adjusted(self.group), weights @ self._scaled_residuals.T
+        if self.ranks_sums:
+            sums = self._adjusted(normal_scores(sums.T)).T
+        products = _unit_rows(sums) * (group / np.linalg.norm(group))
         r = products.sum(axis=1)
         return SumTest(r * np.sqrt(self.freedom / np.maximum(1 - r**2, 1e-12)), _unit_rows(products))
 

@@ -1,6 +1,6 @@
 """What a study's features are tested against. Each kind of outcome, such as `TwoGroups`, is a class."""
 
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -54,8 +54,17 @@ class Model(Protocol):
 class Outcome(Protocol):
     """Each sample's outcome, patient and covariates. Throughout, `values` are samples x features, NaN where missing."""
 
+    has_groups: ClassVar[bool]
+
     @property
     def patients(self) -> Integers: ...
+
+    @property
+    def covariates(self) -> Floats: ...
+
+    @property
+    def step(self) -> float:
+        """The difference in the outcome that a fold change is given for; NaN if there is no fold change."""
 
     @property
     def response(self) -> Floats:

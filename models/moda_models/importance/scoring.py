@@ -22,6 +22,7 @@ def score_features(
 
     `importance` is the mean of the five measures' percentiles, so no measure wins by its units and no omic by its
     size. With no `least_fold_change`, differences are not log2 fold changes and are judged in standard deviations.
+    The limits on a change are made for groups, so against a trait or survival the FDR alone decides.
     Without the `learners` there is no importance.
     """
     outcome, values = design.outcome, design.values
@@ -34,12 +35,15 @@ def score_features(
     effect, t, p_value = (part[tested] for part in statistics)
     blocks = column_blocks(len(values), len(tested))
     spread = np.concatenate([outcome.spread(values[:, tested[block]]) for block in blocks])
-    effect_size = effect / np.maximum(spread, 1e-6)
-    change, least = (effect_size, settings.effect_size) if least_fold_change is None else (effect, least_fold_change)
+    effect_size, fold_change = effect / spread, effect * outcome.step
+    if least_fold_change is None or np.isnan(outcome.step):
+        change, least, fold_change = effect_size, settings.effect_size, np.full(len(tested), np.nan)
+    else:
+        change, least = fold_change, least_fold_change
 
     table = pd.DataFrame(
         {
-            "log2_fold_change": np.nan if least_fold_change is None else effect,
+            "log2_fold_change": fold_change,
             "effect_size": effect_size,
             "t": t,
             "p_value": p_value,
@@ -47,6 +51,8 @@ def score_features(
         },
         index=tested,
     )
+    if not outcome.has_groups:
+        table["coefficient"], least = effect, 0
     learned = _learned_weights(design, tested, settings.trees, random_seed) if learners else {}
     measures = [percentiles(measure) for measure in (-p_value, np.abs(change), *learned.values())]
     return table.assign(

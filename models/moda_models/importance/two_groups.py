@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -20,6 +20,9 @@ class TwoGroups:
     is_case: Flags
     patients: Integers
     covariates: Floats
+
+    has_groups: ClassVar[bool] = True
+    step: ClassVar[float] = 1
 
     @property
     def response(self) -> Floats:
@@ -92,7 +95,7 @@ class TwoGroups:
             np.square(centred(group)).sum(axis=0) / (np.count_nonzero(~np.isnan(group), axis=0) - 1)
             for group in (values[self.is_case], values[~self.is_case])
         ]
-        return np.asarray(np.sqrt(np.mean(variances, axis=0)))
+        return np.asarray(np.sqrt(np.mean(variances, axis=0)).clip(1e-6))
 
     def adjusted(self, values: Floats) -> Floats:
         """If paired, also without what the patient adds."""

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri, stdtr
 
 from moda_models.arrays import Flags, Floats, centred
-from moda_models.ranks import percentiles
+from moda_models.ranks import normal_scores
 from moda_models.sets.evidence import Evidence, Rotations, Samples
 from moda_models.sets.membership import sizes_of
 from moda_models.sets.rotation import MOST_FREEDOM, family_wise_p_values
@@ -71,7 +71,7 @@ def stands_out(weights: csr_array, statistics: Floats) -> tuple[Floats, Floats]:
     A negative weight marks a member that should move against the others. `statistics` may have a column per
     signature, with NaN where a measurement is missing.
     """
-    scores = centred(ndtri(percentiles(statistics)))
+    scores = centred(normal_scores(statistics))
     is_known = (~np.isnan(statistics)).astype(float)
     total, lengths, squares = (each @ is_known for each in (weights, abs(weights), weights.power(2)))
     count = np.maximum(is_known.sum(axis=0), 1)
