@@ -214,6 +214,8 @@ class Run:
     ) -> Validation:
         """Try the hubs, or the `seeds`, as a panel on another `study`; without one, cross-validate on the run's own.
 
+        If that study has survival or a trait, the result's `findings` test the hubs and the best communities against it.
+
         `match` pairs a group of the other study with one of the run's. `panels` are files or lists of molecules, and
         `covariates` columns of its sample table. `discovery` is the run's own study, if its file has moved.
         """
@@ -225,8 +227,9 @@ class Run:
 
     @property
     def validations(self) -> pd.DataFrame:
-        """The main table of every validation so far."""
-        return self._follow_up("validation", "moda validate")
+        """The panels of every validation so far; or if no cohort had groups, the findings."""
+        has_only_findings = self._files.has_table("validation_findings") and not self._files.has_table("validation")
+        return self._follow_up("validation_findings" if has_only_findings else "validation", "moda validate")
 
     def assess_stability(
         self, study: Study | Path | str | None = None, *, resamples: int = 20, seeds: int = 5

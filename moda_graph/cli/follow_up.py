@@ -39,11 +39,15 @@ def validate(
 ) -> None:
     """Test whether the hubs classify the patients of another cohort, beside other methods' picks.
 
+    If that cohort has survival or a trait, the hubs and the best communities are tested against it.
+
     Without a STUDY_FILE, the run is cross-validated on its own patients, which repeats the analysis five times.
 
     \b
         moda validate other.toml --match primary=T2 --match primary=T3 --match benign=normal
     """
+    from moda_graph.views.briefs import of_validated
+
     if wrong := [each for each in match if "=" not in each]:
         raise click.ClickException(f"'{wrong[0]}' is no match; write THEIRS=OURS, such as --match benign=normal.")
     names = [path.stem for path in panels]
@@ -55,10 +59,16 @@ def validate(
         panels={name if names.count(name) == 1 else str(path): path for name, path in zip(names, panels, strict=True)},
         **options,
     )
-    show(validation.molecules if molecules else validation.table, form)
+    if molecules or form != "table":
+        show(validation.molecules if molecules else validation.table, form)
+    else:
+        for table in filter(len, (validation.panels, of_validated(validation.findings))):
+            show(table, form)
     for note in validation.notes:
         say(note)
-    say(f"ROC and calibration plots: {current.store.workspace.folder_of(result.name) / validation.figure_name}")
+    if validation.trials or len(validation.survival):
+        plots = "Kaplan-Meier" if len(validation.survival) else "ROC and calibration"
+        say(f"{plots} plots: {current.store.workspace.folder_of(result.name) / validation.figure_name}")
 
 
 @click.command()

@@ -375,7 +375,50 @@ FILES: list[File] = [
         _PANEL | {"curve": text("roc or calibration"), "x": number("Across"), "y": number("Up")} | _COHORT,
         shared=True,
     ),
-    File("validation-*.svg", "detect", "From `moda validate`: those curves, drawn", shared=True),
+    Table(
+        "validation_findings",
+        "detect",
+        "From `moda validate`: the hubs and the best communities against another cohort's survival or trait",
+        {"finding": text("A community, or one contrast's hubs, each with its sign")}
+        | _COMMUNITY
+        | _CONTRAST
+        | {
+            "direction": text("up or down, here"),
+            "size": integer("Its measured members that the cohort can detect"),
+            "outcome": text("The cohort's contrast"),
+            "direction_there": text("up or down, with that outcome"),
+            "estimate": number("For the members' mean: the hazard ratio per standard deviation, or the correlation"),
+            "low": number("The lower end of its 95% interval"),
+            "high": number("The upper end"),
+            "p_value": number("Its p-value, with the cohort's covariates"),
+            "fdr": number("Its false discovery rate, among the findings"),
+            "random_as_good": number("The share of 100 random sets of its size with a p-value as small"),
+            "same_direction": flag("Whether it went the same way, if the run had the same outcome"),
+        }
+        | _COHORT,
+        shared=True,
+        sheet="Validation findings",
+    ),
+    Table(
+        "validation_survival",
+        "detect",
+        "From `moda validate`: Kaplan-Meier curves of the best six, at even moments",
+        {
+            "finding": text("Its name"),
+            "half": text("The patients with a high or a low mean"),
+            "time": number("In the cohort's unit"),
+            "survival": number("The share without the event"),
+            "at_risk": integer("The patients still followed"),
+        }
+        | _COHORT,
+        shared=True,
+    ),
+    File(
+        "validation-*.svg",
+        "detect",
+        "From `moda validate`: the Kaplan-Meier curves, or else ROC and calibration",
+        shared=True,
+    ),
     Table(
         "stability*",
         "detect",

@@ -35,6 +35,19 @@ def of_communities(communities: pd.DataFrame) -> pd.DataFrame:
     return _filled(brief, ["#", "name", "contrast", "direction", "grade", "q_value", "size", "leading"])
 
 
+def of_validated(findings: pd.DataFrame) -> pd.DataFrame:
+    if findings.empty:
+        return findings
+    bounds = findings[["estimate", "low", "high"]].to_numpy()
+    brief = findings.assign(
+        here=findings["direction"],
+        there=findings["direction_there"],
+        estimate=["{:.2f} ({:.2f} to {:.2f})".format(*each) for each in bounds],
+        fdr=_rounded(findings["fdr"]),
+    )
+    return _filled(brief, ["finding", "size", "here", "outcome", "there", "estimate", "fdr", "random_as_good"])
+
+
 def of_processes(processes: pd.DataFrame) -> pd.DataFrame:
     brief = processes.assign(q_value=_rounded(processes["q_value"]))
     # A pathway may be there for its genes and for its metabolites.

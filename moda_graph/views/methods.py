@@ -324,7 +324,12 @@ class Methods:
     def _follow_ups(self) -> Iterable[str]:
         if self._run.has_table("stability"):
             yield "The analysis was repeated to find how often each hub recurs."
-        if cohorts := self._record.validations:
+        if len(cohorts := self._run.optional_table("validation_findings")["cohort"].unique()):
+            yield (
+                f"In {listed(cohorts)}, the mean z-score of each finding's members was tested against survival by Cox "
+                "regression, or against a trait by linear regression, beside 100 random sets of the same size."
+            )
+        if len(cohorts := self._run.optional_table("validation")["cohort"].unique()):
             yield (
                 f"Panels of molecules were validated as classifiers ({listed(cohorts)}), and their AUCs compared by "
                 f"DeLong's test {self._cite('delong')}."

@@ -29,7 +29,7 @@ class Kind(NamedTuple):
 VALIDATION = Kind(
     "validations",
     "validation",
-    ("validation", "validation_molecules", "validation_curves"),
+    ("validation", "validation_molecules", "validation_curves", "validation_findings", "validation_survival"),
     "cohort",
     ("inputs", "match", "seeds"),
 )
@@ -78,12 +78,12 @@ class FollowUp:
         )
 
     def _rows(self) -> list[str]:
-        tables = (table.drop(columns=self.kind.column or []) for table in self.tables.values())
+        tables = (table.drop(columns=self.kind.column or []) for table in self.tables.values() if len(table))
         return [to_text(table.dropna(axis="columns", how="all").round(9)) for table in tables]
 
 
 def figure_name(cohort: str) -> str:
-    """The file of a validation's ROC and calibration plots."""
+    """The file of a validation's Kaplan-Meier plots, or else its ROC and calibration plots."""
     return f"validation-{file_name(cohort)}.svg"
 
 
@@ -150,7 +150,9 @@ def _tables(run: RunFiles, kind: Kind, ending: str) -> dict[str, pd.DataFrame]:
 
 def _put(run: RunFiles, follow_up: FollowUp) -> None:
     kind, subject = follow_up.kind, follow_up.subject
-    for name, table in follow_up.tables.items():
+    # An earlier answer may have had other tables.
+    emptied = {name: pd.DataFrame() for name in kind.tables if kind.column and run.has_table(name)}
+    for name, table in (emptied | follow_up.tables).items():
         if kind.column:
             run.replace_rows(name, kind.column, [subject], table.assign(**{kind.column: subject}))
         else:

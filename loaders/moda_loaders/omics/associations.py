@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from moda_loaders.errors import InputError, some_of
+from moda_loaders.errors import InputError, some_of, suggest
 from moda_loaders.grid import MISSING, fold
 from moda_loaders.omics.layout import text_share
 from moda_loaders.omics.patients import means_unknown
@@ -81,8 +81,14 @@ def _survival(table: Table, samples: pd.DataFrame, columns: SurvivalColumns) -> 
 
 def _events(table: Table, cells: pd.Series[str], columns: SurvivalColumns) -> pd.Series[bool]:
     labels = cells.map(fold)
-    if columns.happened is not None:
-        return labels.str.removesuffix(".0").isin(set(map(fold, columns.happened)))
+    if columns.happened:
+        happened = labels.str.removesuffix(".0").isin(set(map(fold, columns.happened)))
+        if not happened.any():
+            remedy = suggest(columns.happened[0], sorted(cells.unique()))
+            raise InputError(
+                f"{table.origin}: no sample has {some_of(columns.happened)} in '{columns.event}'; {remedy}"
+            )
+        return happened
     happened, censored = (labels.map(words.fullmatch).notna() for words in (_HAPPENED, _CENSORED))
     # Under a heading such as `censored` or `alive`, a 1 may well mean the opposite.
     is_in_doubt = re.search(r"(?i)cens|alive|living", columns.event) and labels.isin(["1", "true", "yes"]).any()

@@ -7,7 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -29,6 +29,12 @@ _MATRICES = {
     "mrna": {"mrna_counts": "unstranded", "mrna_tpm": "tpm_unstranded"},
     "mirna": {"mirna_counts": "read_count"},
 }
+
+
+class _Patient(NamedTuple):
+    stage: str | None = None
+    died: int | None = None
+    days: int | None = None  # to death, or else to the last contact
 
 
 def project_id(name: str) -> str:
@@ -59,16 +65,17 @@ def fetch_tcga(project: str, folder: Path, mirror: str | None, on_file: Callable
             write_whole(folder / f"{name}.tsv.gz", gzip.compress(text.encode(), compresslevel=3, mtime=0))
         samples[omic] = list(chosen)
 
-    stages = _stages(downloader, project)
+    patients = _patients(downloader, project)
     rows = []
     for sample in sorted({each for listed in samples.values() for each in listed}):
         group = _GROUPS[sample[13:]]
-        stage = stages.get(sample[:12]) if group == "tumour" else None
+        patient = patients.get(sample[:12], _Patient())
+        stage = patient.stage if group == "tumour" else None
         merged = re.match(r"T[1-4]", stage or "")
-        rows.append((sample, sample[:12], group, stage, "normal" if group == "normal" else merged and merged[0]))
-    table = pl.DataFrame(
-        rows, dict.fromkeys(("sample", "patient", "group", "pathologic_t", "stage_group"), pl.String), orient="row"
-    )
+        stage_group = "normal" if group == "normal" else merged and merged[0]
+        rows.append((sample, sample[:12], group, stage, stage_group, patient.died, patient.days))
+    columns: dict[str, Any] = dict.fromkeys(("sample", "patient", "group", "pathologic_t", "stage_group"), pl.String)
+    table = pl.DataFrame(rows, columns | {"OS": pl.Int64, "OS.time": pl.Int64}, orient="row")
     # The user may have added to either file.
     if not (folder / "samples.tsv").exists():
         write_whole(folder / "samples.tsv", table.write_csv(separator="\t").encode())
@@ -108,18 +115,32 @@ def _choose_files(downloader: Downloader, project: str, omic: str) -> dict[str, 
     return {barcode[:16]: hit for barcode, _, hit in sorted(hits, key=lambda each: each[:2])}
 
 
-def _stages(downloader: Downloader, project: str) -> dict[str, str | None]:
-    """Each patient's pathologic T stage, from the diagnosis of the primary disease."""
-    stages = {}
-    for case in _search(downloader, "cases", {"project.project_id": project}, expand="diagnoses", sort="case_id:asc"):
-        diagnoses = case.get("diagnoses", [])
-        primary = [
-            each
-            for each in diagnoses
-            if str(each.get("diagnosis_is_primary_disease", len(diagnoses) == 1)).lower() == "true"
-        ]
-        stages[case["submitter_id"]] = primary[0].get("ajcc_pathologic_t") if primary else None
-    return stages
+def _patients(downloader: Downloader, project: str) -> dict[str, _Patient]:
+    parts = "diagnoses,demographic,follow_ups"
+    cases = _search(downloader, "cases", {"project.project_id": project}, expand=parts, sort="case_id:asc")
+    return {case["submitter_id"]: _Patient(_stage(case), *_overall_survival(case)) for case in cases}
+
+
+def _stage(case: dict[str, Any]) -> str | None:
+    """The pathologic T stage, from the diagnosis of the primary disease."""
+    diagnoses = case.get("diagnoses", [])
+    primary = [
+        each
+        for each in diagnoses
+        if str(each.get("diagnosis_is_primary_disease", len(diagnoses) == 1)).lower() == "true"
+    ]
+    return primary[0].get("ajcc_pathologic_t") if primary else None
+
+
+def _overall_survival(case: dict[str, Any]) -> tuple[int | None, int | None]:
+    """A death without a date is no follow-up that ended well, so it has neither value."""
+    demographic = case.get("demographic") or {}
+    status = str(demographic.get("vital_status")).lower()
+    contacts = [each.get("days_to_last_follow_up") for each in case.get("diagnoses", [])]
+    contacts += [each.get("days_to_follow_up") for each in case.get("follow_ups", [])]
+    dates = {"dead": [demographic.get("days_to_death")], "alive": contacts}.get(status, [])
+    days = max((each for each in dates if each is not None), default=-1)
+    return (int(status == "dead"), round(days)) if days >= 0 else (None, None)
 
 
 def _write_study(path: Path, project: str, table: pl.DataFrame, samples: dict[str, list[str]]) -> None:
@@ -152,5 +173,6 @@ def _write_study(path: Path, project: str, table: pl.DataFrame, samples: dict[st
         if listed and (omic == "mrna" or groups <= set(sizes(omic, column))):
             sections[f"omics.{omic}"] = {"file": path.with_name(f"{omic}_counts.tsv.gz"), "scale": "counts"}
     remark = 'For every tumour against normal, set group = "group" and contrasts = [["tumour", "normal"]].'
+    remark += '\nFor survival, add survival = { time = "OS.time", event = "OS" } and within = "tumour" to that.'
     remark += "\nmrna_tpm.tsv.gz has the same samples in TPM."
     write_study(path, project.lower(), sections, remark)

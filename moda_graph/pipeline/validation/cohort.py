@@ -45,7 +45,7 @@ class Cohort:
     def read(cls, study: Study, resolver: Resolver) -> Self:
         """A molecule is detectable if it varies, and has a value in half of its omic's samples."""
         if not study.samples:
-            raise InputError(f"The study '{study.name}' has no samples to classify; it needs [samples] and [omics].")
+            raise InputError(f"The study '{study.name}' has no samples to validate on; it needs [samples] and [omics].")
         sheet, prepared = prepare(study, study.samples, resolver)
         parts = []
         for omic in prepared.values():

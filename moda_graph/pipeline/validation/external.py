@@ -1,7 +1,7 @@
-"""A run's hubs as a panel on another cohort."""
+"""A run on another cohort: its hubs as a panel for the groups, and its findings against survival or a trait."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from moda_graph.pipeline.mapping import map_mixed, require_mapped
 from moda_graph.pipeline.study import Study
+from moda_graph.pipeline.validation.associations import associate, findings_of, molecule_directions
 from moda_graph.pipeline.validation.cohort import Classes, Cohort
 from moda_graph.pipeline.validation.directions import directions, for_panels
 from moda_graph.pipeline.validation.matching import match_groups, require_independent
@@ -27,6 +28,7 @@ from moda_graph.pipeline.validation.result import (
     conclude,
 )
 from moda_graph.workspace.run_files import RunFiles
+from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.matrix import read_omics
 from moda_loaders.omics.precomputed import read_seeds
@@ -36,6 +38,7 @@ from moda_models.panels.baselines import baseline_panels
 from moda_models.panels.classifier import classify, cross_validate
 
 Panels = dict[str, list[str]]
+_UNCHECKED = "The run has no samples, so nothing can show whether the two studies share any."
 
 
 @dataclass(frozen=True)
@@ -57,10 +60,38 @@ def validate_on(
         require_independent(ours, other)
     scores = for_panels(run)
     lead = scores[scores["seed" if request.seeds else "hub"]]
+    findings = findings_of(run, lead, "Seeds" if request.seeds else "Hubs", other) if other.sheet.associations else []
+    if other.contrasts:
+        validation = _as_classifier(run, ours if ours and ours.contrasts else None, other, study, request, resolver)
+    elif request.panels or request.covariates or request.match:
+        raise InputError(
+            f"Panels, covariates and matches apply to groups, and '{other.name}' has no contrasts. To adjust its "
+            "outcome, list covariates in its study file."
+        )
+    elif not findings:
+        raise _too_few(run, other, scores, request.seeds, _detectable(lead, other))
+    else:
+        validation = conclude(other.name, [], molecule_directions(run, lead, other), [] if ours else [_UNCHECKED])
+    if not findings:
+        return validation
+    found = associate(findings, other, run.record.random_seed)
+    return replace(validation, findings=found.findings, survival=found.curves, notes=validation.notes + found.notes)
+
+
+def _detectable(molecules: pd.DataFrame, other: Cohort) -> int:
+    return int(molecules["id"].isin(other.values.columns).sum())
+
+
+def _as_classifier(
+    run: RunFiles, ours: Cohort | None, other: Cohort, study: Study, request: Request, resolver: Resolver
+) -> Validation:
+    scores = for_panels(run)
+    lead = scores[scores["seed" if request.seeds else "hub"]]
     whole = _panels(scores, request, resolver)
     panels = {name: found for name, ids in whole.items() if (found := [each for each in ids if each in other.values])}
-    detectable = int(lead["id"].isin(other.values.columns).sum())
-    _require_enough(run, other, scores, request.seeds, detectable)
+    detectable = _detectable(lead, other)
+    if detectable < LEAST_DETECTABLE:
+        raise _too_few(run, other, scores, request.seeds, detectable)
     notes = [f"{detectable} of {len(lead)} {'seeds' if request.seeds else 'hubs'} are detectable in '{other.name}'."]
     for name in (each for each in whole if each.startswith("file: ")):
         notes.append(f"{len(panels.get(name, ()))} of the {len(whole[name])} entries of '{name}' are detectable.")
@@ -76,9 +107,9 @@ def validate_on(
         )
     else:
         notes.append(
-            "The run has no samples, so there is no frozen classifier, its own ranking is the only baseline, and "
-            "nothing can show whether the two studies share samples."
+            "The run has no groups of samples, so no classifier is frozen, and its own ranking is the baseline."
         )
+        notes += [] if run.record.contrasts else [_UNCHECKED]
     trials.append(_within(run, ours, other, panels, _covariates(study, request.covariates), seed))
     return conclude(other.name, trials, directions(run, lead, ours, other, matched, notes), notes)
 
@@ -95,17 +126,15 @@ def _panels(scores: pd.DataFrame, request: Request, resolver: Resolver) -> Panel
     return panels
 
 
-def _require_enough(run: RunFiles, other: Cohort, scores: pd.DataFrame, seeds_lead: bool, detectable: int) -> None:
-    if detectable >= LEAST_DETECTABLE:
-        return
-    seeds = int(scores.loc[scores["seed"], "id"].isin(other.values.columns).sum())
+def _too_few(run: RunFiles, other: Cohort, scores: pd.DataFrame, seeds_lead: bool, detectable: int) -> AnalysisError:
+    seeds = _detectable(scores[scores["seed"]], other)
     remedy = (
         f"validate its {seeds} detectable seeds with --seeds"
         if seeds >= LEAST_DETECTABLE
         else "use a cohort that measures more of them"
     )
     what = f"{scores['seed'].sum()} seeds" if seeds_lead else f"{scores['hub'].sum()} hubs"
-    raise AnalysisError(
+    return AnalysisError(
         f"The run '{run.name}' has {what}, and {detectable} are detectable in '{other.name}'. A panel needs "
         f"{LEAST_DETECTABLE}; {remedy}."
     )

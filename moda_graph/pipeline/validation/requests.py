@@ -13,7 +13,7 @@ from moda_graph.pipeline.validation.nested import validate_nested
 from moda_graph.pipeline.validation.result import Validation
 from moda_graph.progress import progress
 from moda_graph.stores.store import Store
-from moda_graph.views.figures.follow_ups import curves
+from moda_graph.views.figures.follow_ups import curves, survival_curves
 from moda_graph.workspace.follow_ups import VALIDATION, FollowUp
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import InputError
@@ -33,8 +33,10 @@ def validate(
         inputs = {role: describe(source) for role, source in study.inputs().items()}
         with progress("Validating"):
             validation = validate_on(run, discovery, study, request, resolver_for(store))
-    elif discovery is None:
-        raise InputError(f"The run '{run.name}' has no samples to cross-validate on; name another cohort's study file.")
+    elif not (discovery and discovery.samples and discovery.samples.contrasts):
+        raise InputError(
+            f"The run '{run.name}' has no groups of samples to cross-validate on; name another cohort's study file."
+        )
     elif request.panels or request.covariates or request.match:
         raise InputError("Panels, covariates and matches apply to another cohort; name its study file.")
     else:
@@ -45,6 +47,15 @@ def validate(
 
 def _as_follow_up(validation: Validation, conditions: dict[str, object]) -> FollowUp:
     """Its tables and figure. No patient's prediction is kept."""
-    points = pd.concat(trial.curves() for trial in validation.trials).assign(cohort=validation.cohort)
-    tables = {"validation": validation.table, "validation_molecules": validation.molecules, "validation_curves": points}
-    return FollowUp(VALIDATION, validation.cohort, conditions, tables, curves(points).render())
+    tables, cohort = {"validation_molecules": validation.molecules}, validation.cohort
+    figure = None
+    if len(validation.findings):
+        tables["validation_findings"] = validation.findings
+    if validation.trials:
+        points = pd.concat(trial.curves() for trial in validation.trials).assign(cohort=cohort)
+        tables |= {"validation": validation.panels, "validation_curves": points}
+        figure = curves(points)
+    if len(validation.survival):
+        tables["validation_survival"] = validation.survival
+        figure = survival_curves(validation.survival.assign(cohort=cohort))
+    return FollowUp(VALIDATION, cohort, conditions, tables, figure.render() if figure else None)

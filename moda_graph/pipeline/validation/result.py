@@ -71,20 +71,31 @@ class Trial:
 
 @dataclass(frozen=True)
 class Validation:
-    """`table` has a row per panel and mode; `p_delong` is against the first panel of the mode."""
+    """`panels` has a row per panel and mode, if the cohort has groups; `p_delong` is against the mode's first panel.
+
+    `findings` has a row per finding and outcome, if it has survival or a trait.
+    """
 
     cohort: str
-    table: pd.DataFrame
+    panels: pd.DataFrame
     molecules: pd.DataFrame  # the hubs, and whether each was detectable and changed in the same direction
     notes: list[str]
     trials: list[Trial]
+    findings: pd.DataFrame = field(default_factory=pd.DataFrame)
+    survival: pd.DataFrame = field(default_factory=pd.DataFrame)  # Kaplan-Meier curves of the best findings
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The `panels`, or without groups the `findings`."""
+        return self.panels if self.trials else self.findings
 
     @property
     def figure_name(self) -> str:
         return figure_name(self.cohort)
 
     def __repr__(self) -> str:
-        return "\n".join([self.table.round(3).to_string(index=False), *self.notes])
+        tables = (each.round(3).to_string(index=False) for each in (self.panels, self.findings) if len(each))
+        return "\n".join([*tables, *self.notes])
 
 
 def conclude(cohort: str, trials: list[Trial], molecules: pd.DataFrame, notes: list[str]) -> Validation:

@@ -12,6 +12,7 @@ from moda_loaders.names import file_name
 
 _MOST_LOSSES = 15
 _MOST_SCREENS = 12
+_MOMENTS_A_COUNT = 20
 _AXES = {"roc": ("False positive rate", "True positive rate"), "calibration": ("Predicted chance", "Share observed")}
 
 
@@ -39,6 +40,32 @@ def validation_auc(results: Results) -> Iterator[Figure]:
 def validation_curves(results: Results) -> Iterator[Figure]:
     if len(table := results.table("validation_curves")):
         yield from (curves(rows) for _, rows in table.groupby("cohort", sort=False))
+    if len(table := results.table("validation_survival")):
+        yield from (survival_curves(rows) for _, rows in table.groupby("cohort", sort=False))
+
+
+def survival_curves(table: pd.DataFrame) -> Figure:
+    """One cohort's Kaplan-Meier curves, a panel per finding, with the numbers at risk below."""
+
+    def draw(canvas: Canvas, table: pd.DataFrame) -> None:
+        findings, lines = table.groupby("finding", sort=False), {}
+        for axes, (finding, rows) in zip(panels(canvas, len(findings)), findings, strict=True):
+            for line, (half, colour) in enumerate((("high", palette.VERMILION), ("low", palette.BLUE))):
+                own = rows[rows["half"] == half]
+                (lines[f"{half} half"],) = axes.step(own["time"], own["survival"], color=colour, where="post")
+                for time, at_risk in own[["time", "at_risk"]].to_numpy()[::_MOMENTS_A_COUNT]:
+                    axes.text(time, -0.09 - 0.09 * line, f"{at_risk:.0f}", color=colour, ha="center", size=8)
+            axes.set(title=short(finding, 36), xlabel="Follow-up", ylabel="Share without the event", ylim=(-0.22, 1.03))
+            axes.set_yticks(np.linspace(0, 1, 5))
+        canvas.legend(lines.values(), lines.keys(), loc="outside upper right", ncols=2)
+
+    cohort, (rows, columns) = table["cohort"].iloc[0], grid(table["finding"].nunique())
+    caption = (
+        "The findings with the smallest p-values, so the curves flatter them. Patients are split at the median of the "
+        "members' mean, without covariates; the test uses the mean itself. The numbers are the patients at risk."
+    )
+    size = (3.4 * columns, 0.3 + 3 * rows)
+    return Figure(f"survival-{file_name(cohort)}", f"Kaplan-Meier curves: {cohort}", caption, table, size, draw)
 
 
 def curves(table: pd.DataFrame) -> Figure:

@@ -20,7 +20,7 @@ def classify(known: Floats, classes: Integers, unknown: Floats) -> Floats:
     """
     if not known.shape[1]:
         return np.full((len(unknown), classes.max() + 1), 1 / (classes.max() + 1))
-    model = LogisticRegression(C=1 / known.shape[1], solver="newton-cholesky").fit(known, classes)
+    model = LogisticRegression(alpha=known.shape[1], solver="newton-cholesky").fit(known, classes)
     return np.asarray(model.predict_proba(unknown))
 
 

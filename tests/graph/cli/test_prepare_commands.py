@@ -74,7 +74,7 @@ def test_results_stand_in_for_samples_and_a_filtered_table_names_no_hidden_hub(m
         assert ("was filtered" in moda("run", f"{name}.toml").stderr) == (name == "filtered")
     whole = project.get_run("whole")
     assert demo.simulation.hidden <= {*whole.hubs["symbol"], *whole.candidates["symbol"]}
-    assert project.get_run("filtered").hubs["measured"].all()
+    assert set(project.get_run("filtered").hubs["role"]) == {"measured", "upstream"}
 
 
 @pytest.fixture
@@ -96,6 +96,19 @@ def gdc(serve, tmp_path, monkeypatch):
         {"submitter_id": f"TCGA-AA-000{n}", "diagnoses": [{"diagnosis_is_primary_disease": False, "ajcc_pathologic_t": "T4"}, {"diagnosis_is_primary_disease": ["true", True][n % 2], "ajcc_pathologic_t": stage}]}
         for n, stage in enumerate(stages)
     ]  # fmt: skip
+    cases[0] |= {
+        "demographic": {"vital_status": "Dead", "days_to_death": 300},
+        "follow_ups": [{"days_to_follow_up": 200}],
+    }
+    cases[1] |= {
+        "demographic": {"vital_status": "Alive"},
+        "follow_ups": [{"days_to_follow_up": 900}, {"days_to_follow_up": None}],
+    }
+    cases[1]["diagnoses"][1]["days_to_last_follow_up"] = 400.0
+    cases[2] |= {
+        "demographic": {"vital_status": "Dead", "days_to_death": None},
+        "follow_ups": [{"days_to_follow_up": 50}],
+    }
 
     files = {omic: {f"{omic}{n}": barcode for n, barcode in enumerate(barcodes)} for omic in ("mrna", "mirna")}
     return serve(gdc_answers({"TCGA-PRAD": (files, cases)}, contents))
@@ -120,6 +133,8 @@ def test_tcga_writes_a_study_and_resumes_after_a_failure(moda, gdc, tmp_path):
         ["T3", "normal"],
         ["T3", "T2"],
     ]
+    survival = pd.read_csv(folder / "samples.tsv", sep="\t").query("group == 'tumour'")[["OS", "OS.time"]]
+    assert survival.fillna(-1).to_numpy().tolist() == [[1, 300], [0, 900]] + [[-1, -1]] * 4
     designs = checked(moda, folder / "study.toml", "--table", "contrasts")
     assert [(each["cases"], each["references"], each["pairs"]) for each in designs] == [
         (3, 6, 3),

@@ -119,7 +119,8 @@ def test_a_reload_keeps_notes_on_relationships_and_users_own_are_never_analysed(
     published.build(graph_file(tmp_path, {}), replace_graph=True)
     assert ask(driver, noted) == [{"checked": True, "moda_retired": True}]
     published.build(demo.simulation.graph_file, replace_graph=True)
-    assert ask(driver, noted) == first and ask(driver, "MATCH ()-[r:REGULATES]->() RETURN count(r)") == 2
+    assert ask(driver, noted) == first
+    assert ask(driver, "MATCH ()-[r:REGULATES]->() WHERE r.sources IN [['our lab'], 'a hunch'] RETURN count(r)") == 2
     assert read_relationships(published.store).height == before
     published.use("demo")
     assert published.get_run().name == "demo"
