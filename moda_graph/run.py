@@ -214,7 +214,7 @@ class Run:
     ) -> Validation:
         """Try the hubs, or the `seeds`, as a panel on another `study`; without one, cross-validate on the run's own.
 
-        If that study has survival or a trait, the result's `findings` test the hubs and the best communities against it.
+        If that study has survival or a trait, the result's `findings` test the hubs and communities against it.
 
         `match` pairs a group of the other study with one of the run's. `panels` are files or lists of molecules, and
         `covariates` columns of its sample table. `discovery` is the run's own study, if its file has moved.

@@ -8,11 +8,11 @@ import pandas as pd
 from moda_graph.pipeline.design import describe_design
 from moda_graph.pipeline.expression import linear_expression
 from moda_graph.pipeline.flux.metabolism import Metabolism
-from moda_graph.pipeline.importance import score_precomputed, score_results
 from moda_graph.pipeline.mapping import connected_ids
 from moda_graph.pipeline.prepare import PreparedOmic, prepare
 from moda_graph.pipeline.quality import all_findings
-from moda_graph.pipeline.score import given_seeds
+from moda_graph.pipeline.score import given_seeds, score_without_samples
+from moda_graph.pipeline.snapshot import snapshot_of
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
 from moda_loaders.errors import some_of
@@ -71,7 +71,7 @@ def check_study(study: Study, resolver: Resolver | None, store: Store) -> Check:
         mapping = pd.concat([omic.mapping for omic in prepared.values()])
     else:
         assert resolver
-        scored = score_precomputed(study.precomputed, resolver) if study.precomputed else score_results(study, resolver)
+        scored = score_without_samples(study, snapshot_of(store))
         mapping = scored.mapping
         notes += scored.caveats
     if resolver and (seeds := given_seeds(study, resolver)) is not None:
@@ -96,6 +96,8 @@ def check_study(study: Study, resolver: Resolver | None, store: Store) -> Check:
             }
             if not counts["mapped"]:
                 notes.append(f"{omic_name}: nothing maps, so a run would stop.")
+        if "species" in own and own["species"].notna().any():
+            notes.append(f"{omic_name}: these are {own['species'].iloc[0]} features, read as their human orthologues.")
         rows.append({"omic": omic_name} | facts.get(str(omic_name), {}) | counts)
         for reason, each in lost.groupby("reason"):
             remedy = REMEDIES.get(str(reason), "")

@@ -1,7 +1,7 @@
 """Why a molecule scored as it did, or why it has no score."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from moda_loaders.schema import FAMILY_OF_KIND
 
 _NOTABLE_SHARE = 0.25
 _MOST_NAMED = 5
+_NOT_LISTED = "It is not on the list, which does not say whether it changed."
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,14 @@ class Explanation:
     standing: tuple[str, ...] = ()  # those communities and causes in words, and what it is a hub of
     outside: str | None = None  # why it is not in the disease network
     notes: tuple[str, ...] = ()  # what its score is, if no change is predicted, and what the drivers are
+    absence: str = "The study did not measure it."
 
     def summary(self) -> str:
         """The score, what it rests on, and how far to trust it."""
         row = self.molecule
         title = f"{row['symbol']} ({row['name']}; {row['id']})"
         if np.isnan(row["score"]):
-            unmeasured = [] if row["measured"] or row["predicted"] else ["The study did not measure it."]
+            unmeasured = [] if row["measured"] or row["predicted"] else [self.absence]
             title += ": no score" if self.hidden.empty else ": predicted"
             return "\n".join(
                 [title, *unmeasured, *self._changes(), *self.standing, *self._prediction(), str(self.outside)]
@@ -60,6 +62,9 @@ class Explanation:
     def _changes(self) -> Iterator[str]:
         for effect in self.effects.to_dict("records"):
             where = f"{in_print(effect['omic'])}, {effect['contrast']}"
+            if np.isnan(effect["p_value"]) and pd.notna(effect["direction"]):
+                yield f"{where}: {effect['direction']}."
+                continue
             if np.isnan(effect["p_value"]):
                 yield f"{where}: too few or constant values, so not tested."
                 continue
@@ -72,6 +77,8 @@ class Explanation:
     def _basis(self) -> list[str]:
         row = self.molecule
         if np.isnan(row["importance"]):
+            if self.absence == _NOT_LISTED and not row["measured"]:
+                return [f"{self.absence} Its score says only how near it lies to the listed molecules."]
             return ["It has no usable measurement, so its score is the rank of a prediction."]
         origin = "not measured, but its flux was predicted from expression" if row["predicted"] else "measured"
         rest = self.outside or "The drivers and features show what would have been predicted without that."
@@ -132,9 +139,10 @@ def explain(run: RunFiles, store: Store, text: str, drivers: int) -> Explanation
     carried = causes[causes["target_ids"].map(len) > 0]
     targets = paths_to_targets(run, snapshot_of(store), carried) if len(carried) else pd.DataFrame(columns=COLUMNS)
     causes = causes.drop(columns=["id", "symbol", "name", "targets", "target_ids", "log2_fold_change", "fdr"])
-    return Explanation(
+    found = Explanation(
         row, effects, hidden, *reasons, statistics, borrowed, tests, causes, targets, standing, outside, notes
     )
+    return replace(found, absence=_NOT_LISTED) if run.record.lists else found
 
 
 def _standing(communities: pd.DataFrame, hub_of: list[int]) -> Iterator[str]:

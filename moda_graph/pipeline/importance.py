@@ -21,7 +21,7 @@ from moda_graph.pipeline.sets.own_classes import classified, unmapped_features
 from moda_graph.pipeline.shared_samples import shared_samples
 from moda_graph.pipeline.study import Study
 from moda_graph.progress import progress
-from moda_graph.results.record import AssociationDesign, ContrastDesign, QualityControl
+from moda_graph.results.record import AssociationDesign, ContrastDesign, ListUsed, QualityControl
 from moda_graph.workspace.per_sample import pack_samples
 from moda_loaders.atlas.table import AtlasTable
 from moda_loaders.errors import InputError, some_of
@@ -54,6 +54,9 @@ class Scored:
     caveats: list[str] = field(default_factory=list)
     atlas_left_out: list[str] = field(default_factory=list)
     filtered: bool = False
+    lists: dict[str, ListUsed] = field(default_factory=dict)
+    background: list[pd.DataFrame] = field(default_factory=list)  # background.tsv
+    effects: pd.DataFrame | None = None  # of lists, whose features have no tests to make them from
     shares_patients: bool = False  # whether genes and metabolites do
     expression: pd.DataFrame | None = None  # each group's mean mRNA, for knockouts
     components: list[pd.DataFrame] = field(default_factory=list)  # pca.tsv

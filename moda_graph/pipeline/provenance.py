@@ -18,7 +18,7 @@ from moda_loaders.settings import relative_to
 def new_run(study: Study, store: Store) -> RunFiles:
     """A run with its provenance and nothing else. Its record names no sample and no folder."""
     # A file is recorded by name and checksum, and sample names could stand in `groups`.
-    private: Any = {"file": True, "id_table": True, "groups": True, "patient_table": True}
+    private: Any = {"file": True, "id_table": True, "groups": True, "patient_table": True, "background": True}
     excluded: Any = {
         "name": True,
         "origin": True,
@@ -28,6 +28,7 @@ def new_run(study: Study, store: Store) -> RunFiles:
         "samples": private,
         "omics": {"__all__": private},
         "results": {"__all__": private},
+        "lists": {"__all__": private},
     }
     settings = {
         section: values for section, values in study.model_dump(mode="json", exclude=excluded).items() if values

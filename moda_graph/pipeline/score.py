@@ -1,11 +1,13 @@
 """The score stage: every measured molecule's effects and importance, what changed together, and the seeds."""
 
+import numpy as np
 import pandas as pd
 
 from moda_graph.pipeline.borrow import borrow
 from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.flux.omic import FLUX
 from moda_graph.pipeline.importance import Scored, score_precomputed, score_results, score_samples
+from moda_graph.pipeline.lists import score_lists
 from moda_graph.pipeline.mapping import connected_ids, map_mixed, require_mapped, resolver_for
 from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.sets.communities import add_communities
@@ -42,7 +44,8 @@ def score(run: RunFiles, job: Job) -> None:
     if given is not None:
         mapping = pd.concat([mapping, given.assign(omic="seeds", tested=False)])
     columns = ["omic", "feature", "id", "name", "matched_by", "reason", "candidates", "tested", "flag"]
-    run.put_table("mapping", mapping.reindex(columns=columns))
+    species = mapping.reindex(columns=["omic", "species"]).dropna().groupby("omic")["species"].first()
+    run.put_table("mapping", mapping.reindex(columns=[*columns, "species"] if len(species) else columns))
     run.put_table("importance", scored.features.drop(columns="position", errors="ignore"))
     with progress("Testing causes, communities and processes"):
         targets = add_causes(run, snapshot, measurements := measurements_of(run, snapshot))
@@ -61,7 +64,10 @@ def score(run: RunFiles, job: Job) -> None:
         "measured", measured.assign(seed=measured["id"].isin(seeds), predicted=measured["id"].isin(predicted))
     )
     reached = mapping.groupby(["omic", "position"])["id"].count().gt(0).groupby("omic")
-    run.record.mapping = {str(omic): Mapped(features=len(each), mapped=int(each.sum())) for omic, each in reached}
+    run.record.mapping = {
+        str(omic): Mapped(features=len(each), mapped=int(each.sum()), species=species.get(str(omic)))
+        for omic, each in reached
+    }
     run.record.seeds = len(seeds)
 
 
@@ -88,15 +94,25 @@ def _add_effects(run: RunFiles, job: Job, *, learners: bool) -> Scored:
             run.put_table("pca", pd.concat(scored.components))
         run.put_arrays("samples", scored.per_sample)
     else:
-        scored = score_precomputed(study.precomputed, resolver) if study.precomputed else score_results(study, resolver)
-    run.put_table("effects", run.optional_table("effects") if study.precomputed else _effects(study, scored, resolver))
+        scored = score_without_samples(study, snapshot_of(store))
+    if scored.background:
+        run.put_table("background", pd.concat(scored.background))
+    has_directions = not study.precomputed and all(each.signed for each in scored.lists.values())
+    run.put_table("effects", _effects(study, scored, resolver) if has_directions else run.optional_table("effects"))
     run.put_table("measured", _over_omics(scored.molecules).reset_index())
     run.record.contrasts = scored.designs
+    run.record.lists = scored.lists
     run.record.filtered = scored.filtered
     run.record.quality = scored.quality
     run.record.atlas_left_out = scored.atlas_left_out
     run.record.caveats = scored.caveats
     return scored
+
+
+def score_without_samples(study: Study, snapshot: Snapshot) -> Scored:
+    if study.precomputed:
+        return score_precomputed(study.precomputed, snapshot.resolver)
+    return score_lists(study, snapshot) if study.lists else score_results(study, snapshot.resolver)
 
 
 def _add_processes(run: RunFiles, snapshot: Snapshot, measurements: Measurements, scored: Scored) -> None:
@@ -118,7 +134,12 @@ def _over_omics(molecules: pd.DataFrame) -> pd.DataFrame:
 
 
 def _effects(study: Study, scored: Scored, resolver: Resolver) -> pd.DataFrame:
-    effects = molecule_effects(scored.features, scored.mapping.dropna(subset="id"), study.importance.fdr)
+    if scored.effects is None:
+        effects = molecule_effects(scored.features, scored.mapping.dropna(subset="id"), study.importance.fdr)
+    else:
+        effects = scored.effects.assign(
+            **dict.fromkeys(["log2_fold_change", "effect_size", "t", "p_value", "fdr"], np.nan)
+        )
     families = sorted({family_of_id(each) for each in effects["id"].unique()})
     names = (resolver.molecules(family).select("id", "symbol", "name", "kind").to_pandas() for family in families)
     return effects.merge(pd.concat(names), how="left")
@@ -145,12 +166,12 @@ def given_seeds(study: Study, resolver: Resolver) -> pd.DataFrame | None:
 
 def _chosen_seeds(run: RunFiles, study: Study, scored: Scored, resolver: Resolver) -> list[str]:
     usable = connected_ids(resolver, scored.molecules["id"])
-    if study.flux or "metabolite" in study.omics | study.results:
+    if study.flux or "metabolite" in study.omics | study.results | study.lists:
         usable -= set(resolver.molecules("metabolite").filter("currency")["id"])
     leaders = [
         each for each in measured_hubs(run.table("measured_communities"), study.communities)["id"] if each in usable
     ]
-    if not scored.features["differential"].any():
+    if not (study.lists or scored.features["differential"].any()):
         run.record.caveats.append(
             f"No single molecule is differential (FDR below {study.importance.fdr:g} with a large enough change). The "
             "network was grown from the best of them all the same; only a graded community or process is evidence."

@@ -498,6 +498,7 @@ FILES: list[File] = [
         | _CONTRAST
         | {"direction": text("up or down; empty if it could not be tested")}
         | _TEST
+        | _COEFFICIENT
         | _DIFFERENTIAL
         | {
             "feature": text("Of its features, the one with the smallest p-value, whose statistics these are"),
@@ -513,6 +514,7 @@ FILES: list[File] = [
             marks={"strongest": strongest},
         ),
     ),
+    Table("background", "score", "The molecules that a list was set against", _ID | _OMIC, shared=True),
     Table(
         "importance",
         "score",
@@ -547,6 +549,7 @@ FILES: list[File] = [
             "candidates": text("The molecules that it might be"),
             "tested": flag("Whether it could be tested"),
             "flag": text("What is unusual about its values"),
+            "species": text("mouse, where the molecule is the feature's human orthologue"),
         },
         shared=True,
         sheet="Mapping",

@@ -33,6 +33,7 @@ class RunSettings(_Part):
     samples: dict[str, Any] | None = None
     omics: dict[str, dict[str, Any]] | None = None
     results: dict[str, dict[str, Any]] | None = None
+    lists: dict[str, dict[str, Any]] | None = None
     flux: dict[str, str | None] | None = None
     borrow: list[str] | None = None
 
@@ -52,6 +53,7 @@ class Borrowed(_Part):
 class Mapped(_Part):
     features: int
     mapped: int
+    species: str | None = None  # unless human
 
 
 class ContrastDesign(_Part):
@@ -92,6 +94,16 @@ class AssociationDesign(_Part):
     events: int | None = None
     adjusted_for: list[str]
     samples_absent: int
+
+
+class ListUsed(_Part):
+    """One omic's list. A ranking of all that was measured is its own background."""
+
+    molecules: int
+    ranked: bool
+    signed: bool
+    background: Literal["given", "assumed", "itself"]
+    others: int  # the background's molecules that are not listed
 
 
 class OmicQuality(_Part):
@@ -201,6 +213,7 @@ class RunRecord(_Part):
     flux: dict[str, Input] | None = None
     mapping: dict[str, Mapped] = {}
     contrasts: list[ContrastDesign | AssociationDesign] = []
+    lists: dict[str, ListUsed] = {}
     filtered: bool = False
     quality: QualityControl = QualityControl()
     caveats: list[str] = []
@@ -252,4 +265,13 @@ class RunRecord(_Part):
 
 
 _TIERS = ("without_atlas", "borrowing")
-_ONLY_IF_PRESENT = ("flux", "validations", "knockouts", "stability", "published_at", "amended_at", "earlier_versions")
+_ONLY_IF_PRESENT = (
+    "flux",
+    "lists",
+    "validations",
+    "knockouts",
+    "stability",
+    "published_at",
+    "amended_at",
+    "earlier_versions",
+)

@@ -20,6 +20,7 @@ _FILTERED = (
     "The study's table was filtered, and says nothing of the molecules that did not change, so no change is "
     "predicted. Give the whole table of results, or the samples."
 )
+_LIST = "A list says nothing of the molecules that it leaves out, so no change is predicted."
 _TOO_FEW = (
     "No change is predicted: too few molecules were measured to test predictions, or the graph has no others of their "
     "kind. `moda skill` shows how many were held out."
@@ -38,7 +39,7 @@ _JUDGEMENT = {
 def of_listing(record: RunRecord, shown: pd.DataFrame, *, has_atlas: bool) -> Iterator[str]:
     """For these rows of hidden.tsv, which may be none. `has_atlas` is of today's graph."""
     if shown.empty:
-        yield _FILTERED if record.filtered else _TOO_FEW
+        yield _LIST if record.lists else _FILTERED if record.filtered else _TOO_FEW
     else:
         yield from skill_of(record, shown)
         yield how_to_read(shown)
@@ -69,6 +70,7 @@ def of_skill(record: RunRecord) -> Iterator[str]:
     yield from (sentences := _in_sentences(record, every))
     if untestable := ", ".join(dict.fromkeys(each.subject for each in every if each.state == UNTESTABLE)):
         cause = "the study's table was filtered" if record.filtered else "too few were measured"
+        cause = "the study is a list" if record.lists else cause
         yield f"Untestable, since {cause}: {untestable}."
     if sentences:
         truth = "importance" if record.holdout.right_direction is None else "signed t"

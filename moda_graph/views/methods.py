@@ -101,6 +101,9 @@ class Methods:
 
     def _model(self) -> Iterable[str]:
         record = self._record
+        if record.lists:
+            yield "Molecules that were not listed were ranked by a random walk, and no change was predicted for them."
+            return
         if not record.training.epochs:
             yield "Too few molecules were measured to train a model, so the others were ranked by a random walk."
             return
@@ -213,6 +216,11 @@ class Methods:
             if kinds := {each.design for each in record.contrasts if isinstance(each, AssociationDesign)}:
                 against = {"trait": "the trait", "survival": "the martingale residuals of survival"}
                 yield f"The normal scores of that sum were regressed on {listed(map(against.get, sorted(kinds)))}."
+        elif any(each.others for each in record.lists.values()):
+            yield (
+                "Each community was tested only for holding more of the list than chance would, by the hypergeometric "
+                "test for each direction, with its variance raised for an assumed correlation of 0.01."
+            )
         else:
             yield (
                 "Without samples, each community was tested only for standing out from the other molecules, by "
@@ -271,7 +279,7 @@ class Methods:
 
     def _hubs(self) -> Iterable[str]:
         settings, results = self._settings.communities, self._record.results
-        if settings.weights == "overlap":
+        if settings.weights == "overlap" and not self._record.lists:
             yield "Hidden molecules of that network joined the communities to which they were closely linked."
         way = " and a probability of at least 0.9 of going its way" if self._is_signed else ""
         yield (

@@ -18,6 +18,11 @@ _STEPS = {
 
 
 def of_study(record: RunRecord, cite: Cite) -> Iterable[str]:
+    if mouse := [in_print(omic) for omic, each in record.mapping.items() if each.species]:
+        yield (
+            f"The {listed(mouse)} data were from mice. Genes were read as their one-to-one human orthologues in MGI "
+            f"{cite('mgi')}, and those with several or none were left unmapped."
+        )
     if record.contrasts:
         yield from _preparation(record)
         yield from _tests(record, cite)
@@ -29,6 +34,8 @@ def of_study(record: RunRecord, cite: Cite) -> Iterable[str]:
     elif record.settings.results:
         yield from _results(record)
         yield from _limits(record, cite)
+    elif record.lists:
+        yield from _lists(record)
     else:
         yield "Precomputed measures of importance were averaged as percentiles within each kind of molecule."
 
@@ -79,6 +86,18 @@ def _results(record: RunRecord) -> Iterable[str]:
             yield f"The {in_print(name)} results held {count} contrasts, which were ranked apart."
     if record.filtered:
         yield "The results had been filtered, so no prediction was made a hub."
+
+
+def _lists(record: RunRecord) -> Iterable[str]:
+    for omic, each in record.lists.items():
+        kind = f"{'ranked' if each.ranked else 'plain'} list of {each.molecules:,} molecules"
+        compared = {
+            "itself": "which was taken to hold all that were measured",
+            "given": f"which was set against the {each.others:,} others of a given background",
+            "assumed": f"which for want of a background was set against {each.others:,} others of the knowledge graph",
+        }
+        directions = "with" if each.signed else "without"
+        yield f"The {in_print(omic)} data were a {kind}, {directions} directions, {compared[each.background]}."
 
 
 def _limits(record: RunRecord, cite: Cite) -> Iterable[str]:

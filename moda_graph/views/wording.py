@@ -73,6 +73,8 @@ def caveats(run: RunFiles) -> list[str]:
             "These communities were found and tested by release 0.3.0, within the disease network alone. Run the "
             "study again for communities among all measured molecules, and for processes."
         )
+    if record.lists:
+        return notes + [causes.OF_HUBS] * bool(results.upstream_hubs)
     if not (results.disease_related or results.changed):
         hubs = "the only hubs are upstream causes" if results.upstream_hubs else "there are no hubs"
         notes.append(
@@ -132,6 +134,7 @@ def summary(run: RunFiles) -> str:
     record, network = run.record, run.record.network
     lines = [
         f"{omic}: {each.mapped:,} of {each.features:,} {'predicted and used' if omic == 'flux' else 'mapped'}"
+        + (f", from {each.species} to human" if each.species else "")
         for omic, each in record.mapping.items()
     ]
     for each in record.contrasts:
@@ -146,7 +149,7 @@ def summary(run: RunFiles) -> str:
         lines += [
             f"network: {record.seeds} seeds, {network.molecules:,} molecules "
             f"({network.measured:,} measured), {network.edges:,} edges",
-            *self_check(record),
+            *([] if record.lists else self_check(record)),
             f"communities: {communities_in_numbers(record)}",
             *_best(run.table("communities")),
             *of_processes,
@@ -194,7 +197,7 @@ def processes_in_numbers(processes: pd.DataFrame) -> str:
 
 def _graded_in_numbers(findings: int, changed: int) -> str:
     if not findings:
-        return f"{changed:,} changed and none stands out" if changed else "no significant finding"
+        return f"{changed:,} changed, and none is shown to stand out" if changed else "no significant finding"
     return counted(findings, "finding") + (f" and {changed:,} more that changed" if changed else "")
 
 

@@ -238,6 +238,21 @@ class Results(Identifiers):
     filtered: bool | None = None
 
 
+class MoleculeList(Identifiers):
+    """The molecules that changed, or all in order; and the `background` of those that could have been listed."""
+
+    file: Inputs
+    background: Input | None = None
+    score: str | None = None
+    ranked: bool = False
+
+    @model_validator(mode="after")
+    def _is_one_list(self) -> Self:
+        if list(self.file) != [0] and not {str(key).lower() for key in self.file} <= {"up", "down"}:
+            raise ValueError('give one file, or one for each direction: file = { up = "up.txt", down = "down.txt" }.')
+        return self
+
+
 class Precomputed(Settings):
     """Importance measures and seeds that were made elsewhere."""
 
@@ -254,20 +269,23 @@ class Flux(Settings):
 
 
 class StudyData(Settings):
-    """Samples with their omics, or tables of results, or precomputed features."""
+    """Samples with their omics, or tables of results, or lists, or precomputed features."""
 
     name: Annotated[str, AfterValidator(check_run_name)]
     samples: Samples | None = None
     omics: Annotated[dict[str, Omic], BeforeValidator(_known_omics)] = {}
     results: Annotated[dict[str, Results], BeforeValidator(_known_omics)] = {}
+    lists: Annotated[dict[str, MoleculeList], BeforeValidator(_known_omics)] = {}
     precomputed: Precomputed | None = None
     flux: Flux | None = None
 
     @model_validator(mode="after")
     def _has_one_kind_of_data(self) -> Self:
-        if bool(self.samples) != bool(self.omics) or sum(map(bool, (self.omics, self.results, self.precomputed))) != 1:
+        kinds = (self.omics, self.results, self.lists, self.precomputed)
+        if bool(self.samples) != bool(self.omics) or sum(map(bool, kinds)) != 1:
             raise ValueError(
-                "a study needs [samples] with [omics.NAME], or else [results.NAME] or [precomputed] alone."
+                "a study needs [samples] with [omics.NAME], or else [results.NAME] or [precomputed] alone, "
+                "or [lists.NAME]."
             )
         if self.flux and "mrna" not in self.omics:
             raise ValueError("[flux] is predicted from expression; add [omics.mrna], or remove it.")
@@ -279,7 +297,8 @@ class StudyData(Settings):
         found |= {f"flux.{role}": file for role, file in self.flux or ()}
         if self.samples:
             found |= {"samples": self.samples.file, "samples.patient_table": self.samples.patient_table}
-        for name, omic in (self.omics | self.results).items():
+        for name, omic in (self.omics | self.results | self.lists).items():
             found |= {name if key == 0 else f"{name}.{key}": file for key, file in omic.file.items()}
             found[f"{name}.id_table"] = omic.id_table
+        found |= {f"{name}.background": each.background for name, each in self.lists.items()}
         return {role: source for role, source in found.items() if source is not None}

@@ -9,6 +9,7 @@ from moda_graph.pipeline.provenance import require_same_graph
 from moda_graph.pipeline.stage import Job
 from moda_graph.results.labels import in_list, labels_of
 from moda_graph.workspace.run_files import RunFiles
+from moda_loaders.errors import InputError
 from moda_loaders.schema import RELATIONS
 from moda_models.communities.attachment import attached
 from moda_models.sets.membership import as_matrix, from_pairs, members_of, only, sizes_of
@@ -30,6 +31,8 @@ def find_again(run: RunFiles, job: Job) -> None:
     measurements = measurements_of(run, snapshot)
     targets = add_causes(run, snapshot, measurements)
     if run.record.settings.communities.weights != "overlap":
+        if run.record.lists:
+            raise InputError('Nothing is learned from a list, so it has no embedding; set weights = "overlap".')
         add_learned_communities(run, snapshot, measurements, job.random_seed)
     else:
         add_communities(run, snapshot, measurements)
@@ -43,6 +46,8 @@ def with_hidden_members(run: RunFiles, molecules: pd.DataFrame) -> pd.DataFrame:
     communities = run.table("measured_communities")
     if run.record.settings.communities.weights != "overlap" or not run.record.communities_tested:
         return communities  # their hidden members were percolated with the rest
+    if run.record.lists:
+        return communities  # what a list leaves out may well have been measured
     ids, links = pd.Index(molecules["id"]), _links_among(run, molecules["id"])
     source, target = links["source"].to_numpy(), links["target"].to_numpy()
     both_ways = from_pairs(np.append(source, target), np.append(target, source), (len(ids), len(ids)))

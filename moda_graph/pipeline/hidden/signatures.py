@@ -28,6 +28,8 @@ class Measured(NamedTuple):
 
 def measured_signatures(run: RunFiles) -> list[Measured]:
     """Of a family's omics, the one that measured most stands for it. Predicted flux is no measurement."""
+    if run.record.lists:
+        return []  # a list says nothing of the molecules that it leaves out
     effects = run.table("effects")
     found = _of_effects(effects) if len(effects) else _of_ready_measures(run.table("measured"))
     return [each for each in found if len(each.table) >= _LEAST_MEASURED]

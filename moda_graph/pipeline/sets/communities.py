@@ -19,7 +19,18 @@ from moda_models.sets.verdicts import CAUSES_SHARE, graded, with_q_values
 
 ALIKE = "ALIKE"
 _MOST_LEADING = 5
-_WORKING = ["set", "sign", "level", "strength", "moved", "p_differential", "p_family_wise", "p_stands_out"]
+_LEAST_LISTED = 2
+_WORKING = [
+    "set",
+    "sign",
+    "level",
+    "strength",
+    "moved",
+    "p_differential",
+    "p_family_wise",
+    "p_stands_out",
+    "lacks_yardstick",
+]
 
 
 def communities_share(run: RunFiles) -> float:
@@ -39,6 +50,10 @@ def report_communities(
     run: RunFiles, snapshot: Snapshot, measurements: Measurements, found: Candidates, tests: pd.DataFrame
 ) -> None:
     """The same, from the `graded` tests of any candidates."""
+    run.record.communities_tested = tests.loc[tests["p_stands_out"].notna(), "set"].nunique()
+    if measurements.is_background.any():
+        found = found._replace(sets=only(found.sets, ~measurements.is_background))
+        tests = tests[sizes_of(found.sets)[tests["set"]] >= _LEAST_LISTED].reset_index(drop=True)
     distinct = without_repeats(found.sets, tests)
     listed = distinct[is_listed(distinct)].reset_index(drop=True)
     sets, numbers = csr_array(found.sets[listed["set"].to_numpy()]), np.arange(1, len(listed) + 1)
@@ -75,7 +90,6 @@ def report_communities(
     run.put_table("community_members", snapshot.describe(np.unique(sets.indices).astype(np.int64)))
     run.put_table("community_links", _links(sets, found.alike, enzymes, measurements))
     run.record.found_with = run.record.settings.communities
-    run.record.communities_tested = tests.loc[tests["p_stands_out"].notna(), "set"].nunique()
     run.record.communities_unlisted = int((distinct["grade"] == CHANGED).sum() - (listed["grade"] == CHANGED).sum())
 
 

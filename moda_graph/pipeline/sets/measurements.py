@@ -14,6 +14,7 @@ from moda_graph.pipeline.sets.knowledge import family_of_sets
 from moda_graph.pipeline.snapshot import Snapshot
 from moda_graph.workspace.per_sample import unpack_samples
 from moda_graph.workspace.run_files import RunFiles
+from moda_loaders.omics.study_file import FAMILY_OF_OMIC
 from moda_loaders.schema import family_of_id
 from moda_models.arrays import Flags, Floats, Integers
 from moda_models.importance.comparison import Comparison
@@ -22,7 +23,7 @@ from moda_models.sets.evidence import Evidence, Rotations, Samples
 from moda_models.sets.verdicts import Contrasts, tests_in
 
 _LARGEST_P_TO_LEAD = 0.05
-_LEAST_IMPORTANCE_TO_LEAD = 0.75
+LEAST_IMPORTANCE_TO_LEAD = 0.75
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,10 @@ class Measurements:
 
     ids: pd.Index[str]  # per column
     labels: NDArray[np.object_]  # per column
-    effects: pd.DataFrame  # the tested ones, with their `column` and `family`
+    effects: pd.DataFrame  # the tested ones, with their `column` and `family`; and a list's background
     contrasts: Contrasts
     rotations: Rotations
+    lacks_yardstick: bool = False  # a list's background is only assumed
 
     @cached_property
     def families(self) -> NDArray[np.object_]:
@@ -45,6 +47,12 @@ class Measurements:
     @cached_property
     def has_values(self) -> Flags:
         return np.asarray(self.families != "")
+
+    @cached_property
+    def is_background(self) -> Flags:
+        """Whether a column is only what a list is set against. It takes part in tests, and is never reported."""
+        listed = self.effects.loc[~self.effects["is_background"], "column"]
+        return self.has_values & (np.bincount(listed, minlength=len(self.ids)) == 0)
 
     @cached_property
     def is_predicted(self) -> Flags:
@@ -64,7 +72,9 @@ class Measurements:
             np.concatenate([abs(signs) @ abs(each) for each in ways]),
             np.concatenate([signs @ each for each in ways]),
         )
-        return tests.assign(moved=(either + np.where(tests["sign"] < 0, -net, net)) / 2)
+        return tests.assign(
+            moved=(either + np.where(tests["sign"] < 0, -net, net)) / 2, lacks_yardstick=self.lacks_yardstick
+        )
 
     def relative(self) -> Measurements:
         """With a first test of how a set changed beyond the average molecule of each sample."""
@@ -79,7 +89,8 @@ class Measurements:
 
     @cached_property
     def _changes(self) -> dict[str | None, Changes]:
-        return {name: _changes(self.effects, name, len(self.ids)) for name in self.contrasts}
+        own = self.effects[~self.effects["is_background"]]
+        return {name: _changes(own, name, len(self.ids)) for name in self.contrasts}
 
 
 @dataclass(frozen=True)
@@ -101,6 +112,7 @@ def measurements_of(run: RunFiles, snapshot: Snapshot, unmapped: pd.DataFrame | 
         features = unmapped.drop_duplicates("id")
         ids, labels = ids.append(pd.Index(features["id"])), np.concatenate([labels, features["name"]])
         effects = pd.concat([effects, unmapped.dropna(subset="signed_rank")], ignore_index=True)
+    effects = _with_background(effects, run.optional_table("background"))
     effects["column"] = ids.get_indexer(pd.Index(effects["id"]))
 
     stored = run.arrays("samples") if run.record.contrasts else {}
@@ -116,9 +128,22 @@ def measurements_of(run: RunFiles, snapshot: Snapshot, unmapped: pd.DataFrame | 
         if stored:
             arrays, measured = unpack_samples(positions[str(name), str(omic)], stored)
             samples = _samples(arrays, ids.get_indexer(pd.Index(measured)), columns, len(ids))
-        contrasts[name].append(Evidence(own["family"].iloc[0], votes, statistics, name is not None, samples))
+        is_list = bool(own["is_background"].any())
+        contrasts[name].append(Evidence(own["family"].iloc[0], votes, statistics, name is not None, samples, is_list))
     rotations = Rotations(run.record.settings.communities.permutations, run.record.random_seed)
-    return Measurements(ids, labels, effects, dict(contrasts), rotations)
+    lacks_yardstick = any(each.background == "assumed" for each in run.record.lists.values())
+    return Measurements(ids, labels, effects, dict(contrasts), rotations, lacks_yardstick)
+
+
+def _with_background(effects: pd.DataFrame, background: pd.DataFrame) -> pd.DataFrame:
+    effects = effects.assign(is_background=False)
+    if background.empty:
+        return effects
+    contrast, families = effects["contrast"].iloc[0], background["omic"].map(FAMILY_OF_OMIC)
+    rows = background.assign(family=families, feature=background["id"], signed_rank=0.0, contrast=contrast)
+    if contrast is None:
+        rows = rows.assign(omic=families)[~rows["id"].isin(effects["id"])].drop_duplicates("id")
+    return pd.concat([effects, rows.assign(is_background=True)], ignore_index=True)
 
 
 def _tested_effects(run: RunFiles) -> pd.DataFrame:
@@ -154,14 +179,19 @@ def _changes(effects: pd.DataFrame, contrast: str | None, width: int) -> Changes
     if contrast is None:
         columns, importance = effects["column"], effects["signed_rank"]
         changes.size[columns] = -np.log1p(-importance)
-        changes.may_lead[columns] = importance >= _LEAST_IMPORTANCE_TO_LEAD
+        changes.may_lead[columns] = importance >= LEAST_IMPORTANCE_TO_LEAD
         return changes
     own = effects[effects["contrast"] == contrast]
     amounts = own["log2_fold_change"].fillna(own["effect_size"]).abs().groupby(own["omic"])
     percentile = (own["signed_rank"].abs() + (amounts.rank() - 0.5) / amounts.transform("size")) / 2
+    percentile = percentile.fillna(own["signed_rank"].abs())
     best = strongest(own.assign(size=-np.log1p(-percentile) * np.where(own["direction"] == "down", -1, 1)))
     changes.size[best["column"]] = best["size"]
-    changes.may_lead[best["column"]] = best["p_value"] < _LARGEST_P_TO_LEAD
+    changes.may_lead[best["column"]] = np.where(
+        best["p_value"].isna(),
+        best["signed_rank"].abs() >= LEAST_IMPORTANCE_TO_LEAD,
+        best["p_value"] < _LARGEST_P_TO_LEAD,
+    )
     changes.is_significant[best["column"]] = best["fdr"] < _LARGEST_P_TO_LEAD
-    changes.is_differential[best["column"]] = best["differential"]
+    changes.is_differential[best["column"]] = best["differential"].eq(True)
     return changes

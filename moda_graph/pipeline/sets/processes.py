@@ -33,7 +33,7 @@ def add_processes(run: RunFiles, terms: Terms, measurements: Measurements) -> No
     described = (
         terms.table[["id", "name", "source"]].assign(plainness=plainness(terms.table)).iloc[rows].reset_index(drop=True)
     )
-    tests = tests.join(described.assign(measured=sizes_of(sets)), on="set")
+    tests = tests.join(described.assign(measured=sizes_of(only(sets, ~measurements.is_background))), on="set")
     tests["rank"] = tests.groupby("contrast", dropna=False).cumcount() + 1
     columns = ["id", "name", "source", "family", "contrast", "direction", "grade"]
     run.put_table("process_tests", tests[[*columns, "p_differential", "p_stands_out", "rank"]])

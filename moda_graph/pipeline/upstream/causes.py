@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, vstack
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from moda_graph.pipeline.hidden.signatures import measured_signatures, signed_statistics
 from moda_graph.pipeline.sets.measurements import Measurements
@@ -30,7 +30,7 @@ def add_causes(run: RunFiles, snapshot: Snapshot, measurements: Measurements) ->
     # Where most genes fall, a factor's targets may rise above them and still not rise.
     relative, tables = measurements.relative(), []
     targets: list[csr_array] = []
-    for signatures in _signatures(run, snapshot):
+    for signatures in _of_lists(measurements) if run.record.lists else _signatures(run, snapshot):
         judged = {role.name: role.judge(snapshot, signatures) for role in ROLES if role.reads == signatures.family}
         table = ranked(snapshot, judged, signatures).rename(columns={"signature": "contrast"})
         if len(table):
@@ -78,6 +78,16 @@ def _signatures(run: RunFiles, snapshot: Snapshot) -> Iterator[Signatures]:
         yield Signatures.of(snapshot, family, mapping.assign(position=np.arange(len(mapping))), values)
 
 
+def _of_lists(measurements: Measurements) -> Iterator[Signatures]:
+    """The signed ranks as normal scores, with zero for the background."""
+    effects = measurements.effects.dropna(subset="contrast")
+    for (family, contrast), own in effects[effects["family"].isin([role.reads for role in ROLES])].groupby(
+        ["family", "contrast"]
+    ):
+        values = ndtri((1 + own[["signed_rank"]].to_numpy(float)) / 2)
+        yield Signatures(str(family), [str(contrast)], list(own["feature"]), own["column"].to_numpy(np.int64), values)
+
+
 def _unmapped(run: RunFiles, omic: str) -> pd.DataFrame:
     """Features x contrasts."""
     mapping = run.table("mapping").loc[lambda rows: rows["omic"] == omic]
@@ -93,7 +103,7 @@ def _with_tests(causes: pd.DataFrame, targets: csr_array, measurements: Measurem
     adjusted = np.where(is_adjusted, 2 * ndtr(-table["activity"].abs()), 0)
     return table.assign(
         family=table["role"],
-        measured=sizes_of(targets)[table["set"]],
+        measured=sizes_of(only(targets, ~measurements.is_background))[table["set"]],
         p_stands_out=np.maximum(table["p_stands_out"], adjusted),
         # Targets that moved against the activity that is claimed are no support for it.
         moved=table["moved"].where(table["sign"] * table["activity"] > 0, 0),

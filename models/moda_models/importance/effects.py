@@ -17,7 +17,8 @@ def molecule_effects(tests: pd.DataFrame, molecules: pd.DataFrame, fdr: float) -
     multiplied by the number of its features, which pays for the choice. Its ranks are means, which need no such price.
     A molecule that `is_class` has those of its median feature instead, as `_of_classes` explains.
     """
-    tests = tests.reindex(columns=["omic", "contrast", "position", "feature", *_TEST, "importance", "differential"])
+    statistics = [*_TEST, *tests.columns.intersection(["coefficient"]), "importance", "differential"]
+    tests = tests.reindex(columns=["omic", "contrast", "position", "feature", *statistics])
     tests = tests.reset_index(drop=True)
     sign = np.sign(tests["log2_fold_change"].fillna(tests["effect_size"]))
     tests["evidence"] = tests["t"].abs().fillna(-tests["p_value"])
@@ -63,7 +64,7 @@ def _of_classes(rows: pd.DataFrame) -> pd.DataFrame:
 
 def strongest(effects: pd.DataFrame, per: str | list[str] = "id") -> pd.DataFrame:
     """Of each molecule's tested effects the one with the smallest FDR. Predicted flux yields to a measurement."""
-    tested = effects.dropna(subset="p_value")
+    tested = effects.dropna(subset=["p_value", "signed_rank"], how="all")  # a list has no p-values
     order = np.lexsort([-tested["signed_rank"].abs(), tested["p_value"], tested["fdr"], tested["omic"] == "flux"])
     return tested.iloc[order].drop_duplicates(per)
 

@@ -26,6 +26,7 @@ class Evidence:
     statistics: Floats  # per measurement; only their order counts
     is_signed: bool = True
     samples: Samples | None = None
+    is_list: bool = False  # then only the statistics' signs count, and zero marks the background
 
 
 class Rotations(NamedTuple):

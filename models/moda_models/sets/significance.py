@@ -11,6 +11,7 @@ from scipy.special import ndtr, ndtri, stdtr
 from moda_models.arrays import Flags, Floats, centred
 from moda_models.ranks import normal_scores
 from moda_models.sets.evidence import Evidence, Rotations, Samples
+from moda_models.sets.listed import over_representation
 from moda_models.sets.membership import sizes_of
 from moda_models.sets.rotation import MOST_FREEDOM, family_wise_p_values
 
@@ -38,7 +39,7 @@ def set_tests(sets: csr_array, omics: Sequence[Evidence], rotations: Rotations) 
     families = np.array([omic.family for omic in omics])
     per_family = np.array([voices[families == family].sum(axis=0) for family in set(families)])
     spread = np.sqrt(np.maximum(np.square(per_family).sum(axis=0), 1))
-    apart = np.array([stands_out(each, omic.statistics) for each, omic in zip(weights, omics, strict=True)])
+    apart = np.array([_apart(each, omic) for each, omic in zip(weights, omics, strict=True)])
     independent, correlated = (apart * voices[:, None]).sum(axis=0) / spread
 
     samples, p_family_wise = [omic.samples for omic in omics if omic.samples], np.full(len(is_tested), np.nan)
@@ -58,6 +59,13 @@ def set_tests(sets: csr_array, omics: Sequence[Evidence], rotations: Rotations) 
     strength = np.where(sign < 0, -correlated, correlated)
     tests = {"sign": sign, "p_differential": p_differential, "p_stands_out": p_stands_out, "strength": strength}
     return pd.DataFrame(tests | {"p_family_wise": p_family_wise}).where(pd.Series(is_tested), axis=0)
+
+
+def _apart(weights: csr_array, omic: Evidence) -> tuple[Floats, Floats]:
+    if not omic.is_list:
+        return stands_out(weights, omic.statistics)
+    z, count = over_representation(weights, omic.statistics), np.full(1, float(len(omic.statistics)))
+    return z, z / np.sqrt(variance_inflation(sizes_of(weights).astype(float), count))
 
 
 def stands_out(weights: csr_array, statistics: Floats) -> tuple[Floats, Floats]:

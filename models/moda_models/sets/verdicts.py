@@ -61,9 +61,13 @@ def _first_test_rates(tests: pd.DataFrame) -> Floats:
 
 
 def graded(tests: pd.DataFrame, alpha: float) -> pd.DataFrame:
-    """The tests with `q_value`, `grade` and `direction`: the best grade first, and within it the strongest."""
+    """The tests with `q_value`, `grade` and `direction`: the best grade first, and within it the strongest.
+
+    A test that `lacks_yardstick` cannot tell a finding from a set that only changed.
+    """
     q_value = tests[["q_differential", "q_stands_out"]].max(axis=1)
-    conditions = [q_value.isna(), q_value <= alpha, tests["q_differential"] <= alpha]
+    passes, is_sure = q_value <= alpha, np.not_equal(tests.get("lacks_yardstick", False), True)
+    conditions = [q_value.isna(), passes & is_sure, passes | (tests["q_differential"] <= alpha)]
     level = np.select(conditions, [GRADES.index(each) for each in (UNTESTED, FINDING, CHANGED)], GRADES.index(NONE))
     tests = tests.assign(
         q_value=q_value.fillna(1.0),

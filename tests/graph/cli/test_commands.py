@@ -72,7 +72,7 @@ def test_effects_and_processes_alone_have_a_summary(annotated):
 def test_what_only_changed_is_neither_a_finding_nor_nothing(moda, project):
     project.store.runs.write(as_only_changed(project.store.read_run("demo")), replace=True)
     run = project.get_run()
-    assert "communities: 1 changed and none stands out" in run.summary()
+    assert "communities: 1 changed, and none is shown to stand out" in run.summary()
     assert "up in disease vs healthy, only changed" in run.summary()
     assert "No community is significant" not in run.summary()
     assert all(" changed " in line for line in moda("hubs").stdout.splitlines()[2:])

@@ -52,7 +52,7 @@ def test_a_colleague_with_an_empty_workspace_reads_and_adds_runs(published, serv
     with Project(tmp_path / "colleague", neo4j=server.uri) as colleague:
         assert colleague.get_run().hubs.equals(demo.run.hubs)
         page = colleague.get_run().report().read_text()
-        assert "There is no PCA" in page and all(f">{symbol}</a>" in page for symbol in demo.run.hubs["symbol"])
+        assert "There is no PCA" in page and all(f">{symbol}</" in page for symbol in demo.run.hubs["symbol"])
         colleague.run(demo.simulation.study_file, name="theirs")
     password = os.environ["NEO4J_PASSWORD"].split('"')[-1]
     for content in (path.read_bytes() for path in (tmp_path / "colleague").rglob("*") if path.is_file()):
