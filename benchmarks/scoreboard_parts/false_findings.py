@@ -101,12 +101,12 @@ def false_findings(board, names, runs):
         jobs = [(study, trial, batch) for study in cohorts for batch in batches]
         table = pd.DataFrame([row for rows in in_parallel(_outcomes, board.project.path, jobs) for row in rows])
         print(title)
-        report([_shares(name, rows) for name, rows in [*table.groupby("cohort", sort=False), ("all", table)]])
+        report([shares(name, rows) for name, rows in [*table.groupby("cohort", sort=False), ("all", table)]])
         for error in table["stopped"].dropna().unique():
             print(f"A run stopped before its tests, and does not count: {error}\n")
 
 
-def _shares(cohort, rows):
+def shares(cohort, rows):
     tested = rows[rows["stopped"].isna()]
     row = {"cohort": cohort, "runs": len(tested), "stopped": len(rows) - len(tested)}
     for column in (*_TABLES, "community or cause") if len(tested) else ():
@@ -128,11 +128,11 @@ def _outcomes(store, job):
         rng = np.random.default_rng([seed, zlib.crc32(study.name.encode())])
         cheap = as_study(study, random_seed=seed, importance=dict(study.importance) | {"trees": 1})
         with patch.object(prepare, "_read", return_value=(*trial(sheet, matrices, contrasts[0], rng), *rest)):
-            rows.append({"cohort": study.name} | _outcome(cheap, store, findings_only=trial is shuffled_values))
+            rows.append({"cohort": study.name} | grades_anything(cheap, store, findings_only=trial is shuffled_values))
     return rows
 
 
-def _outcome(study, store, *, findings_only):
+def grades_anything(study, store, *, findings_only=False):
     try:
         files = analyse(study, store, until="score")
     except (AnalysisError, InputError) as error:

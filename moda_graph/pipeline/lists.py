@@ -91,9 +91,8 @@ def _others(omic: str, settings: MoleculeList, listed: pd.DataFrame, snapshot: S
     # The overrides must each name a feature of the table that they are used on.
     overrides = {label: value for label, value in settings.map.items() if label in background.features[:, 0]}
     own = settings.model_copy(update={"map": overrides})
-    ids = pd.Index(
-        identify(background.features, own, family, snapshot.resolver, background.origin)["id"].dropna().unique()
-    )
+    mapping = identify(background.features, own, family, snapshot.resolver, background.origin)
+    ids: pd.Index[str] = pd.Index(sorted(set(mapping["id"].dropna())), dtype=object)
     if 0 < (inside := listed["id"].isin(ids).sum()) < len(listed) / 2 or ids.empty:
         raise InputError(
             f"{background.origin}: it holds only {inside} of the {len(listed)} molecules of {origin}. A background is "

@@ -128,7 +128,7 @@ def _of_association(association: Association, sheet: SampleSheet) -> Iterator[Fi
         weights = (association.amounts - association.amounts.mean()) ** 2
         if (share := weights.max() / (weights.sum() or 1)) > max(_MOST_WEIGHT, _TIMES_USUAL_WEIGHT / len(weights)):
             text = f"One sample has {share:.0%} of the variance in '{association.column}', and may decide its tests"
-            sample = sheet.samples["id"][weights.idxmax()]
+            sample = sheet.samples["id"][weights.index].iloc[weights.argmax()]
             yield Finding(text, "Check that value; a skewed trait is better given as its logarithm.", (sample,))
         return
     events = sheet.samples["patient"][association.events.index[association.events]].nunique()

@@ -65,7 +65,7 @@ def _tests(record: RunRecord, cite: Cite) -> Iterable[str]:
     designs: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for each in record.contrasts:
         subject, sizes = design_in_words(each)
-        kind = each.design if isinstance(each, AssociationDesign) else "groups"
+        kind: str = each.design if isinstance(each, AssociationDesign) else "groups"
         designs.setdefault((kind, tuple(each.adjusted_for)), []).append(f"{subject} in {in_print(each.omic)} ({sizes})")
     for (kind, covariates), own in designs.items():
         if kind == "survival":

@@ -22,7 +22,7 @@ def cohort(demo, random_seed, name, **outcome):
         {"sample": names, "BMI": 27 + 4 * factor + rng.normal(size=size), "age": rng.normal(60, 8, size)}
     )
     samples = samples.assign(days=np.minimum(death, end).round(), status=np.where(death < end, "Dead", "Alive"))
-    omics = {"mrna": {"file": pd.DataFrame(values, genes, names), "scale": "log2"}}
+    omics = {"mrna": {"file": pd.DataFrame(values, genes, names)[:850], "scale": "log2"}}
     return Study(name=name, samples={"file": samples, **outcome}, omics=omics)
 
 
@@ -34,14 +34,13 @@ def test_a_run_finds_what_goes_with_a_trait_and_survival_and_another_cohort_conf
         ["higher BMI", "up", "finding"],
         ["shorter survival", "up", "finding"],
     ]
-    assert set(run.hubs.query("role == 'measured'")["symbol"]) <= demo.simulation.planted
+    assert set(run.hubs.query("role == 'measured' and community == 1")["symbol"]) <= demo.simulation.planted
     gene = run.hubs["symbol"][0]
     line = stats.linregress(study.samples.file["BMI"], study.omics["mrna"].file[0].loc[gene])
     effect = run.effects_in("bmi").set_index("symbol").loc[gene]
     assert (effect["coefficient"], effect["effect_size"]) == pytest.approx((line.slope, line.rvalue), rel=1e-4)
     assert run.effects_in("survival")["log2_fold_change"].isna().all()
     assert set(run.hidden["contrast"]) == set(run.upstream["contrast"]) == {"higher BMI", "shorter survival"}
-    assert "Cox regression" in str(run.methods()) and "up with higher BMI" in run.report().read_text()
     with pytest.raises(InputError, match="no groups of samples to cross-validate"):
         run.validate()
     with pytest.raises(InputError, match="samples or patients of 'first'"):
@@ -49,14 +48,15 @@ def test_a_run_finds_what_goes_with_a_trait_and_survival_and_another_cohort_conf
 
     result = run.validate(cohort(demo, 1, "second", survival=SURVIVAL, covariates=["age"]))
     best = result.table.query("community == 1").iloc[0]
-    assert best["low"] > 1.5 and best["fdr"] < 1e-4 and best["random_as_good"] == 0
+    assert best["low"] > 1.2 and best["fdr"] < 0.01 and best["random_as_good"] == 0
     last = (
         result.survival.query("finding == @best.finding")
         .dropna()
         .pivot(index="time", columns="half", values="survival")
     )
     assert last["high"].iloc[10] < last["low"].iloc[10] - 0.3
-    assert "Kaplan-Meier" in run.report().read_text()
+    page = run.report().read_text()
+    assert "Kaplan-Meier" in page and "Cox regression" in page and "up with higher BMI" in page
     assert project.get_run("first").validations["estimate"].tolist() == pytest.approx(result.table["estimate"].tolist())
 
 

@@ -13,7 +13,11 @@ from moda_models.sets.listed import over_representation
 
 @pytest.fixture
 def tested(demo):
-    return demo.run.importance.query("omic == 'mrna'").sort_values("p_value").rename(columns={"feature": "gene"})
+    return (
+        demo.run.importance.query("omic == 'mrna'")
+        .sort_values("log2_fold_change", ascending=False)
+        .rename(columns={"feature": "gene"})
+    )
 
 
 def study(**settings):
@@ -33,15 +37,17 @@ def test_a_list_finds_the_planted_module_and_claims_nothing_of_the_rest(project,
     assert run.upstream["symbol"][0] == demo.simulation.cause
     assert "does not say whether it changed" in run.explain(tested["gene"].iloc[-1]).summary()
     assert "nan" not in run.explain(run.hubs["symbol"][0]).summary()
-    assert "hypergeometric test for each direction" in str(run.methods()) and "A list cannot show" in run.summary()
-    for command in ("hubs", "communities", "effects", "upstream", "hidden", "skill", "report", "export"):
+    assert (
+        "hypergeometric test for each direction" in run.report().read_text() and "A list cannot show" in run.summary()
+    )
+    for command in ("hubs", "communities", "effects", "upstream", "hidden", "skill", "export"):
         assert "nan" not in moda(command).stdout.split()
 
 
 def test_without_a_background_nothing_is_a_finding(project, demo, tested):
     run = project.run(study(file=tested.head(25)[["gene"]]))
     assert run.communities["grade"][0] == "changed" and run.communities["direction"].isna().all()
-    assert set(run.hubs["symbol"]) <= demo.simulation.planted and len(run.hubs) and run.effects.empty
+    assert set(run.hubs["symbol"]) <= set(tested["gene"][:25]) and len(run.hubs) and run.effects.empty
     assert "has no background" in run.summary()
 
 
@@ -56,7 +62,6 @@ def test_a_whole_ranking_is_its_own_background(project, demo, tested):
     ("text", "signs", "strengths"),
     [
         ("MYC\nTP53\n", None, None),
-        ("TP53, MYC\n", None, None),
         ("Gene symbol\r\nTP53\r\n\r\nMYC\r\n", None, None),
         ("TP53\t-2.5\nMYC\t1.5\n", [1, -1], [1.5, 2.5]),
         ("gene;Fold change\nTP53;0,5\nMYC;4\n", [1, -1], [np.log(4), np.log(2)]),

@@ -72,7 +72,7 @@ def associate(findings: list[Finding], other: Cohort, random_seed: int) -> Assoc
         own = Design(_standardised(scores), design.outcome)
         table = described.assign(outcome=association.name).join(_estimates(own))
         table["random_as_good"] = [
-            np.mean(np.abs(_of_random_sets(design, values.to_numpy(), each.weights.to_numpy(), rng)) >= abs(t))
+            np.mean(np.abs(_of_random_sets(design, values.to_numpy(), np.asarray(each.weights, float), rng)) >= abs(t))
             for each, t in zip(findings, table.pop("t"), strict=True)
         ]
         tables.append(_with_agreement(table, "direction", "direction_there").sort_values("p_value", kind="stable"))

@@ -66,7 +66,7 @@ def graded(tests: pd.DataFrame, alpha: float) -> pd.DataFrame:
     A test that `lacks_yardstick` cannot tell a finding from a set that only changed.
     """
     q_value = tests[["q_differential", "q_stands_out"]].max(axis=1)
-    passes, is_sure = q_value <= alpha, np.not_equal(tests.get("lacks_yardstick", False), True)
+    passes, is_sure = q_value <= alpha, ~np.asarray(tests.get("lacks_yardstick", False), bool)
     conditions = [q_value.isna(), passes & is_sure, passes | (tests["q_differential"] <= alpha)]
     level = np.select(conditions, [GRADES.index(each) for each in (UNTESTED, FINDING, CHANGED)], GRADES.index(NONE))
     tests = tests.assign(
