@@ -82,7 +82,7 @@ def as_shorthand(name: str) -> list[str]:
     """Each lipid that the name offers as eluting together, and none for a labelled standard."""
     if not re.search(_CHAIN, name) or _LABELLED.search(name):
         return []
-    name = _SUM_BEFORE_CHAINS.sub("", _OMEGA.sub("", name.strip()))
+    name = _SUM_BEFORE_CHAINS.sub("", _OMEGA.sub("", " ".join(name.split())))
     parts = [_ASSAY_SUFFIX.sub("", part) for part in _ALTERNATIVE.split(name)]
     offered = [each for part in parts for each in _from_spelled(part) or [_rewritten(part)]]
     # C10:1 alone is a fatty acid in one panel and an acylcarnitine in another.

@@ -64,8 +64,10 @@ class Resolver:
         answers = [pending.filter(dated).with_columns(reason=pl.lit(DATE))]
         pending = pending.filter(~dated)
         for how in (how for owner, how in _COLUMNS if owner == family):
-            if pending.is_empty() or (how == "R name" and not measured):
+            if pending.is_empty():
                 break
+            if how == "R name" and not (measured and pending["value"].str.contains(r"\.|^X\d").any()):
+                continue
             if (family, how, measured) == ("metabolite", "name", True):
                 answers.append(self._reported(pending["value"]))
                 pending = pending.join(answers[-1], on="value", how="anti")
@@ -80,6 +82,10 @@ class Resolver:
             pending = pending.join(found, on="value", how="anti")
         answers.append(pending.with_columns(reason=pl.lit(UNKNOWN)))
         return pl.concat([pl.DataFrame(schema=_ANSWERS), *answers], how="diagonal").sort("value", "id")
+
+    def curies(self, family: Family) -> pl.Series:
+        """Every id that a molecule of the family has, as `spelling` writes it."""
+        return self._entries_of(family, "curie")["key"]
 
     def bearers(self, values: Iterable[str | None], family: Family) -> pl.DataFrame:
         """`value` and `id` of every molecule that has one of these names, if only as an old or shared one."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from moda_loaders.identifiers.orthologues import orthologues_of
-from moda_loaders.identifiers.resolver import UNKNOWN, Resolver
+from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.identifiers.spelling import UNIPROT, gene_curie, identifiers_in, is_rodent_symbol, r_name
 from moda_loaders.omics.annotations import Role, role_and_heading
 from moda_loaders.schema import Family
@@ -147,10 +147,8 @@ def _look_up(column: pl.Series, family: Family, resolver: Resolver) -> pl.DataFr
     human, mouse = resolver.molecules("gene"), orthologues_of(resolver)
 
     def is_id_in(genes: Resolver) -> pl.Expr:
-        if not cells["value"].count():
-            return pl.repeat(False, pl.len())
-        known = genes.resolve(cells["value"], "gene").filter(pl.col("reason").ne_missing(UNKNOWN))
-        return value.is_in(known["value"].implode()).fill_null(False)
+        known = genes.curies("gene") if cells["value"].count() else pl.Series(dtype=pl.String)
+        return value.is_in(known.implode()).fill_null(False)
 
     def is_among(symbols: pl.Series) -> pl.Expr:
         return symbol.is_in(symbols.to_frame().select(r_name(pl.first())).to_series().implode())

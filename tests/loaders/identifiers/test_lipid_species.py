@@ -14,7 +14,7 @@ DIALECTS = {
     ("Lysophosphatidylcholines", "C04233"): "PC(0:0/14:0)_B, LPC(16:0) [sn2], 2-palmitoyl-GPC (16:0)",
     ("Ethanolamine lysoplasmalogens", "C04635"): "PE(P-16:0/0:0), 1-(1-enyl-oleoyl)-GPE (P-18:1)",
     ("Oxidised phosphatidylcholines", None): "PC 34:1;O, PC 34:2;1O, PC(16:0/9:0(CHO))",
-    ("Triacylglycerols", "C00422"): "TG 52:2, TAG52:2-FA18:1, TG(16:0_34:1), TG(52:2)+NH4",
+    ("Triacylglycerols", "C00422"): "TG 52:2, TG\u00a052:2, TAG52:2-FA18:1, TG(16:0_34:1), TG(52:2)+NH4",
     ("Ether triacylglycerols", None): "TG O-52:2",
     ("Diacylglycerols", "C00641"): "DG 14:0/16:0/0:0, DAG(16:0/18:1), oleoyl-oleoyl-glycerol (18:1/18:1)  [1]",
     ("Diacylglycerols", None): "DG(18:1/0:0/18:1)",
