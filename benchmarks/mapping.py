@@ -64,7 +64,7 @@ def mapped(resolver, names, family):
     """Each name's molecule, as a study of these names alone would have it."""
     features = feature_columns(open_table(pd.DataFrame({"name": list(names), "value": 1}), "names"), Identifiers())
     mapping = identify(features, Identifiers(), family, resolver, "names").dropna(subset="id")
-    # A lipid's class is not what its published id names; benchmarks/lipids.py is about those.
+    # A lipid's class is not what its published id names; lipids.py is about those.
     mapping = mapping[mapping["matched_by"] != BY_CLASS]
     return dict(zip(mapping["feature"], mapping["id"], strict=True))
 
