@@ -6,13 +6,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from zipfile import BadZipFile
 
-import clevercsv
 import polars as pl
 import python_calamine
 
@@ -26,7 +25,7 @@ MISSING = (
 )
 _LINES_SNIFFED = 60
 _LINES_MEASURED = 300
-_CHARACTERS_SNIFFED = 100_000  # of a line; Python's reader takes no longer cell, as a wrong separator would make
+_CHARACTERS_SNIFFED = 5000  # of each line
 _COLUMNS_AT_ONCE = 200
 _SPACED_CELL = r'"[^"\t]*"|(?<= )-?\d+,\d+(?=\s)|[^\s",;|]+'
 _NUMBERS_IN_NOTES = 50
@@ -53,7 +52,10 @@ class Grid:
 
     def turned(self) -> Grid:
         """Rows for columns."""
-        return replace(self, cells=self.cells.transpose())
+        # Faster than `transpose`, which copies every text.
+        cells, height = pl.concat(self.cells.get_columns(), rechunk=True), self.cells.height
+        rows = [cells.gather_every(height, row).alias(str(row)) for row in range(height)]
+        return Grid(self.origin, pl.DataFrame(rows), self.separator)
 
 
 def grid_of(origin: str, columns: Iterable[pl.Series], separator: str = "\t") -> Grid:
@@ -91,7 +93,7 @@ def parse_grid(text: str, origin: str, expected: Collection[str] = (), separator
     try:
         wanted = {fold(name) for name in expected}
         separator = separator or _separator(lines, wanted)
-        widths = list(map(len, csv.reader(lines, delimiter=separator)))
+        widths = _widths(lines, separator)
         # R writes no heading over the row names, so its header is one cell short.
         usual = Counter(widths[1:] or widths).most_common(1)[0][0]
         first = next(row for row, width in enumerate(widths) if width >= usual - 1)
@@ -100,38 +102,52 @@ def parse_grid(text: str, origin: str, expected: Collection[str] = (), separator
         ):
             text = text.replace(lines[first], separator + lines[first], 1)
         ruler = separator * max(widths) + "\n"
-        columns = pl.read_csv(
-            (ruler + text).encode(), has_header=False, separator=separator, infer_schema=False
-        ).get_columns()
+        cells = pl.read_csv((ruler + text).encode(), has_header=False, separator=separator, infer_schema=False)
     except (pl.exceptions.PolarsError, csv.Error) as error:
         raise InputError(
             f"{origin}: a row has too many cells or an unclosed quote ({str(error).splitlines()[0][:120]}); "
             "save the table again from a spreadsheet."
         ) from error
-    # A few columns at a time, so that a large table is never held twice.
-    for first in range(0, len(columns), _COLUMNS_AT_ONCE):
-        part, trimmed = slice(first, first + _COLUMNS_AT_ONCE), pl.all().str.strip_chars()
-        columns[part] = pl.DataFrame(columns[part]).slice(1).select(pl.when(trimmed != "").then(trimmed)).rechunk()
+    columns = cells.slice(1).get_columns()
+    del cells
+    if not text.isascii() or any(mark in text for mark in {" ", "\t", '""'} - {separator}):
+        # A few columns at a time, so that a large table is never held twice.
+        for first in range(0, len(columns), _COLUMNS_AT_ONCE):
+            part = slice(first, first + _COLUMNS_AT_ONCE)
+            columns[part] = _trimmed(columns[part])
     return grid_of(origin, columns, separator)
 
 
+def _widths(lines: list[str], separator: str) -> list[int]:
+    if any('"' in line for line in lines):
+        return list(map(len, csv.reader(lines, delimiter=separator)))
+    return [line.count(separator) + 1 for line in lines]
+
+
+def _trimmed(columns: list[pl.Series]) -> list[pl.Series]:
+    """As one long column, since each operation costs as much as a thousand cells do."""
+    cells, height = pl.concat(columns, rechunk=True).str.strip_chars().replace("", None), len(columns[0])
+    return [cells.slice(position * height, height) for position in range(len(columns))]
+
+
 def _separator(lines: list[str], expected: set[str]) -> str:
-    if _is_spaced(lines[:_LINES_SNIFFED], expected):
+    if " " in lines[-1] and _is_spaced(lines[:_LINES_SNIFFED], expected):
         return " "
-    lines = [line[:_CHARACTERS_SNIFFED] for line in lines]
+    starts = [line[:_CHARACTERS_SNIFFED].rstrip("\n") + "\n" for line in lines[:_LINES_SNIFFED]]
     # Cells may hold other separators (lists of synonyms, decimal commas); a known heading settles which is meant.
     hits = {
-        mark: max(
-            len(expected.intersection(map(fold, row))) for row in csv.reader(lines[:_LINES_SNIFFED], delimiter=mark)
-        )
+        mark: max(len(expected.intersection(map(fold, next(csv.reader([line], delimiter=mark))))) for line in starts)
         for mark in "\t,;|"
     }
     candidates = [mark for mark, count in hits.items() if count == max(hits.values())]
     if len(candidates) == 1 or (candidates[0] == "\t" and sum("\t" in line for line in lines) > len(lines) / 2):
         return candidates[0]
-    dialect = clevercsv.Detector().detect(
-        "".join(line[:5000].rstrip("\n") + "\n" for line in lines[:_LINES_SNIFFED]), delimiters=candidates
-    )
+    used = [mark for mark in candidates if any(mark in line for line in starts)]
+    if len(used) == 1 and all(used[0] in line for line in starts):
+        return used[0]
+    import clevercsv  # slow to import, and most tables have one separator only
+
+    dialect = clevercsv.Detector().detect("".join(starts), delimiters=candidates)
     return dialect.delimiter if dialect and dialect.delimiter else "\t"
 
 

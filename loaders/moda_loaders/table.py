@@ -14,6 +14,7 @@ from moda_loaders.grid import MISSING, Grid, fold, read_grid
 
 _ROWS_TO_FIND_HEADER = 60
 _CELLS_GLANCED_AT = 1000
+_MANY_CELLS = 100_000
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+$"
 
 
@@ -48,11 +49,15 @@ class Table:
     def numbers(self, positions: Sequence[int], decimal: str | None = None) -> NDArray[np.float64]:
         """These columns as a matrix, with NaN for missing values. One `decimal` mark holds for all of them, and
         unless it is given, the numbers must show which."""
-        written = pl.concat([self.cells.to_series(position).alias("") for position in positions])
-        text, values = written, written.cast(pl.Float64, strict=False)
-        if values.null_count() > written.null_count() or self.separator == ";" or decimal or _dots_may_group(written):
-            text = written.set(written.str.to_lowercase().is_in(MISSING).fill_null(False), None)
-            values = self._with_decimal_point(text, decimal).cast(pl.Float64, strict=False)
+        columns = [self.cells.to_series(position).alias(str(number)) for number, position in enumerate(positions)]
+        written, plain = pl.concat(columns), pl.DataFrame(columns).cast(pl.Float64, strict=False)
+        unread = [cells.filter(read.is_null()) for cells, read in zip(columns, plain, strict=True) if read.null_count()]
+        if self.separator != ";" and not decimal and all(map(_are_missing, unread)):
+            matrix = plain.to_numpy(writable=True)
+            if not np.isinf(matrix).any() and (_are_many_and_whole(matrix) or not _dots_may_group(written)):
+                return matrix
+        text = written.set(written.str.to_lowercase().is_in(MISSING).fill_null(False), None)
+        values = self._with_decimal_point(text, decimal).cast(pl.Float64, strict=False)
         if len(wrong := (values.is_infinite().fill_null(True) & text.is_not_null()).arg_true()):
             column, row = divmod(wrong[0], self.cells.height)
             raise InputError(
@@ -98,6 +103,15 @@ class Table:
                 'instead state the decimal mark: decimal = "," if 1.032 is 1032, or decimal = "." if 1,032 is.'
             )
         return text.str.replace_all(grouping, "", literal=True).str.replace(point, ".", literal=True)
+
+
+def _are_missing(cells: pl.Series) -> bool:
+    return cells.unique().str.to_lowercase().is_in(MISSING).all()
+
+
+def _are_many_and_whole(matrix: NDArray[np.float64]) -> bool:
+    """Among so many numbers, dots for thousands would leave some with a fraction."""
+    return matrix.size > _MANY_CELLS and not any((np.floor(column) < column).any() for column in matrix.T)
 
 
 def _dots_may_group(text: pl.Series) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from moda_loaders.errors import InputError
@@ -13,7 +14,9 @@ from moda_loaders.omics.sample_names import gist_of, match_names, match_within
 
 _ROWS_SEARCHED = 200
 _COLUMNS_SEARCHED = 40
-_COLUMNS_COUNTED = 1000
+_COLUMNS_COUNTED = 300
+_LONG = 2000  # cells in a line
+_PLAIN_NUMBER = r"^-?\d+([.,]\d+)?$"
 _CELLS_GLANCED_AT = 1000
 _NUMBER = r"^[+\-\u2212]?[\d.,' \u00a0\u202f]*\d([eE][+-]?\d+)?$"
 # Columns of numbers that describe a feature, and are no sample.
@@ -58,6 +61,9 @@ class Layout:
 
 def text_share(cells: pl.DataFrame) -> pl.Series:
     """For each row, the share of its filled cells that are not numbers; null if none is filled."""
+    as_numbers = cells.cast(pl.Float64, strict=False)
+    if as_numbers.null_count().equals(cells.null_count()) and not np.isinf(values := as_numbers.to_numpy()).any():
+        return pl.Series(np.where(np.isnan(values).all(axis=1), np.nan, 0), nan_to_null=True)
     filled = ~pl.all().str.to_lowercase().is_in(MISSING)
     return cells.select(
         (pl.sum_horizontal(filled & ~pl.all().str.contains(_NUMBER)) / pl.sum_horizontal(filled)).fill_nan(None)
@@ -66,16 +72,28 @@ def text_share(cells: pl.DataFrame) -> pl.Series:
 
 def edge_lines(grid: Grid) -> list[Line]:
     """The rows and columns near the edges, where names and groups can be: whether a column, position, and cells."""
-    cells = grid.cells
-    rows = sorted({*range(cells.height)[:_ROWS_SEARCHED], *range(cells.height)[-5:]})
-    columns = sorted({*range(cells.width)[:_COLUMNS_SEARCHED], *range(cells.width)[-10:]})
-    lines = [(False, row, list(line)) for row, line in zip(rows, cells[rows].rows(), strict=True)]
-    for column in columns:
+    return _edge_rows(grid.cells) + _edge_columns(grid.cells)
+
+
+def _edge_rows(cells: pl.DataFrame) -> list[Line]:
+    rows = sorted({*range(cells.height)[: _rows_searched(cells)], *range(cells.height)[-5:]})
+    return [(False, row, [cell or "" for cell in line]) for row, line in zip(rows, cells[rows].rows(), strict=True)]
+
+
+def _edge_columns(cells: pl.DataFrame) -> list[Line]:
+    lines = []
+    for column in sorted({*range(cells.width)[:_COLUMNS_SEARCHED], *range(cells.width)[-10:]}):
         line = cells.to_series(column)
         # Measurements are passed over quickly: few names and no group have a fraction.
-        if cells.height < 2000 or line.str.contains(r"^-?\d+([.,]\d+)?$").mean() < 0.9:  # type: ignore[operator]
-            lines.append((True, column, line.to_list()))
-    return [(is_column, position, [cell or "" for cell in line]) for is_column, position, line in lines]
+        is_long = cells.height >= max(_LONG, cells.width)
+        if not (is_long and line.head(_LONG).str.contains(_PLAIN_NUMBER).sum() >= 0.9 * _LONG):
+            lines.append((True, column, line.fill_null("").to_list()))
+    return lines
+
+
+def _rows_searched(cells: pl.DataFrame) -> int:
+    """A very wide table has few rows of headings."""
+    return _ROWS_SEARCHED if cells.width < _LONG else _ROWS_SEARCHED // 10
 
 
 def locate_names(
@@ -93,12 +111,14 @@ def locate_names(
             gist.intersection(gist_of(cell) for cell in set(cells) if may_be_numbers or cell.strip("0123456789.,-"))
         )
 
-    lines = edge_lines(grid)
-    counts = [0 if is_column else matches(cells) for is_column, _, cells in lines]
-    # A column of 20,000 features is slow to search, and cannot beat a row that has all the names or nothing else.
+    # A line of 20,000 features is slow to search, and cannot beat one that has all the names or nothing else.
+    is_wide = grid.cells.width > max(_LONG, grid.cells.height)
+    lines = (_edge_columns if is_wide else _edge_rows)(grid.cells)
+    counts = [matches(cells) for _, _, cells in lines]
     if may_be_numbers or not any(
         count >= min(len(gist), 0.9 * len(line[2])) for count, line in zip(counts, lines, strict=True)
     ):
+        lines = edge_lines(grid)
         counts = [matches(cells) for _, _, cells in lines]
     # On a tie, a row wins over a column and an earlier line over a later one.
     is_column, position, cells = lines[counts.index(most := max(counts))]

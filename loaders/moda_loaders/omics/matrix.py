@@ -232,7 +232,9 @@ def _join(parts: list[Matrix], sheet: SampleSheet) -> Matrix:
     order = np.argsort(samples["id"].map(fold).to_numpy(), kind="stable")
     values, rows, first = np.full((len(samples), features.height), np.nan), order.argsort(), 0
     for part, own in zip(parts, places, strict=True):
-        values[np.ix_(rows[first : (first := first + len(part.samples))], own.to_numpy())] = part.values
+        columns = own.to_numpy()
+        for row, measured in zip(rows[first : (first := first + len(part.samples))], part.values, strict=True):
+            values[row, columns] = measured
     absent = sorted(set(sheet.samples["id"]) - set(samples["id"]))
     ignored = [label for part in parts for label in part.ignored]
     notes = list(dict.fromkeys(note for part in parts for note in part.notes))

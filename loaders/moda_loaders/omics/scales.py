@@ -24,19 +24,18 @@ def guess_scale(values: NDArray[np.float64]) -> str:
 
 def check_scale(values: NDArray[np.float64], scale: str, setting: str) -> None:
     """Refuse values that contradict their scale. `setting` says where it was stated."""
-    known = values[~np.isnan(values)]
-    least, most, many = known.min(), known.max(), values.shape[1] >= _ENOUGH_FEATURES
+    least, most, many = np.nanmin(values), np.nanmax(values), values.shape[1] >= _ENOUGH_FEATURES
     # Array intensities dip below zero once their background is taken off.
     if least < 0 and (scale == "counts" or (scale == "linear" and most <= _LARGEST_LOGARITHM)):
         cause = f"it has negative values ({least:g})"
     elif scale == "counts" and most < _LARGEST_LOGARITHM:
         cause = f"its largest value is only {most:g}"
-    elif scale == "linear" and many and most <= _LARGEST_LOGARITHM and _is_compressed(known):
+    elif scale == "linear" and many and most <= _LARGEST_LOGARITHM and _is_compressed(values[~np.isnan(values)]):
         cause = f"its values end at {most:g} with no long tail, as logarithms do"
     elif scale not in ("counts", "linear") and most > (_LARGEST_LOG10 if scale == "log10" else _LARGEST_LOGARITHM):
         cause = f"its values reach {most:g}"
-    elif scale in ("log_ratio", "standardised") and abs(np.median(known)) > 2:
-        cause = f"its values centre on {np.median(known):.3g}, not near zero"
+    elif scale in ("log_ratio", "standardised") and abs(np.nanmedian(values)) > 2:
+        cause = f"its values centre on {np.nanmedian(values):.3g}, not near zero"
     elif scale in ("log2", "log10") and many and _is_z_scored(values):
         cause = "every feature has a mean of 0 and a standard deviation of 1"
     else:

@@ -14,7 +14,8 @@ _LEAST_AT_FLOOR = 3
 def as_log2(values: Floats, scale: str) -> Floats:
     """A copy in log2 units, with NaN for a linear value of zero or less. Standardised values stay as they are."""
     if scale in ("counts", "linear"):
-        return np.log2(np.where(values > 0, values, np.nan))
+        logs = np.where(values > 0, values, np.nan)
+        return np.log2(logs, out=logs)
     return values * (np.log2(10) if scale == "log10" else 1)
 
 

@@ -64,4 +64,5 @@ def outlying(profiles: Profiles, groups: Integers, patients: Integers) -> Flags:
 
 def _good(measure: Floats, groups: Integers) -> Floats:
     """For each sample its group's upper quartile, which holds even if most of a small group failed."""
-    return np.array([np.quantile(measure[groups == group], 0.75) for group in groups])
+    levels, own = np.unique(groups, return_inverse=True)
+    return np.array([np.quantile(measure[groups == level], 0.75) for level in levels])[own]

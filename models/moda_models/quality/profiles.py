@@ -21,10 +21,14 @@ class Profiles:
     def of(cls, values: Floats, scale: str) -> Self:
         """Evenly spaced features, among those that half of the samples have."""
         is_centred = scale in ("log_ratio", "standardised")
-        detected = ~np.isnan(values) if is_centred else np.abs(values) > 0
-        usual = np.flatnonzero((values >= LEAST_COUNT if scale == "counts" else detected).mean(axis=0) >= 0.5)
-        chosen = usual[:: max(1, -(-len(usual) // _MOST_FEATURES))]
-        return cls(np.where(detected[:, chosen], as_log2(values[:, chosen], scale), np.nan))
+
+        def detected(part: Floats) -> Flags:
+            return ~np.isnan(part) if is_centred else (part > 0) | (part < 0)
+
+        seen = np.count_nonzero(values >= LEAST_COUNT if scale == "counts" else detected(values), axis=0)
+        usual = np.flatnonzero(2 * seen >= len(values))
+        chosen = values[:, usual[:: max(1, -(-len(usual) // _MOST_FEATURES))]]
+        return cls(np.where(detected(chosen), as_log2(chosen, scale), np.nan))
 
     @property
     def features(self) -> int:

@@ -133,9 +133,18 @@ def from_attributes_above(grid: Grid) -> Export | None:
 
     Only the columns that those rows describe are samples, and not the groups' averages among them.
     """
+    if grid.cells.to_series(0).head(_CELLS_GLANCED_AT).null_count() < 2:
+        return None
     top = grid.cells.head(_CELLS_GLANCED_AT).rows()
-    starts = [next(position for position, cell in enumerate(cells) if cell) for cells in top]
-    header = next((row for row, cells in enumerate(top) if any(map(is_annotation_heading, filter(None, cells)))), 0)
+    starts = [next((position for position, cell in enumerate(cells) if cell), 0) for cells in top]
+    header = next(
+        (
+            row
+            for row, cells in enumerate(top)
+            if any(map(is_annotation_heading, filter(None, cells[:_COLUMNS_SEARCHED])))
+        ),
+        0,
+    )
     above = [row for row in range(header) if starts[row] == starts[header - 1] > 1]
     if len(above) < 2:
         return None
