@@ -39,6 +39,13 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", name).strip().casefold().removesuffix("."))
 
 
+def in_one_spelling(labels: pl.Series) -> pl.Series:
+    """Labels that `fold` alike, all spelled as the first of them is."""
+    first: dict[str, str] = {}
+    distinct = labels.drop_nulls().unique(maintain_order=True)
+    return labels.replace({label: first.setdefault(fold(label), label) for label in distinct})
+
+
 @dataclass(frozen=True)
 class Grid:
     """Cells as trimmed text, with null for an empty one. Empty rows and columns are gone."""

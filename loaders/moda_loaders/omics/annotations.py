@@ -30,6 +30,10 @@ NUMBER_PREFIX = {
     "chebi": "CHEBI:",
     "pubchem": "CID",
 }
+_TOTALS = (
+    r"(?i)^(```.*|(grand[ _]?)?totals?|sum|_+(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
+    r"|n_(unmapped|multimapping|nofeature|ambiguous))\.?$"
+)
 _PEAK_NUMBERS = ("row_id", "alignment_id")  # MZmine's and MS-DIAL's
 _ASSEMBLED = r"^(XLOC_|TCONS_|MSTRG\.)\d"  # an assembler's own numbering of genes
 NUMBER = r"^(\d+)(\.0)?$"
@@ -87,7 +91,7 @@ def _with_numbered_peaks(cells: pl.DataFrame, headings: list[str]) -> pl.DataFra
     """A peak that nobody has identified goes by its number, which is no database's."""
     names = next((position for position, heading in enumerate(headings) if _role(heading) == Role.NAME), 0)
     is_named = pl.nth(names).str.to_lowercase().ne("unknown").fill_null(False) & (names > 0)
-    return cells.with_columns(pl.when(is_named).then(pl.nth(names)).otherwise("peak " + pl.first()))
+    return cells.with_columns(pl.when(is_named).then(pl.nth(names)).otherwise("unidentified peak " + pl.first()))
 
 
 def _role(heading: str) -> Role | None:
@@ -103,7 +107,7 @@ def _label(cells: pl.DataFrame, headings: list[str], roles: dict[int, Role], set
     if headings[0] == "id_ref":
         return 0
     # Row numbers name nothing; nor does a sample that the study leaves out.
-    is_numbering = _counts_rows(first) or (headed and first.str.contains(_ASSEMBLED).all())
+    is_numbering = _counts_rows(first) or (headed and 2 * first.str.contains(_ASSEMBLED).sum() > len(first))
     if is_numbering or first.str.contains(r"^-?\d*[.,]\d*[1-9]\d*$").any() or not first.count():
         return next((position for position in headed + texts if position), 0)
     is_relied_on = settings.id_table is not None or settings.numbers_are or first.is_in(list(settings.map)).any()
@@ -124,6 +128,11 @@ def _labels(cells: pl.DataFrame, label: int, roles: dict[int, Role]) -> pl.Serie
         elif role == Role.ID or (role == Role.NUMBERS and not _counts_rows(column)):
             labels = labels.zip_with(labels.is_not_null() | ~column.str.contains(r"\d").fill_null(False), column)
     return labels
+
+
+def are_totals(labels: pl.Series) -> pl.Series:
+    """The rows that are no feature's: sums, the reads that fit no gene, and the fence around a pasted table."""
+    return labels.str.contains(_TOTALS).fill_null(False)
 
 
 def is_annotation_heading(cell: str) -> bool:

@@ -1,7 +1,7 @@
 """An omic's files as grids of cells, whatever their shape."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from moda_loaders.omics.quantities import split_heading
 from moda_loaders.omics.shapes.decorated import with_plain_headings
 from moda_loaders.omics.shapes.export import assemble
 from moda_loaders.omics.shapes.long import from_long
-from moda_loaders.omics.shapes.per_sample import SampleFile, SampleFiles, as_sample_file, files_in, other_features
+from moda_loaders.omics.shapes.per_sample import SampleFiles, as_sample_file, files_in, other_features
 from moda_loaders.omics.shapes.stacked import from_attributes_above, from_samples_in_rows
 from moda_loaders.table import find_table
 
@@ -40,24 +40,22 @@ def open_exports(
 
     `expected` are the samples' names, if they are known. `role` names an object in messages.
     """
-    tables: list[tuple[list[Source], Grid]] = []
-    batches: list[tuple[list[Source], SampleFiles, Grid]] = []
+    opened: list[tuple[list[Source], Grid | SampleFiles]] = []
+    # The sources of one sample each, which may belong together. A folder of several samples is complete.
+    batches: list[tuple[list[Source], SampleFiles]] = []
     for source in sources:
-        for grid, file in _open(source, role, expected):
-            if file is None:
-                tables.append(([source], grid))
-            elif owners := next((owners for owners, files, _ in batches if files.take(file)), None):
-                owners += [source] if owners[-1] is not source else []
-            elif batches and batches[-1][0][-1] is source:
-                raise other_features(file, batches[-1][1].files[0])
-            else:
-                batches.append(([source], SampleFiles([file]), grid))
-    for owners, files, first in batches:
-        origin = str(owners[0].file) + (f" and {len(owners) - 1} more" if len(owners) > 1 else "")
-        # By itself, a table with one column of numbers needs no joining, and may well be a sample table.
-        is_plain = len(files.files) == 1 and files.files[0].is_named
-        tables.append((owners, first if is_plain else files.joined(origin, files.names(expected))))
-    return sorted(tables, key=lambda table: [id(each) for each in sources].index(id(table[0][0])))
+        content = _open_folder(source) if _is_folder(source.file) else _open_table(source, role, expected)
+        if not (isinstance(content, SampleFiles) and len(content.files) == 1):
+            opened.append(([source], content))
+        elif owners := next((owners for owners, files in batches if files.take(content.files[0])), None):
+            owners.append(source)
+        else:
+            batches.append(([source], content))
+            opened.append(batches[-1])
+    return [
+        (owners, content if isinstance(content, Grid) else _joined(owners, content, role, expected))
+        for owners, content in opened
+    ]
 
 
 def open_export(
@@ -79,26 +77,42 @@ def gdc_files(paths: Mapping[str, Path], values: str | None, origin: str) -> Gri
     return files.joined(origin, list(paths))
 
 
-def _open(source: Source, role: str, expected: Collection[str]) -> Iterator[tuple[Grid, SampleFile | None]]:
-    """Each table of the source, with its values if it is one sample's."""
-    if not (isinstance(source.file, Path) and source.file.is_dir()):
-        grid = open_grid(source.file, role, expected, source.sheet, layer=source.values, of_values=True)
-        shaped = grid if holds_anndata(source.file) else _reshape(grid, expected, source.values)
-        is_file = shaped is None and isinstance(source.file, Path)
-        yield shaped or grid, as_sample_file(grid, source.file, source.values) if is_file else None
-        return
-    is_empty = True
+def _is_folder(file: Any) -> bool:
+    return isinstance(file, Path) and file.is_dir()
+
+
+def _open_table(source: Source, role: str, expected: Collection[str]) -> Grid | SampleFiles:
+    grid = open_grid(source.file, role, expected, source.sheet, layer=source.values, of_values=True)
+    if holds_anndata(source.file):
+        return grid
+    if shaped := _reshape(grid, expected, source.values):
+        return shaped
+    file = isinstance(source.file, Path) and as_sample_file(grid, source.file, source.values)
+    return SampleFiles([file]) if file else grid
+
+
+def _open_folder(source: Source) -> SampleFiles:
+    files = SampleFiles()
     for path in files_in(source.file):
-        grid = open_grid(path, role, sheet=source.sheet)
         # The sample table may lie among the samples' files.
-        if file := as_sample_file(grid, path, source.values):
-            is_empty = False
-            yield grid, file
-    if is_empty:
+        file = as_sample_file(open_grid(path, "", sheet=source.sheet), path, source.values)
+        if file and not files.take(file):
+            raise other_features(file, files.files[0])
+    if not files.files:
         raise InputError(
             f"{source.file}: no file in the folder holds the values of one sample, as those of HTSeq, STAR, RSEM, "
             "Salmon, kallisto and the GDC do; name such a folder, or the tables themselves."
         )
+    return files
+
+
+def _joined(sources: Sequence[Source], files: SampleFiles, role: str, expected: Collection[str]) -> Grid:
+    first, *others = files.files
+    # By itself, a table with one column of numbers needs no joining, and may well be a sample table.
+    if first.is_named and not others:
+        return open_grid(first.path, role, expected, sources[0].sheet, of_values=True)
+    more = f" and {len(sources) - 1} more" if len(sources) > 1 else ""
+    return files.joined(f"{sources[0].file}{more}", files.names(expected))
 
 
 def _reshape(grid: Grid, expected: Collection[str], values: str | None) -> Grid | None:

@@ -8,6 +8,7 @@ from moda_loaders.omics.annotations import LABEL, Role, feature_columns, role_an
 from moda_loaders.omics.classes import class_columns, classes_among, holds_classes
 from moda_loaders.omics.formats import block
 from moda_loaders.omics.inputs import open_grid
+from moda_loaders.omics.shapes.transcripts import are_transcripts
 from moda_loaders.omics.study_file import Identifiers
 from moda_loaders.table import Table, find_table
 
@@ -15,6 +16,10 @@ from moda_loaders.table import Table, find_table
 def listed_identifiers(settings: Identifiers, labels: pl.Series) -> pl.DataFrame | None:
     """The identifiers that the table gives each feature, column by column; none if it gives only classes."""
     table = _read(settings)
+    # Transcripts that were summed by this table already bear the names of its genes.
+    has_labels = [labels.is_in(cells.implode()).any() for cells in table.cells]
+    if not has_labels[0] and any(has_labels) and are_transcripts(table.cells.to_series(0)):
+        return None
     given = feature_columns(Table(table.origin, ["id_ref", *table.header[1:]], table.cells), Identifiers())
     given = given.drop(LABEL, f"{Role.NAME} id_ref")
     if len(table.header) > 1 and all(role_and_heading(name)[0] == Role.SPECIES for name in given.columns):

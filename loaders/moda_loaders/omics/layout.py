@@ -186,9 +186,17 @@ def headings_in(grid: Grid, header: int) -> list[str]:
     return [cell or "" for cell in cells]
 
 
+def mostly_filled(cells: pl.DataFrame, columns: Sequence[int]) -> list[int]:
+    """Those of these columns that may hold names. A title or remark fills only a few cells of a line."""
+    counts = {column: cells.to_series(column).count() for column in columns}
+    return [column for column, count in counts.items() if 2 * count >= max(counts.values())]
+
+
 def first_full_row(grid: Grid) -> int:
     """Where a table starts, under any titles."""
-    filled = [sum(map(bool, row)) for row in grid.cells[:_ROWS_SEARCHED, :_COLUMNS_COUNTED].rows()]
+    rows = grid.cells[:_ROWS_SEARCHED, :_COLUMNS_COUNTED].rows()
+    # R and pandas write no heading over the rows' names.
+    filled = [len(row) if all(row[1:]) else sum(map(bool, row)) for row in rows]
     return next(row for row, count in enumerate(filled) if count >= 0.8 * max(filled))
 
 

@@ -1,6 +1,5 @@
 """One omic's measurements, found in its files by the names in the sample table."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,12 +10,12 @@ from numpy.typing import NDArray
 
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.grid import MISSING, Grid, fold
-from moda_loaders.omics.annotations import LABEL, align_features, feature_columns, is_annotation_heading
+from moda_loaders.omics.annotations import LABEL, align_features, are_totals, feature_columns, is_annotation_heading
 from moda_loaders.omics.classes import class_columns
 from moda_loaders.omics.formats import Source, open_exports
 from moda_loaders.omics.id_table import with_listed_classes
 from moda_loaders.omics.inputs import open_grid
-from moda_loaders.omics.layout import headings_in, locate_names, text_share
+from moda_loaders.omics.layout import headings_in, locate_names, mostly_filled, text_share
 from moda_loaders.omics.sample_names import NAMES_DISAGREE, details_of, is_spelling_of, match_names
 from moda_loaders.omics.samples import SampleSheet, read_samples
 from moda_loaders.omics.scales import check_scale
@@ -30,9 +29,6 @@ _ROWS_SAMPLED = 200
 _TEXT_COLUMN = 0.5
 _TEXT_ROW = 0.2
 _MARKS = {"x", "+", "*", "yes", "true"}
-_NOT_A_FEATURE = re.compile(
-    r"```.*|(grand_)?totals?|sum|_(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)|n_(unmapped|multimapping|nofeature|ambiguous)"
-)
 # With samples in rows these are attributes, though some are also aliases of genes.
 _USUAL_ATTRIBUTES = frozenset(("age", "sex", "gender", "bmi", "batch", "weight", "height", "time", "stage", "grade"))
 
@@ -149,21 +145,20 @@ def _annotations(
     origin: str, headings: list[str], body: pl.DataFrame, samples: set[int]
 ) -> tuple[Table, Table, pl.DataFrame]:
     """The columns that may name the features, all that are no samples, and the body from where they start."""
-    filled = {column: body.to_series(column).count() for column in range(body.width) if column not in samples}
-    if not filled:
+    columns = [column for column in range(body.width) if column not in samples]
+    if not columns:
         raise InputError(f"{origin}: every column is a sample, so the features have no names; add a column of them.")
-    # A title or remark fills a few cells of a line; a line of names fills most.
-    full = [each for each, count in filled.items() if 2 * count >= max(filled.values())]
+    full = mostly_filled(body, columns)
     # Where attributes are stacked above the values, the annotations have their headings in a later row.
     if not headings[full[0]] and len(named := body.to_series(full[0]).is_not_null().arg_true()):
         row = [cell or "" for cell in body.row(named[0])]
         if any(is_annotation_heading(row[column]) for column in full):
             headings, body = row, body.slice(named[0] + 1)
     # A column of ids counts however few features have one.
-    others = [each for each in filled if each in full or is_annotation_heading(headings[each])]
+    others = [each for each in columns if each in full or is_annotation_heading(headings[each])]
     # Biocrates heads its line of classes in a cell of its own, after the samples' attributes.
     beside = {
-        each: headings[each] or next(filter(None, body.to_series(each).head(_ROWS_SAMPLED)), "") for each in filled
+        each: headings[each] or next(filter(None, body.to_series(each).head(_ROWS_SAMPLED)), "") for each in columns
     }
     return (
         Table(origin, [headings[column] for column in others], body[:, others]),
@@ -180,10 +175,9 @@ def _sort_rows(
     # Above the first name a row describes the samples; below it, it is a peak that nobody has identified.
     is_unnamed = labels.is_null() & (labels.is_not_null().cum_sum() > 0) & (share == 0).fill_null(True)
     labels = labels.set(is_unnamed, "(unnamed)").fill_null("")
-    is_feature = pl.Series(
-        [bool(key) and key not in attributes and not _NOT_A_FEATURE.fullmatch(key) for key in map(fold, labels)],
-        dtype=pl.Boolean,
-    )
+    is_feature = (labels != "") & ~are_totals(labels)
+    if attributes:
+        is_feature &= pl.Series([fold(label) not in attributes for label in labels], dtype=pl.Boolean)
     # One bad cell never makes a row of text; and text between measurements is an error, which `numbers` reports.
     has_text = (share > max(_TEXT_ROW, 1.5 / cells.width)).fill_null(False)
     has_numbers = is_feature & ~has_text & share.is_not_null()
@@ -196,7 +190,7 @@ def _are_flags(cells: pl.DataFrame, is_measured: pl.Series) -> pl.Series:
     flags = pl.repeat(False, cells.height, eager=True)
     rows = is_measured.arg_true().to_list()
     for end in (rows, rows[::-1]):
-        marks = []
+        marks: list[tuple[int, set[str]]] = []
         for row in end:
             own = {cell.lower() for cell in cells.row(row) if cell} - set(MISSING)
             if not (own <= {"0", "1"} or (len(own) == 1 and own <= _MARKS)):

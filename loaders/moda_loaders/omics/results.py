@@ -9,8 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from moda_loaders.errors import InputError
-from moda_loaders.grid import MISSING
-from moda_loaders.omics.annotations import LABEL, feature_columns, is_annotation_heading
+from moda_loaders.grid import MISSING, fold, in_one_spelling
+from moda_loaders.omics.annotations import LABEL, are_totals, feature_columns, is_annotation_heading
 from moda_loaders.omics.classes import class_columns
 from moda_loaders.omics.contrasts import stacked, without_groupings
 from moda_loaders.omics.guessing.reference import reference_of
@@ -40,14 +40,17 @@ class ResultTable:
 
 def read_results(source: Any, role: str, settings: Results) -> list[ResultTable]:
     """Read the fold change, p and adjusted p of every feature, for each contrast that the table holds."""
-    table = _with_seurats_clusters(open_table(source, role, USUAL_HEADINGS, settings.sheet))
-    table, signs, directions = _with_cuffdiffs_contrasts(table)
+    table = open_table(source, role, USUAL_HEADINGS, settings.sheet)
+    table = replace(table, cells=table.cells.filter(~are_totals(table.cells.to_series(0))))
+    table, signs, directions = _with_cuffdiffs_contrasts(_with_seurats_clusters(table))
     blocks, contrasts = side_by_side(table), []
     for number, (block_name, block) in enumerate(blocks.items(), 1):
         statistics = block.read(table)
         statistics["log2_fold_change"] *= signs
-        if "status" in table.header:
-            statistics[table.column("status").is_in(_NOT_TESTED).fill_null(False).to_numpy()] = np.nan
+        if table.find("status") is not None:
+            statistics[table.column("status").str.to_uppercase().is_in(_NOT_TESTED).fill_null(False).to_numpy()] = (
+                np.nan
+            )
         annotations = _annotations(table, [each.positions for each in blocks.values()], block.positions)
         features = _features(annotations if settings.features else without_groupings(annotations), settings)
         features = features.with_columns(class_columns(annotations, settings))
@@ -85,13 +88,15 @@ def _with_cuffdiffs_contrasts(table: Table) -> tuple[Table, NDArray[np.int_] | i
 
     Cuffdiff divides sample_2 by sample_1, whichever of them is the control.
     """
-    if not {"sample_1", "sample_2", "status"} <= set(table.header):
+    if not {"sample_1", "sample_2", "status"} <= set(map(fold, table.header)):
         return table, 1, []
-    pairs = list(zip(*(table.column(each).fill_null("") for each in ("sample_1", "sample_2")), strict=True))
+    pairs = list(
+        zip(*(in_one_spelling(table.column(each)).fill_null("") for each in ("sample_1", "sample_2")), strict=True)
+    )
     reversed_pairs = {pair for pair in set(pairs) if all(pair) and reference_of(pair) == pair[1]}
     compared = {pair: pair if pair in reversed_pairs else pair[::-1] for pair in sorted(set(pairs))}
     names = pl.Series([" vs ".join(compared[pair]) for pair in pairs])
-    kept = [position for position, heading in enumerate(table.header) if heading not in ("sample_1", "sample_2")]
+    kept = [position for position, heading in enumerate(table.header) if fold(heading) not in ("sample_1", "sample_2")]
     notes = [
         f"A rise means more in '{case}' than in '{reference}'"
         + (", which reverses the file's signs." if pair in reversed_pairs else ".")

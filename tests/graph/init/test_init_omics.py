@@ -52,6 +52,7 @@ def omics_of(study):
     [
         ("data.csv", PANEL, "metabolite"),
         ("lipids.csv", LIPIDS, "metabolite"),
+        ("mouse.csv", ["Trp53", "Gpi1", "Cdk1", "Egfr", "0610005C13Rik"], "mrna"),
         ("METABRIC_expression.csv", GENES, "mrna"),
         ("protein_coding.csv", GENES, "mrna"),
         ("proteomics_and_rna.csv", METABOLITES, "metabolite"),
@@ -137,17 +138,9 @@ def test_contrasts_side_by_side_are_results():
     assert list(guess(write("data.csv", pd.DataFrame(columns, GENES))).study.results) == ["mrna"]
 
 
-@pytest.mark.parametrize(
-    ("features", "cause"),
-    [
-        ([f"{gene}_S15" for gene in GENES], "phosphosites"),
-        (["Trp53", "Gpi1", "Cdk1", "Egfr"], "not human"),
-        (["Trp53", "Gpi1", "Cdk1", "H19"], "not human"),
-    ],
-)
-def test_what_a_run_would_refuse_is_refused(features, cause):
-    with pytest.raises(InputError, match=cause):
-        guess(write("data.csv", counts(features)), sample_table())
+def test_phosphosites_are_refused_before_any_question():
+    with pytest.raises(InputError, match="phosphosites"):
+        guess(write("data.csv", counts([f"{gene}_S15" for gene in GENES])), sample_table())
 
 
 def test_a_contaminant_does_not_refuse_human_proteins():

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import false_discovery_control
 
 from moda_loaders.errors import InputError
 from moda_loaders.omics.results import read_results
@@ -95,3 +96,52 @@ def test_changes_in_one_direction_count_as_filtered(sign, why):
 def test_an_empty_column_of_genes_is_one_message(empty, others):
     with pytest.raises(InputError, match="the column 'gene' is empty"):
         read(FIRST.assign(gene=empty, **others))
+
+
+P_VALUES = FIRST["pvalue"].to_numpy()
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"p_val": P_VALUES, "avg_log2FC": CHANGES, "p_val_adj": 0.5},
+        {"p_val": P_VALUES, "avg_logFC": CHANGES * np.log(2), "p_val_adj": 0.5},
+        {"logfoldchanges": CHANGES, "pvals": P_VALUES, "pvals_adj": 0.5},
+        {"log10FC": CHANGES * np.log10(2), "adj.pvalue": 0.5, "pvalue": P_VALUES},
+        {"FC": 2**CHANGES, "log2(FC)": CHANGES, "p.ajusted": 0.5, "raw.pval": P_VALUES, "-log10(p)": 9},
+        {"Fold Change": 2**CHANGES, "-Log10(p-value)": -np.log10(P_VALUES), "q-value": 0.5},
+        {"FoldChange": np.sign(CHANGES) * 2 ** np.abs(CHANGES), "P": P_VALUES, "FDR p-value": 0.5},
+        {
+            "Abundance Ratio: (A) / (B)": 2**CHANGES,
+            "Abundance Ratio P-Value: (A) / (B)": P_VALUES,
+            "Abundance Ratio Adj. P-Value: (A) / (B)": 0.5,
+        },
+    ],
+    ids=lambda columns: next(iter(columns)),
+)
+def test_other_programs_headings_and_logarithms(columns):
+    (table,) = read(pd.DataFrame({"gene": GENES} | columns))
+    np.testing.assert_allclose(table.statistics, FIRST.iloc[:, 1:])
+
+
+def test_a_fold_change_that_may_be_any_logarithm_is_refused():
+    with pytest.raises(InputError, match="'FC' has values below zero"):
+        read(FIRST.rename(columns={"log2FoldChange": "FC"}))
+
+
+def test_p_values_that_were_not_adjusted_are():
+    (table,) = read(FIRST.drop(columns="padj"))
+    np.testing.assert_allclose(table.statistics["fdr"], false_discovery_control(P_VALUES))
+
+
+@pytest.mark.parametrize(("first", "second", "sign"), [("q1", "q2", 1), ("ctl", "dis", 1), ("tumour", "normal", -1)])
+def test_cuffdiffs_changes_are_the_cases(first, second, sign):
+    table = FIRST.assign(sample_1=first, sample_2=second, status=["NOTEST", *["OK"] * 5])
+    table.loc[2, "log2FoldChange"] = -np.inf
+    np.testing.assert_allclose(changes(table)[""], sign * np.array([np.nan, -1.4, -2.1, 0.1, 2.1, 1.2]))
+
+
+def test_seurats_clusters_are_contrasts():
+    table = stack("cluster", 0, 1).assign(**{"pct.1": 0.5})
+    table.insert(0, "", GENES + [f"{gene}.1" for gene in GENES])
+    assert [part.features["feature"].to_list() for part in read(table)] == [GENES, GENES]

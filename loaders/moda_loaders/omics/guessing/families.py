@@ -15,7 +15,6 @@ from moda_loaders.identifiers.lipids import is_lipid_shorthand
 from moda_loaders.identifiers.resolver import AMBIGUOUS, Resolver
 from moda_loaders.omics.annotations import LABEL, NUMBER, Role, role_and_heading
 from moda_loaders.omics.features import identify
-from moda_loaders.omics.species import refuse_rodent_symbols
 from moda_loaders.omics.study_file import Identifiers
 from moda_loaders.schema import MOLECULES, Family
 
@@ -28,8 +27,12 @@ _CLEAR_MAJORITY = 0.8
 # No metabolome has this many identified compounds.
 _WHOLE_GENOME = 5000
 _SYMBOL = r"^[A-Z][A-Z\d]+(orf\d+)?([-.][A-Z\d]+)*([;|].*)?$"
-_GENE_ID = rf"{PROBE}|^ENS[GTP]\d{{11}}|^[NX][MRP]_\d+|_HUMAN\b|^((sp|tr)\|)?({spelling.UNIPROT})\b"
-_MIRNA = r"(?i)^(hsa[-._](mir|let)|(mir|let)[-._]\d|MI(MAT)?\d{7})"
+# Without a digit, a mouse's symbol looks like any short word.
+_MOUSE_SYMBOL = r"^[A-Z][a-z]{1,6}\d[a-z\d-]{0,5}$|\dRik$"
+_GENE_ID = (
+    rf"{PROBE}|^ENS(MUS)?[GTP]\d{{11}}|^MGI:\d|^[NX][MRP]_\d+|_(HUMAN|MOUSE)\b|^((sp|tr)\|)?({spelling.UNIPROT})\b"
+)
+_MIRNA = r"(?i)^((hsa|mmu)[-._](mir|let)|(mir|let)[-._]\d|MI(MAT)?\d{7})"
 _CHEMICAL_NAME = (
     r"(?i)[a-z]{2}(ate|[aeio]ne|ose|ol|ide|ic[ _.]acid|yl)\b|carnitine|glycero|hydroxy|^(l|d|dl|n|\d(,\d)*)-[a-z]{4}"
 )
@@ -60,7 +63,8 @@ def recognise(features: pl.DataFrame, resolver: Resolver | None, origin: str) ->
     if named.height >= max(1, _LEAST_SHARE * tried.height):
         forms = _by_form(identifying_columns(named))
         family = (resolver and _by_graph(named, forms, resolver, origin)) or _majority(forms)
-    _refuse_as_a_run_would(tried, family, resolver, origin)
+    # There is no use in asking which omic phosphosites are. As metabolites, nothing else is refused.
+    identify(tried, Identifiers(), "metabolite", _NO_MOLECULES, origin)
     if numbers.height < tried.height / 4 or family in ("gene", "mirna"):
         return Recognition(family)
     database = _database_of(numbers, family, resolver, origin) if resolver else None
@@ -76,20 +80,6 @@ def identifying_columns(features: pl.DataFrame) -> pl.DataFrame:
     return features.select(
         name for name in features.columns if name == LABEL or role_and_heading(name)[0] in (Role.ID, Role.NAME)
     )
-
-
-def _refuse_as_a_run_would(
-    features: pl.DataFrame, family: Family | None, resolver: Resolver | None, origin: str
-) -> None:
-    """There is no use in asking which omic a mouse's genes or phosphosites are."""
-    if family is None:
-        refuse_rodent_symbols(features[LABEL], origin)
-        # Sites and probes are refused whatever the family, and as metabolites nothing else is.
-        identify(features, Identifiers(), "metabolite", _NO_MOLECULES, origin)
-    elif resolver and family != "metabolite":
-        identify(features, Identifiers(), family, resolver, origin)
-    elif family == "gene" and all(role_and_heading(name)[0] != Role.ID for name in features.drop(LABEL).columns):
-        refuse_rodent_symbols(features[LABEL], origin)
 
 
 def molecule_share(names: Sequence[str]) -> float:
@@ -117,7 +107,7 @@ def _by_form(features: pl.DataFrame) -> dict[Family, _Flags]:
     is_abbreviation = text.str.to_uppercase().is_in([each.upper() for each in ABBREVIATIONS])
     is_gene_id = (spelling.gene_curie(text).is_not_null() & ~text.str.contains(NUMBER)) | text.str.contains(_GENE_ID)
     is_chemical = text.str.contains(_CHEMICAL_NAME) & ~is_gene_id
-    is_symbol = text.str.contains(_SYMBOL) & ~is_chemical
+    is_symbol = (text.str.contains(_SYMBOL) | text.str.contains(_MOUSE_SYMBOL)) & ~is_chemical
     return {
         "gene": in_any_column((is_gene_id | is_symbol) & ~is_metabolite_only & ~is_mirna),
         "metabolite": in_any_column(is_metabolite_only | is_abbreviation | is_chemical),
@@ -143,7 +133,7 @@ def _maps(features: pl.DataFrame, settings: Identifiers, family: Family, resolve
     try:
         mapping = identify(features, settings, family, resolver, origin)
     except InputError:
-        # Met and Tyr are refused as genes, for being written as a mouse's.
+        # Genes of a species that the graph cannot read are refused, which `moda check` will explain.
         return np.zeros(features.height, bool)
     found = mapping["position"][mapping["id"].notna() | (mapping["reason"] == AMBIGUOUS)]
     return np.isin(np.arange(features.height), found)

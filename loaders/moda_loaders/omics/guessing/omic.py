@@ -15,9 +15,9 @@ from moda_loaders.omics.scales import guess_scale
 from moda_loaders.omics.study_file import FAMILY_OF_OMIC
 from moda_loaders.schema import Family
 
-_PROTEIN_ID = rf"^((sp|tr)\||uniprot:)?({UNIPROT})\b|_HUMAN\b|^ENSP\d{{11}}"
-_RNA_ID = rf"{PROBE}|^(ensembl:)?ENS[GT]\d{{11}}|^[NX][MR]_\d+|^(ncbigene:)?\d+$"
-_NON_CODING = r"^(LINC\d|MIR\d|SNOR[AD]\d|RNU\d|LOC\d|RP11-)|-AS\d$"
+_PROTEIN_ID = rf"^((sp|tr)\||uniprot:)?({UNIPROT})\b|_(HUMAN|MOUSE)\b|^ENS(MUS)?P\d{{11}}"
+_RNA_ID = rf"{PROBE}|^(ensembl:)?ENS(MUS)?[GT]\d{{11}}|^[NX][MR]_\d+|^(ncbigene:)?\d+$"
+_NON_CODING = r"^(LINC\d|MIR\d|SNOR[AD]\d|RNU\d|LOC\d|RP11-)|-AS\d$|^Gm\d{4,}$|\dRik$"
 _PROTEIN_HEADING = re.compile(r"proteins?|peptides?|lfq|ibaq|psms?|npx|rfu|olink|tmt|spectral|uniprot")
 _PEAK_HEADING = re.compile(r"(?i)\b(m/?z|adduct)\b")
 _RNA_HEADING = re.compile(r"numreads|tpm|fpkm|rpkm|cpm|bam|transcript|basemean|logcpm")

@@ -28,8 +28,8 @@ def find_sample_table(grids: Mapping[Path, Grid]) -> Path | None:
     ]
     if len(without_measurements) > 1 or len(without_measurements) == len(grids):
         raise InputError(
-            f"{without_measurements[0]} looks like a sample table; give one such at most, and at least one table of "
-            "measurements with a column or row for each sample."
+            f"{' and '.join(map(str, without_measurements[:2]))}: no measurements were found, as in a sample table. "
+            "Give one sample table at most, and at least one table with a number for each sample and feature."
         )
     if without_measurements or len(grids) == 1:
         return next(iter(without_measurements), None)

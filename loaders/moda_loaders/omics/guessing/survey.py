@@ -15,7 +15,7 @@ from moda_loaders.omics.annotations import LABEL, feature_columns, is_annotation
 from moda_loaders.omics.guessing.families import molecule_share
 from moda_loaders.omics.guessing.groups import Attributes, groupings_in
 from moda_loaders.omics.guessing.words import is_design_heading, is_patient_heading, is_sample_heading, words
-from moda_loaders.omics.layout import Layout, headings_in, locate_names, locate_numbers, text_share
+from moda_loaders.omics.layout import Layout, headings_in, locate_names, locate_numbers, mostly_filled, text_share
 from moda_loaders.omics.sample_names import NAMES_DISAGREE, details_of
 from moda_loaders.omics.shapes.export import Export, as_export
 from moda_loaders.omics.study_file import Identifiers
@@ -107,6 +107,8 @@ def _survey(path: Path, layout: Layout, samples: list[str], sample_column: str |
     others = [column for column in range(grid.cells.width) if column not in set(columns)]
     if not others:
         raise _no_measurements(grid)
+    if layout.turned:
+        others = mostly_filled(grid.cells, others)
 
     first_row = 0 if layout.turned else layout.header
     is_body = ~pl.int_range(pl.len()).is_in([layout.header, *described]) & (pl.int_range(pl.len()) >= first_row)

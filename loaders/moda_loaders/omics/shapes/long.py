@@ -6,7 +6,7 @@ from collections.abc import Collection
 import polars as pl
 
 from moda_loaders.errors import InputError, some_of
-from moda_loaders.grid import MISSING, Grid, fold
+from moda_loaders.grid import MISSING, Grid, fold, in_one_spelling
 from moda_loaders.omics.annotations import is_annotation_heading
 from moda_loaders.omics.layout import first_full_row, heads_samples, is_numeric
 from moda_loaders.omics.quantities import first_quantity, without_run_file
@@ -139,6 +139,7 @@ def _widen(grid: Grid, table: Table, sample: int, features: list[int], quantity:
     # A remark or a row of totals has no sample, or no feature.
     rows = table.cells.filter(pl.nth(sample).is_not_null(), pl.any_horizontal(pl.nth(features).is_not_null()))
     rows = rows.with_columns(pl.when(~pl.col(value).str.to_lowercase().is_in(MISSING)).then(value).alias(value))
+    rows = rows.with_columns(in_one_spelling(rows.to_series(sample)))
     key = _feature_key(Table(table.origin, table.header, rows.drop_nulls(value)), sample, features, quantity)
     rows = rows.with_columns(pl.nth(sample).alias(_SAMPLE), pl.struct(pl.nth(key)).rank("dense").alias(_FEATURE))
 

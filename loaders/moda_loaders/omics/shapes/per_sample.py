@@ -8,10 +8,10 @@ from pathlib import Path
 import polars as pl
 
 from moda_loaders.errors import InputError
-from moda_loaders.grid import Grid, fold
-from moda_loaders.omics.annotations import LABEL, feature_columns, is_annotation_heading
+from moda_loaders.grid import MISSING, Grid, fold
+from moda_loaders.omics.annotations import LABEL, are_totals, feature_columns, is_annotation_heading
 from moda_loaders.omics.layout import first_full_row, heads_samples, is_about_features, is_numeric
-from moda_loaders.omics.quantities import first_quantity, without_file_ending
+from moda_loaders.omics.quantities import first_quantity, spelled, without_file_ending
 from moda_loaders.omics.sample_names import match_names
 from moda_loaders.omics.shapes.export import Export, assemble
 from moda_loaders.omics.study_file import Identifiers
@@ -28,8 +28,7 @@ _FILES = [
 ]
 _OTHER_QUANTITY = re.compile(r".*(stranded|count|reads|tpm|fpkm|isopct).*")
 _STAR_HEADER = ["gene_id", "unstranded", "stranded_first", "stranded_second"]
-# These count reads that fit no gene, and the Y copies of shared genes are always zero.
-_NO_FEATURE = r"^N_(unmapped|multimapping|noFeature|ambiguous)$|^__|_PAR_Y($|\|)"
+_Y_COPY = r"_PAR_Y($|\|)"  # of a gene that X and Y share, and always zero
 _MOST_COLUMNS = 30
 _TRANSCRIPT_QUANTITIES = ("NumReads", "est_counts", "transcript_id")
 
@@ -56,6 +55,7 @@ def as_sample_file(grid: Grid, path: Path, values: str | None) -> SampleFile | N
     """The file's one column of values, or None if it holds several samples, or none."""
     if grid.cells.width > _MOST_COLUMNS or not (table := _with_header(grid)):
         return None
+    table = _with_names_first(table)
     columns = list(zip(table.header, table.cells, strict=True))
     numbers = [
         position
@@ -75,15 +75,30 @@ def as_sample_file(grid: Grid, path: Path, values: str | None) -> SampleFile | N
         for position, (heading, cells) in enumerate(columns)
         if not position or is_annotation_heading(heading) or not (quantity or is_numeric(cells))
     ]
-    cells = table.cells.filter(~pl.first().str.contains(_NO_FEATURE).fill_null(False))
+    labels = table.cells.to_series(0)
+    cells = table.cells.filter(~are_totals(labels) & ~labels.str.contains(_Y_COPY).fill_null(False))
     return SampleFile(
         path,
         Table(grid.origin, [table.header[each] for each in kept], cells[:, kept], grid.separator),
         table.header[chosen],
         cells.to_series(chosen).rechunk(),
         is_named=bool(table.header[chosen]) and not quantity,
-        may_list_transcripts=any(fold(each) in map(fold, _TRANSCRIPT_QUANTITIES) for each in table.header),
+        may_list_transcripts=any(spelled(each) in map(spelled, _TRANSCRIPT_QUANTITIES) for each in table.header),
     )
+
+
+def _with_names_first(table: Table) -> Table:
+    """Transcripts come before their genes, and any text before numbers."""
+    columns = table.cells.get_columns()
+
+    def rank(position: int) -> tuple[bool, bool]:
+        heading = table.header[position]
+        return fold(heading) != "transcript_id", is_numeric(columns[position]) and not is_annotation_heading(heading)
+
+    first = min(range(len(columns)), key=rank)
+    # Numbers without a heading count the rows.
+    order = [first, *(each for each in range(len(columns)) if each != first and (each or table.header[0]))]
+    return replace(table, header=[table.header[each] for each in order], cells=table.cells[:, order])
 
 
 def _with_header(grid: Grid) -> Table | None:
@@ -94,7 +109,8 @@ def _with_header(grid: Grid) -> Table | None:
         return Table(grid.origin, _STAR_HEADER, grid.cells.slice(row))
     if not rest:
         return None
-    if first and is_numeric(pl.Series(rest[-1:])) and not is_annotation_heading(first):
+    is_value = is_numeric(pl.Series(rest[-1:])) or rest[-1].lower() in MISSING
+    if first and is_value and not is_annotation_heading(first):
         return Table(grid.origin, [""] * grid.cells.width, grid.cells.slice(row))
     return find_table(grid, set(filter(None, [first, *rest]))) if row + 1 < grid.cells.height else None
 
@@ -119,7 +135,7 @@ class SampleFiles:
                 return False
             places = theirs.rank("ordinal").fill_null(len(theirs)) - 1
             file = replace(file, values=file.values.gather(own.arg_sort(nulls_last=True)).gather(places))
-        if not file.is_named and fold(file.heading) != fold(first.heading):
+        if not file.is_named and spelled(file.heading) != spelled(first.heading):
             raise InputError(
                 f"{file.path}: its values are '{file.heading}', and those of {first.path} are '{first.heading}'; give "
                 "files of one program."

@@ -18,7 +18,7 @@ _ENSEMBL_NAME = r"^(.+)-[2-9]\d\d$"  # TP53-201
 
 def lists_transcripts(grid: Grid) -> bool:
     """Whether this may be a table of transcripts and their genes, such as tximport's tx2gene."""
-    return not isinstance(grid, Export) and any(_are_transcripts(cells) for cells in grid.cells[:, :3])
+    return not isinstance(grid, Export) and any(are_transcripts(cells) for cells in grid.cells[:, :3])
 
 
 def by_gene(grid: Grid, genes_of: Grid | None) -> Grid:
@@ -33,7 +33,7 @@ def by_gene(grid: Grid, genes_of: Grid | None) -> Grid:
     transcripts = table.cells.to_series(0)
     genes = _listed_genes(transcripts, genes_of) if genes_of else None
     if genes is None and (genes := _own_genes(table, first)) is None:
-        if not _are_transcripts(transcripts):
+        if not are_transcripts(transcripts):
             return replace(grid, of_transcripts=False)
         raise InputError(
             f"{grid.origin}: it lists transcripts, such as '{transcripts[0]}', and "
@@ -58,7 +58,8 @@ def by_gene(grid: Grid, genes_of: Grid | None) -> Grid:
     )
 
 
-def _are_transcripts(cells: pl.Series) -> bool:
+def are_transcripts(cells: pl.Series) -> bool:
+    """Whether most cells have the form of a transcript's identifier."""
     return 2 * cells.str.contains(_TRANSCRIPT).sum() > len(cells)
 
 
