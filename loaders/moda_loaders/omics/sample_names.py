@@ -44,7 +44,7 @@ def match_within(
     Failing that, `62_1` and `62_2` are the two headings that start with 62, in their order. That needs the sample
     table's other `details` of them to be the same, so that the order cannot matter.
     """
-    spaced = {position: f"-{_loose(heading)}-" for position, heading in enumerate(headings)}
+    spaced = {position: f"-{_hyphenated(heading)}-" for position, heading in enumerate(headings)}
     found = {}
     for name in names:
         # A patient's barcode says nothing of the tissue, and a short number may as well count the runs.
@@ -97,7 +97,11 @@ def gist_of(name: str) -> str:
 def _loose(name: str) -> str:
     """R puts an X before a digit and dots for hyphens; featureCounts gives a BAM file's path."""
     name = re.sub(r"^.*[/\\](?=.*\.[sb]am$)|(\.sorted)?\.[sb]am$|^x(?=\d)", "", fold(_plain_number(name)))
-    return re.sub(r"[\W_]+", "-", name)
+    return _hyphenated(name)
+
+
+def _hyphenated(name: str) -> str:
+    return re.sub(r"[\W_]+", "-", fold(name))
 
 
 def _undecorated(name: str) -> str:

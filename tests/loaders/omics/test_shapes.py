@@ -53,6 +53,8 @@ def headed(*patterns):
         pd.concat([LONG.assign(peptide="AAK", FG=1), LONG.assign(peptide="CCR", FG=2)]),
         pd.concat([LONG.assign(AssayType="assay"), LONG[:4].assign(gene="EXT1", AssayType="ext_ctrl")]),
         LONG.assign(sample="C:/runs/" + LONG["sample"] + ".raw").rename(columns={"sample": "File.Name"}),
+        VALUES.T.assign(run=list("xyxy"), compound=list("aabb"), count="many").to_csv(),
+        headed("star/{}/Aligned.out.bam"),
         "Export of 3 May\n\n" + LONG.to_csv(),
         headed("{} MaxLFQ Intensity", "{} Intensity", "{} Unique Spectral Count", "{} Spectral Count"),
         headed("[1] {}.raw.PG.Quantity", "[1] {}.raw.PG.NrOfPrecursors"),
@@ -69,7 +71,7 @@ def headed(*patterns):
         VALUES.T.assign(High_lactate=[0, 1, 0, 0], Low_glucose=0).to_csv(),
         VALUES.to_csv(sep=" ", index_label=False),
     ],
-    ids=range(22),
+    ids=range(24),
 )
 def test_one_file(read, table):
     assert_plain(read(table))
@@ -86,6 +88,11 @@ def test_another_quantity_can_be_named(read, table, values):
 def test_the_sample_table_may_have_the_decorations(read, pattern, added):
     sheet = SHEET.assign(sample=[pattern.format(name) for name in NAMES])
     assert_plain(read(headed("{} MaxLFQ Intensity", "{} Intensity"), sheet), values=VALUES + added)
+
+
+def test_two_columns_may_name_a_sample_together(read):
+    table = LONG.assign(arm=LONG["sample"].str[:3], mouse=LONG["sample"].str[3]).drop(columns="sample")
+    assert_plain(read(table, SHEET.assign(sample=["ctl_1", "ctl_2", "dis_1", "dis_2"])))
 
 
 def test_one_protein_on_two_panels_is_two_features(read):

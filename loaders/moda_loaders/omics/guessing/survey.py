@@ -144,9 +144,12 @@ def _attribute_rows(layout: Layout) -> dict[int, str]:
     cells, columns = layout.grid.cells, list(layout.columns.values())
     rows = sorted({*range(cells.height)[:_TOP_ROWS], *range(cells.height)[-_BOTTOM_ROWS:]} - {layout.header})
     shares = text_share(cells[rows, columns[:_SAMPLES_READ]])
+    labelling = list(range(min(columns)))
+    if layout.turned:
+        labelling = mostly_filled(cells, labelling)
     found = {}
     for row, share, line in zip(rows, shares, cells[rows].rows(), strict=True):
-        before = line[: min(columns)]
+        before = [line[each] for each in labelling]
         label = next(filter(None, reversed(before)), "")
         is_only_label = sum(map(bool, before)) == 1 or layout.turned
         is_stacked = len(before) > 1 and not before[0] and is_only_label

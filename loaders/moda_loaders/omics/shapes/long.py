@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import polars as pl
 
@@ -10,7 +11,7 @@ from moda_loaders.grid import MISSING, Grid, fold, in_one_spelling
 from moda_loaders.omics.annotations import is_annotation_heading
 from moda_loaders.omics.layout import first_full_row, heads_samples, is_numeric
 from moda_loaders.omics.quantities import first_quantity, without_run_file
-from moda_loaders.omics.shapes.export import Export, assemble, best_first
+from moda_loaders.omics.shapes.export import Column, Export, assemble, best_first
 from moda_loaders.table import Table, find_table
 
 _RUN_HEADING = re.compile(r"(r\.)?file[._]?name|run|raw[._]?file|replicate_?name")
@@ -40,7 +41,10 @@ def from_long(grid: Grid, expected: Collection[str], values: str | None) -> Expo
     if not 3 <= len(header) <= _MOST_COLUMNS or not (values or first_quantity(header) or _names_samples(header)):
         return None
     table = _without_unwanted(find_table(grid, set(filter(None, header))))
-    quantity = table.find(values or first_quantity(header) or "\0")
+    first = table.cells.to_series(0)
+    if first.is_unique().all() and not is_numeric(first):
+        return None
+    quantity = table.find(named) if (named := values or first_quantity(header)) else None
     if (sample := _sample_column(table, expected, quantity)) is None:
         return None
     if not (features := _feature_columns(table, sample, quantity)):
@@ -51,6 +55,12 @@ def from_long(grid: Grid, expected: Collection[str], values: str | None) -> Expo
         return None
     if not is_numeric(table.cells.to_series(quantity)):
         return None
+    if not _names_samples(header):
+        # With no heading to go by, only the fit of the rows shows that the table is long.
+        if not (names := _sample_names(table, sample, features, quantity)):
+            return None
+        table = replace(table, header=[*table.header, names[0]], cells=table.cells.hstack([names[1].alias("names")]))
+        sample = len(table.header) - 1
     return _widen(grid, table, sample, features, quantity)
 
 
@@ -106,6 +116,18 @@ def _feature_columns(table: Table, sample: int, quantity: int | None) -> list[in
     ]
     headed = [position for position in varying if _heads_features(table.header[position])]
     return headed or [position for position in varying if _repeats(table.cells.to_series(position))]
+
+
+def _sample_names(table: Table, sample: int, features: list[int], quantity: int) -> Column | None:
+    """The column that has one value for each feature, if need be with another: a patient and a visit."""
+    columns = table.cells.get_columns()
+    named = [columns[each] for each in features]
+    others = [each for each in range(len(columns)) if each not in (sample, quantity, *features)]
+    for key in ([sample], *(sorted([sample, other]) for other in others if _repeats(columns[other]))):
+        names = table.cells.select(pl.concat_str(pl.nth(key), separator="_")).to_series()
+        if _repeats(names) and _follows(columns[quantity], names, *named):
+            return " with ".join(table.header[each] for each in key), names
+    return None
 
 
 def _follows(cells: pl.Series, *keys: pl.Series) -> bool:

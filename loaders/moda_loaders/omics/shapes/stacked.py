@@ -101,9 +101,11 @@ def _find_corner(rows: list[_Row]) -> _Corner | None:
         # An ADAT file lists its columns in a line of their own, above the table.
         beside = [each for each in headed if each[0] != row and each[1] <= column and not _is_remark(rows[each[0]])]
         is_sure = is_annotation_heading(label) and 2 * sum(map(bool, map(_IDENTIFIER.match, filled))) > len(filled)
-        is_likely = _ABOUT_FEATURES.fullmatch(fold(label)) or (
-            is_class_heading(label) and any(each[1] < column for each in beside)
-        )
+        # Right under `Sample`, a row of units or classes may as well be about the samples.
+        if is_class_heading(label) or fold(label) in ("unit", "units"):
+            is_likely = any(each[1] < column for each in beside)
+        else:
+            is_likely = bool(_ABOUT_FEATURES.fullmatch(fold(label)))
         if not _is_remark(rows[row]) and ((is_sure and (row or beside)) or (is_likely and beside)):
             header = beside[0][0] if beside else None
             # Limits of detection may also follow the samples.
