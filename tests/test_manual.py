@@ -115,6 +115,8 @@ def test_the_settings_that_are_shown_are_valid():
     whole, *parts = map(tomllib.loads, blocks("studies.md", "toml") + blocks("flux.md", "toml"))
     for values in (whole, *((whole if "flux" in each else {"name": "shown"}) | each for each in parts)):
         assert validate(Study, values, "The manual").name
+    (per_sample,) = map(tomllib.loads, blocks("formats.md", "toml"))
+    assert validate(Study, whole | per_sample, "The manual").omics["mrna"].id_table
     (graph,) = blocks("knowledge-graph.md", "toml")
     assert validate(GraphFile, tomllib.loads(graph), "The manual").sources
 
