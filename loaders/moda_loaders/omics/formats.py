@@ -58,14 +58,6 @@ def open_exports(
     ]
 
 
-def open_export(
-    source: Any, role: str, expected: Collection[str] = (), sheet: str | None = None, values: str | None = None
-) -> Grid:
-    """One file, folder or object as a grid; see `open_exports`."""
-    ((_, grid),) = open_exports([Source(source, sheet, values)], role, expected)
-    return grid
-
-
 def gdc_files(paths: Mapping[str, Path], values: str | None, origin: str) -> Grid:
     """One quantity from each sample's file; by default its counts."""
     files = SampleFiles()

@@ -9,7 +9,7 @@ import pytest
 from init_tables import GENES, SAMPLES, counts, guess, sample_table, write
 
 from moda_graph import InputError, Study, init_study
-from moda_loaders.omics.formats import open_export
+from moda_loaders.omics.formats import Source, open_exports
 from moda_loaders.omics.matrix import read_omics
 from moda_loaders.omics.results import read_results
 
@@ -234,7 +234,8 @@ def test_spectronauts_fragments_are_their_proteins(real_data):
     path = real_data / "exports/spectronaut/results.tsv.gz"
     with pytest.raises(InputError, match="only one sample"):
         guess(path)
-    plain, cells = tabs(path).groupby("PG.ProteinGroups")["PG.Quantity"].first(), open_export(path, "").cells[1:]
+    ((_, grid),) = open_exports([Source(path)], "protein")
+    plain, cells = tabs(path).groupby("PG.ProteinGroups")["PG.Quantity"].first(), grid.cells[1:]
     assert dict(zip(cells[:, 0], cells[:, -1].cast(float), strict=True)) == pytest.approx(plain.to_dict())
 
 

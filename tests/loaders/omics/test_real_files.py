@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from moda_graph import InputError, Study
-from moda_loaders.omics.formats import open_export
+from moda_loaders.omics.formats import Source, open_exports
 from moda_loaders.omics.matrix import read_omics
 from moda_loaders.omics.results import read_results
 from moda_loaders.omics.samples import read_samples
@@ -98,7 +98,8 @@ def test_filtered_results(name, rows, gene, change, real_data):
 
 
 def test_a_star_file(real_data):
-    cells = open_export(real_data / "exports/gdc-star-counts/test_set_1.final.tsv.gz", "mrna").cells
+    ((_, grid),) = open_exports([Source(real_data / "exports/gdc-star-counts/test_set_1.final.tsv.gz")], "mrna")
+    cells = grid.cells
     assert cells.shape == (1 + 96 - 1, 3) and cells.row(1) == ("ENSG00000000003.15", "TSPAN6", "429")
 
 
