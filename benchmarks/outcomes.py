@@ -72,7 +72,7 @@ def _with_shuffled_outcomes(store, study):
 
 def shuffled(project):
     tables = in_parallel(_with_shuffled_outcomes, project.path, COHORTS)
-    report([*map(shares, (each.name for each in COHORTS), tables), shares("all", pd.concat(tables))])
+    report([*map(shares, (each.name for each in COHORTS), tables, strict=True), shares("all", pd.concat(tables))])
 
 
 def _with_random_lists(store, trial):
