@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -13,9 +12,6 @@ from moda_graph.pipeline.publishing import add_report
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
 from moda_graph.workspace.run_files import RunFiles
-
-if TYPE_CHECKING:
-    from moda_graph.views.report import Ahead
 
 
 def analyse_many(studies: Sequence[Study], store: Store, replace: bool) -> Iterator[tuple[int, RunFiles | Exception]]:
@@ -38,20 +34,19 @@ def analyse_many(studies: Sequence[Study], store: Store, replace: bool) -> Itera
 
 def _attempt(study: Study, replace: bool, store: Store) -> RunFiles | Exception:
     check = store.runs.require_replaceable if replace else store.runs.require_free_name
-    begun: list[Ahead] = []
 
     def get_ahead(run: RunFiles) -> None:
-        from moda_graph.views.report import draw_ahead
+        from moda_graph.views.report import template
 
         store.graph.free_memory()
-        begun.append(draw_ahead(run))
+        template()
         run.pack()  # its tables need turning into text only once
         pa.system_memory_pool().release_unused()  # and with it what NumPy and pandas have freed
 
     try:
         store.workspace.require_writable()
         check(run := new_run(study, store))
-        add_report(stages.advance(run, store, study=study, meanwhile=get_ahead), *begun)
+        add_report(stages.advance(run, store, study=study, meanwhile=get_ahead))
         return run
     except Exception as error:  # even a fault of MODA's own must not cost the other studies
         return error

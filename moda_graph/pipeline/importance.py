@@ -15,6 +15,7 @@ from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.flux.omic import FLUX, flux_omic
 from moda_graph.pipeline.mapping import map_mixed, require_mapped
 from moda_graph.pipeline.model_inputs import STATISTICS
+from moda_graph.pipeline.portraits import Values, values_of
 from moda_graph.pipeline.prepare import UNTESTABLE, PreparedOmic, prepare, prepare_omic
 from moda_graph.pipeline.quality import all_findings
 from moda_graph.pipeline.sets.own_classes import classified, unmapped_features
@@ -60,6 +61,7 @@ class Scored:
     shares_patients: bool = False  # whether genes and metabolites do
     expression: pd.DataFrame | None = None  # each group's mean mRNA, for knockouts
     components: list[pd.DataFrame] = field(default_factory=list)  # pca.tsv
+    values: dict[tuple[str, str], Values] = field(default_factory=dict)  # by omic and contrast
     quality: QualityControl = field(default_factory=QualityControl)  # what was put right, for run.json
 
 
@@ -130,6 +132,7 @@ def score_samples(
                 scored.designs.append(recorded(omic=name, samples_absent=len(omic.matrix.absent), **described))
             if learners and not without:
                 scored.components.append(_components(omic).assign(omic=name))
+                scored.values |= {(name, name_of_contrast(each)): values_of(own) for each, own in omic.designs.items()}
             features.append(_named(tested, name, omic.matrix.features[LABEL].to_list()))
             molecules.append(_per_molecule(tested, mapped, "t").assign(omic=name))
             if flagged := omic.mapping.loc[omic.mapping["flag"].fillna(UNTESTABLE) != UNTESTABLE, "position"].nunique():

@@ -14,7 +14,7 @@ from moda_graph.pipeline.sets.measurements import LEAST_IMPORTANCE_TO_LEAD
 from moda_graph.pipeline.snapshot import Snapshot
 from moda_graph.pipeline.study import Study
 from moda_graph.results.record import ListUsed
-from moda_graph.views.wording import in_print
+from moda_graph.views.phrases import in_print
 from moda_loaders.errors import InputError
 from moda_loaders.omics.features import identify
 from moda_loaders.omics.lists import Entries, read_background, read_list

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace as with_fields
-from typing import TYPE_CHECKING
 
 from moda_graph.progress import progress, tell
 from moda_graph.results.catalogue import REPORT
@@ -14,15 +13,12 @@ from moda_graph.workspace.follow_ups import FollowUp
 from moda_graph.workspace.run_files import RunFiles
 from moda_graph.workspace.workspace import now
 
-if TYPE_CHECKING:
-    from moda_graph.views.report import Ahead
 
-
-def add_report(run: RunFiles, ahead: Ahead | None = None) -> None:
+def add_report(run: RunFiles) -> None:
     from moda_graph.views.report import report
 
     with progress("Drawing the report"):
-        run.contents[REPORT] = report(run, ahead)
+        run.contents[REPORT] = report(run)
 
 
 def publish(store: Store, run: RunFiles, *, replace: bool) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from moda_graph.results.record import OmicQuality
-from moda_graph.views.wording import sample_count
+from moda_graph.views.phrases import sample_count
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.grid import fold
 from moda_loaders.omics.associations import Association

@@ -10,6 +10,7 @@ from moda_graph.pipeline.importance import Scored, score_precomputed, score_resu
 from moda_graph.pipeline.lists import score_lists
 from moda_graph.pipeline.mapping import connected_ids, map_mixed, require_mapped, resolver_for
 from moda_graph.pipeline.model_inputs import STATISTICS
+from moda_graph.pipeline.portraits import add_names, add_values
 from moda_graph.pipeline.sets.communities import add_communities
 from moda_graph.pipeline.sets.covariation import add_enzymes
 from moda_graph.pipeline.sets.knowledge import terms_of
@@ -63,6 +64,9 @@ def score(run: RunFiles, job: Job) -> None:
     run.put_table(
         "measured", measured.assign(seed=measured["id"].isin(seeds), predicted=measured["id"].isin(predicted))
     )
+    add_names(run, snapshot)
+    if scored.values:
+        add_values(run, scored.features, scored.values)
     reached = mapping.groupby(["omic", "position"])["id"].count().gt(0).groupby("omic")
     run.record.mapping = {
         str(omic): Mapped(features=len(each), mapped=int(each.sum()), species=species.get(str(omic)))

@@ -652,7 +652,9 @@ FILES: list[File] = [
         {"group": text("The sample's group")} | _OMIC,
         others=number("The components, and their shares of the variance"),
     ),
-    File(REPORT, "detect", "The report, which draws those components"),
+    File("names.parquet", "score", "Each measured molecule's synonyms, and a metabolite's enzymes", shared=True),
+    File("values.parquet", "score", "Each molecule's mean per group, and **per-sample values** for the heat maps"),
+    File(REPORT, "detect", "The report, which draws those **per-sample values**"),
     File(PER_SAMPLE, "score", "**Per-sample values**, without names, for testing other communities"),
     File(STUDY_FILE, "score", "The path from the workspace to the study file, for validation"),
 ]

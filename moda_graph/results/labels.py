@@ -8,8 +8,9 @@ _NAMED = 3
 
 
 def labels_of(molecules: pd.DataFrame) -> pd.Series[str]:
-    """A metabolite's name, since its symbol is only an id, and any other molecule's symbol."""
-    return molecules["symbol"].mask(molecules["kind"] == "metabolite", molecules["name"]).fillna(molecules["id"])
+    """The name of a metabolite or an enzyme activity, whose symbol is only an id; and any other molecule's symbol."""
+    is_named = molecules["kind"].isin(["metabolite", "enzyme"]) & molecules["name"].notna()
+    return molecules["symbol"].mask(is_named, molecules["name"]).fillna(molecules["id"])
 
 
 def in_list(labels: Iterable[str]) -> list[str]:

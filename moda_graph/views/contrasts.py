@@ -9,6 +9,15 @@ def in_contrast(contrast: str) -> str:
     return f"{'with' if is_association else 'in'} {contrast}"
 
 
+def sides_of(design: ContrastDesign | AssociationDesign) -> tuple[str, str]:
+    """What the patients are called whose values are shown apart: those of `Outcome.is_upper` last."""
+    if isinstance(design, ContrastDesign):
+        return design.reference, design.case
+    if design.events is None:
+        return f"lower half by {design.column}", f"upper half by {design.column}"
+    return "without the event", "with the event"
+
+
 def design_in_words(design: ContrastDesign | AssociationDesign) -> tuple[str, str]:
     """What was tested, and in how many patients."""
     if isinstance(design, ContrastDesign):

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-_PAGES = {
+PAGES = {
     "hgnc": {
         "HGNC": "https://www.genenames.org/data/gene-symbol-report/#!/hgnc_id/HGNC:{}",
         "UniProt": "https://www.uniprot.org/uniprotkb?query=xref:hgnc-{}",
@@ -21,4 +21,4 @@ _PAGES = {
 def links(curie: str) -> dict[str, str]:
     """Each database's name and address."""
     prefix, _, accession = curie.partition(":")
-    return {name: page.format(quote(accession, safe="")) for name, page in _PAGES.get(prefix, {}).items()}
+    return {name: page.format(quote(accession, safe="")) for name, page in PAGES.get(prefix, {}).items()}

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from moda_graph.results.record import ATLAS, BORROWED, AssociationDesign
 from moda_graph.views import predictions, wording
+from moda_graph.views.phrases import counted, listed
 from moda_graph.views.references import reference
 from moda_graph.views.study_methods import of_study
-from moda_graph.views.wording import listed
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.knowledge.registry import SOURCES
 from moda_models.hidden.folds import LEAST_FOR_NETWORK
@@ -286,7 +286,7 @@ class Methods:
             f"At most {settings.max_hubs} hubs were taken from the findings: per community, up to five measured "
             "members that changed strongly in its direction and were central, and up to three hidden ones with a "
             f"percentile score of at least {settings.hub_score:g}{way}, if predictions for their kind had beaten "
-            f"chance ({wording.counted(results.hubs, 'hub')}, {results.hidden_hubs} of them hidden)."
+            f"chance ({counted(results.hubs, 'hub')}, {results.hidden_hubs} of them hidden)."
         )
         if results.upstream_hubs:
             yield (

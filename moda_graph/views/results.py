@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
 from moda_graph.results.labels import labels_of
 from moda_graph.views import listings
@@ -33,6 +34,18 @@ class Results:
     @property
     def is_simulated(self) -> bool:
         return set(self.record.source_versions.values()) == {"simulated"}
+
+    @cached_property
+    def names(self) -> pl.DataFrame:
+        """names.parquet, which release 0.3.0 did not write."""
+        if "names.parquet" in self.files.contents:
+            return self.files.frame("names")
+        return pl.DataFrame(schema={"id": pl.String} | dict.fromkeys(("synonyms", "genes"), pl.List(pl.String)))
+
+    @cached_property
+    def values(self) -> pl.DataFrame:
+        """values.parquet, which only the workspace that made a run with samples has."""
+        return self.files.frame("values") if "values.parquet" in self.files.contents else pl.DataFrame()
 
     @cached_property
     def effects(self) -> pd.DataFrame:

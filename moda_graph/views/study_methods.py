@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from moda_graph.results.record import AssociationDesign, OmicQuality, QualityControl, RunRecord
 from moda_graph.views.contrasts import design_in_words
-from moda_graph.views.wording import in_print, listed, sample_count
+from moda_graph.views.phrases import in_print, listed, sample_count
 
 Cite = Callable[[str], str]
 
@@ -44,7 +44,7 @@ def _preparation(record: RunRecord) -> Iterable[str]:
     yield from _sample_table_decisions(record.quality)
     for name, omic in (record.settings.omics or {}).items():
         if controlled := record.quality.omics.get(name):
-            yield _quality_control(name, controlled)
+            yield quality_control(name, controlled)
             omic = omic | {"normalise": "quotient"} if controlled.levelled else omic
         steps = [
             f"{step} by {_STEPS[omic[key]]}"
@@ -125,7 +125,7 @@ def _sample_table_decisions(quality: QualityControl) -> Iterable[str]:
         yield f"The patient was unknown for {sample_count(count)}, taken as unpaired."
 
 
-def _quality_control(omic: str, done: OmicQuality) -> str:
+def quality_control(omic: str, done: OmicQuality) -> str:
     steps = [f"left out {sample_count(count)} with {cause}" for cause, count in done.left_out.items()]
     if done.kept:
         steps.append(f"was overruled for {sample_count(done.kept)} that failed it")

@@ -1,13 +1,15 @@
 """A run in words: what was found, and how far to trust it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from moda_graph.results.record import RunRecord
-from moda_graph.views import causes, listings
+from moda_graph.views import causes
 from moda_graph.views.contrasts import design_in_words, in_contrast
+from moda_graph.views.headlines import headlines
+from moda_graph.views.phrases import counted
 from moda_graph.views.predictions import FLUX_CAVEAT, RNA_CAVEAT, lacks_metabolites, self_check
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.sets.grades import CHANGED, FINDING, NONE, UNTESTED
@@ -19,27 +21,6 @@ MEANING_OF_GRADE = {
     NONE: "not significant, so a lead and no finding",
     UNTESTED: "too few of its members have values",
 }
-_BEST_NAMED = 4
-_TARGETS_NAMED = 3
-
-
-def in_print(name: object) -> str:
-    """An omic or a kind of molecule as a manuscript writes it."""
-    return {"mrna": "mRNA", "mirna": "miRNA", "flux": "predicted flux"}.get(str(name), str(name))
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
-def sample_count(count: int) -> str:
-    return counted(count, "sample")
-
-
-def listed(items: Iterable[Any]) -> str:
-    """`a, b and c`."""
-    names = list(map(str, items))
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def change_in_words(row: Mapping[Any, Any]) -> str:
@@ -130,7 +111,7 @@ def metabolite_caveats(run: RunFiles) -> list[str]:
 
 
 def summary(run: RunFiles) -> str:
-    """What the run used and found, in a few lines."""
+    """What the run used, its caveats, and what it found."""
     record, network = run.record, run.record.network
     lines = [
         f"{omic}: {each.mapped:,} of {each.features:,} {'predicted and used' if omic == 'flux' else 'mapped'}"
@@ -142,7 +123,7 @@ def summary(run: RunFiles) -> str:
         lines.append(f"{each.omic}, {': '.join(design_in_words(each))}{absent}")
     lines += [f"borrowed from '{each.run}': {each.molecules:,} molecules" for each in record.borrowed]
     processes = run.optional_table("processes")
-    of_processes = [f"processes: {processes_in_numbers(processes)}", *_best(processes)] if len(processes) else []
+    of_processes = [f"processes: {processes_in_numbers(processes)}"] if len(processes) else []
     if "detect" not in record.stages:  # `analyse_sets` gives effects and processes alone
         lines += of_processes
     else:
@@ -151,12 +132,14 @@ def summary(run: RunFiles) -> str:
             f"({network.measured:,} measured), {network.edges:,} edges",
             *([] if record.lists else self_check(record)),
             f"communities: {communities_in_numbers(record)}",
-            *_best(run.table("communities")),
             *of_processes,
-            *_of_causes(run.optional_table("upstream")),
+            *([f"upstream causes: {processes_in_numbers(run.table('upstream'))}"] if record.causes_tested else []),
             f"hubs: {_hubs_in_numbers(record)}",
         ]
-    return "\n".join([f"Run '{record.name}'", *(f"  {line}" for line in lines), *caveats(run)])
+    found = [each.text for each in headlines(run)]
+    return "\n".join(
+        [f"Run '{record.name}'", *(f"  {line}" for line in lines), *caveats(run), *([""] if found else []), *found]
+    )
 
 
 def _hubs_in_numbers(record: RunRecord) -> str:
@@ -167,40 +150,19 @@ def _hubs_in_numbers(record: RunRecord) -> str:
     return f"{results.hubs}, of which {results.upstream_hubs} upstream, {results.hidden_hubs} hidden{flux}"
 
 
-def _of_causes(table: pd.DataFrame) -> list[str]:
-    if table.empty:
-        return []
-    best = listings.foremost_causes(table, _BEST_NAMED)
-    return [
-        f"upstream causes: {processes_in_numbers(table)}",
-        *(
-            f"  {row['symbol']} ({causes.NAME_OF_ROLE[row['role']]}): {causes.activity_in_words(row)}, by its targets "
-            f"{', '.join(row['targets'][:_TARGETS_NAMED])}"
-            for row in best.to_dict("records")
-        ),
-    ]
-
-
 def communities_in_numbers(record: RunRecord) -> str:
     results = record.results
     tested = record.communities_tested or results.communities
-    return (
-        f"{_graded_in_numbers(results.disease_related, results.changed + record.communities_unlisted)}, of {tested:,}"
-    )
+    return f"{graded_in_numbers(results.disease_related, results.changed + record.communities_unlisted)}, of {tested:,}"
 
 
 def processes_in_numbers(processes: pd.DataFrame) -> str:
     """A process or a cause counts once in each contrast."""
     counts = processes["grade"].value_counts()
-    return f"{_graded_in_numbers(counts.get(FINDING, 0), counts.get(CHANGED, 0))}, of {len(processes):,}"
+    return f"{graded_in_numbers(counts.get(FINDING, 0), counts.get(CHANGED, 0))}, of {len(processes):,}"
 
 
-def _graded_in_numbers(findings: int, changed: int) -> str:
+def graded_in_numbers(findings: int, changed: int) -> str:
     if not findings:
         return f"{changed:,} changed, and none is shown to stand out" if changed else "no significant finding"
     return counted(findings, "finding") + (f" and {changed:,} more that changed" if changed else "")
-
-
-def _best(sets: pd.DataFrame) -> list[str]:
-    best = listings.foremost(listings.graded(sets), _BEST_NAMED, each=1)
-    return [f"  {with_verdict(row)}" for row in best.to_dict("records")]

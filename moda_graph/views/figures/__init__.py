@@ -1,26 +1,22 @@
-"""The figures of a run, for the report and for a manuscript alike."""
+"""The figures of a run, for a manuscript."""
 
 from moda_graph.views.figures import communities, follow_ups, network, study
 from moda_graph.views.figures.drawing import Figure
 from moda_graph.views.results import Results
 
-_BEFORE_TRAINING = (study.pca, study.volcano, network.composition)
-_AFTER_TRAINING = (
-    *(network.losses, network.densities),
+_OF_RUN = (
+    *(study.pca, study.volcano),
+    *(network.composition, network.losses, network.densities),
     *(communities.ranking, communities.sankey, communities.bubbles),
-    *(follow_ups.validation_auc, follow_ups.validation_curves, follow_ups.knockouts),
 )
+_OF_FOLLOW_UPS = (follow_ups.validation_auc, follow_ups.validation_curves, follow_ups.knockouts)
 
 
 def figures_of(results: Results) -> list[Figure]:
     """Every figure that the run has the data for."""
-    return [*early_figures(results), *late_figures(results)]
+    return [*(figure for make in _OF_RUN for figure in make(results)), *follow_up_figures(results)]
 
 
-def early_figures(results: Results) -> list[Figure]:
-    """Those that need only the stages score and extract."""
-    return [figure for make in _BEFORE_TRAINING for figure in make(results)]
-
-
-def late_figures(results: Results) -> list[Figure]:
-    return [figure for make in _AFTER_TRAINING for figure in make(results)]
+def follow_up_figures(results: Results) -> list[Figure]:
+    """Those that the report shows too."""
+    return [figure for make in _OF_FOLLOW_UPS for figure in make(results)]

@@ -7,8 +7,8 @@ import pandas as pd
 
 from moda_graph.views import palette
 from moda_graph.views.figures.drawing import Canvas, Figure, panels
+from moda_graph.views.phrases import in_print
 from moda_graph.views.results import Results, basis_of
-from moda_graph.views.wording import in_print
 from moda_models.arrays import Floats
 
 _BASES = {

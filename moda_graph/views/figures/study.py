@@ -7,8 +7,8 @@ import pandas as pd
 
 from moda_graph.views import palette
 from moda_graph.views.figures.drawing import Canvas, Figure, dots, grid, panels, short
+from moda_graph.views.phrases import in_print
 from moda_graph.views.results import Results
-from moda_graph.views.wording import in_print
 
 _MOST_PANELS = 24
 _MARKERS = "o^sDvPX"

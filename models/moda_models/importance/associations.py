@@ -30,6 +30,10 @@ class Trait:
         return self.amounts
 
     @property
+    def is_upper(self) -> Flags:
+        return self.amounts > np.median(self.amounts)
+
+    @property
     def weights(self) -> Floats:
         return np.ones(len(self.patients))
 
@@ -76,6 +80,10 @@ class Survival(Trait):
     @property
     def response(self) -> Floats:
         return self.cox.residuals
+
+    @property
+    def is_upper(self) -> Flags:
+        return self.event
 
     @property
     def step(self) -> float:

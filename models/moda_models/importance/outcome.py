@@ -71,6 +71,10 @@ class Outcome(Protocol):
         """The number that the learners predict."""
 
     @property
+    def is_upper(self) -> Flags:
+        """One of two sides whose values are shown apart: the cases, say. No test uses it."""
+
+    @property
     def weights(self) -> Floats:
         """How much each sample counts in the forest."""
 

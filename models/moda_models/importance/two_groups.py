@@ -29,6 +29,10 @@ class TwoGroups:
         return self.is_case.astype(float)
 
     @property
+    def is_upper(self) -> Flags:
+        return self.is_case
+
+    @property
     def weights(self) -> Floats:
         """The groups count equally."""
         return np.asarray(1 / np.bincount(self.is_case)[self.is_case.astype(int)])
