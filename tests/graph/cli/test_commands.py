@@ -60,7 +60,7 @@ def test_processes_names_the_planted_pathway_first(annotated):
     assert len(every) == len(annotated.run.processes)
     assert "it has 'disease vs healthy'" in processes("--contrast", "late").stderr
     assert "  processes: 1 finding" in annotated.run.summary()
-    assert "Planted: up in disease vs healthy, finding" in annotated.run.summary()
+    assert "\nPlanted is up in disease vs healthy: 10 genes, led by " in annotated.run.summary()
 
 
 def test_effects_and_processes_alone_have_a_summary(annotated):
@@ -73,7 +73,7 @@ def test_what_only_changed_is_neither_a_finding_nor_nothing(moda, project):
     project.store.runs.write(as_only_changed(project.store.read_run("demo")), replace=True)
     run = project.get_run()
     assert "communities: 1 changed, and none is shown to stand out" in run.summary()
-    assert "up in disease vs healthy, only changed" in run.summary()
+    assert "up in disease vs healthy (not shown to stand out)" in run.summary()
     assert "No community is significant" not in run.summary()
     assert all(" changed " in line for line in moda("hubs").stdout.splitlines()[2:])
     assert "only changed." in run.explain(run.hubs["id"][0]).summary()

@@ -63,7 +63,9 @@ def test_a_colleague_with_an_empty_workspace_reads_and_adds_runs(published, serv
 
 def test_nothing_about_single_samples_reaches_the_server(published, driver, demo):
     files = from_nodes(ask(driver, "MATCH (f:RunFile) RETURN collect(f {.name, .content, .compression})"))
-    assert "scores.tsv" in files and not {"samples.safetensors", "pca.tsv", "report.html"} & files.keys()
+    assert (
+        "scores.tsv" in files and not {"samples.safetensors", "values.parquet", "pca.tsv", "report.html"} & files.keys()
+    )
     assert not any(
         b"P01-" in content or str(demo.simulation.study_file.parent).encode() in content for content in files.values()
     )

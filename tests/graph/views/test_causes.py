@@ -8,6 +8,7 @@ import networkx as nx
 import pandas as pd
 import pytest
 import torch
+from browsing import opened
 from click.testing import CliRunner
 
 from moda_graph import Project, StoreError
@@ -65,21 +66,15 @@ def test_the_words_tell_a_cause_from_a_hidden_hub(lone):
 
 
 def test_the_report_shows_causes(lone, chromium, tmp_path):
-    errors = []
-    with chromium.new_page() as page:
-        page.on("pageerror", errors.append)
-        page.goto(lone.run.report(tmp_path / "report.html").as_uri())
-        assert set(page.locator("#causes td:first-child").all_inner_texts()) == set(lone.causes)
-        targets = page.locator("#causes tr", has_text="less active").locator("td").last.inner_text()
-        assert set(targets.split(", ")) <= set(lone.signs.index)
+    with opened(chromium, lone.run.report(tmp_path / "report.html")) as page:
+        assert set(page.locator("#causes td:first-child").all_inner_texts()) >= set(lone.causes)
+        targets = page.locator("#causes tr", has_text="less active").first.locator("td").last.inner_text()
+        assert set(targets.split(" and ")[0].split(", ")) <= set(lone.signs.index) and targets.endswith(" more")
         row = page.locator("#hubs tr", has_text="less active")
-        assert "upstream cause, not measured" in row.inner_text() and row.locator(".community").inner_text() == ""
-        assert row.locator("a").count() == 0 and "predicted" not in row.inner_text()
-        for link in page.locator("#hubs .community a").all():
-            link.click()
-            assert page.locator("#community").input_value() == "1"
+        assert "upstream cause" in row.inner_text() and not {"explains", "predicted"} & set(row.inner_text().split())
+        row.locator("a").click()
+        page.locator("#portrait", has_text="one of the best upstream causes").wait_for()
         assert "leaving out the cause's own measurement" in page.locator("#methods").inner_text()
-    assert errors == []
 
 
 def test_the_exports_give_a_cause_its_activity_and_no_membership(lone, tmp_path):

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import networkx as nx
 import pandas as pd
 import pytest
+from browsing import opened
 
 from moda_graph.views import palette
 from moda_graph.views.changes import changes_of
@@ -42,31 +43,25 @@ def study(annotated):
 
 def test_colours_and_arrows_follow_the_chosen_contrast(chromium, study, tmp_path):
     (tmp_path / "report.html").write_bytes(report(study.files))
-    with chromium.new_context(offline=True) as context:
-        page = context.new_page()
-        page.goto((tmp_path / "report.html").as_uri())
-        page.fill("#search", study.turning)
+    with opened(chromium, tmp_path / "report.html") as page:
+        members = study.files.table("communities")["members"][0]
 
         def shown():
-            fills = page.evaluate(
-                "plot.data.at(-1).customdata.map(([id], n) => [id, plot.data.at(-1).marker.color[n]])"
-            )
-            cells = page.locator("#evidence td:first-child").all_inner_texts()
+            page.locator("#network .point").nth(members.index(study.turning)).press("Enter")
+            fills = page.evaluate("document.getElementById('network').data.at(-1).marker.color")
+            cells = page.locator("#evidence td:nth-child(2)").all_inner_texts()
             arrows = {name: arrow for name, _, arrow in (each.partition(" ") for each in cells)}
             return (
-                page.text_content("#plot .annotation-text"),
-                [dict(fills)[each] for each in (study.turning, study.split, study.faint)],
+                page.text_content("#network .gtitle"),
+                [fills[members.index(each)] for each in (study.turning, study.split, study.faint)],
                 [arrows[study.labels[each]] for each in (study.split, study.faint)],
             )
 
         pale = palette.fill_of("down", False, "measured")
-        assert shown() == (f"1. Planted: {EARLY}", [palette.VERMILION, palette.PURPLE, pale], ["↑↓", ""])
+        assert shown() == (f"1. Planted{EARLY}", [palette.VERMILION, palette.PURPLE, pale], ["↑↓", ""])
         page.select_option("#contrast", LATE)
-        assert shown() == (f"1. Planted: {LATE}", [palette.BLUE, palette.VERMILION, palette.GREY], ["↑", ""])
-        hubs = page.inner_text("#hubs")
-        assert f"down in {LATE} (mRNA)\nup in {EARLY} (mRNA)" in hubs
-        assert f"down in {EARLY} (mRNA, not differential)" in hubs
-        assert "omics disagree" in page.inner_text(".key")
+        assert shown() == (f"1. Planted{LATE}", [palette.BLUE, palette.VERMILION, palette.GREY], ["↑", ""])
+        assert "Planted" not in page.inner_text("#found") + page.inner_text("#hubs")
 
 
 def test_exports_name_the_contrast_and_omic_of_a_change(study):

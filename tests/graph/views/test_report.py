@@ -1,100 +1,95 @@
 """The report in a real browser, with the network off."""
 
-from contextlib import contextmanager
-
 import numpy as np
 import pandas as pd
 import pytest
+from browsing import downloaded, opened
 from regrading import as_only_changed
 from sklearn.decomposition import PCA
 from writing import AWKWARD
 
 from moda_graph import Project
-from moda_graph.results.catalogue import declaration
+from moda_graph.results.labels import labels_of
 from moda_graph.results.record import Findings, RunRecord
 from moda_graph.views.methods import Methods
-from moda_graph.views.report import draw_ahead, report
+from moda_graph.views.report import report
 from moda_graph.workspace.run_files import RunFiles
 
 
-@contextmanager
-def opened(chromium, path):
-    """The page, which must log nothing and ask for nothing."""
-    with chromium.new_context(offline=True, viewport={"width": 1240, "height": 1200}) as context:
-        page, complaints = context.new_page(), []
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", complaints.append)
-        page.on("request", lambda request: request.url.startswith(("file:", "data:")) or complaints.append(request.url))
-        page.goto(path.as_uri())
-        yield page
-    assert complaints == [] and path.stat().st_size < 10e6
-
-
-def column(page, number):
-    return page.locator(f"#hubs .sortable >> nth=0 >> td:nth-child({number})").all_inner_texts()
-
-
 def exercise(page, run):
-    """Search, click and sort."""
-    hubs, evidence = run.hubs, page.locator("#evidence")
-    assert f"{(hubs['role'] != 'upstream').sum()} hubs" in page.inner_text("#found")
+    """The page's numbers are the run's, and a reader's usual tasks work."""
+    assert page.locator(".headlines li").all_inner_texts() == [
+        f"{each} See" for each in run.summary().split("\n\n")[-1].splitlines()
+    ]
     genes = run.skill.query("kind == 'protein'").iloc[0]
     assert f"{genes['state']}\t{genes['right_direction']:.0%}\t{genes['model']:.2f}" in page.inner_text("#trust")
-    assert page.locator("#plot .point").count() == run.communities.query("disease_related")["size"].iloc[0]
-    members = run.communities.query("disease_related")["members"].iloc[0]
-    page.locator("#plot").scroll_into_view_if_needed()
-    box = page.locator("#plot .point").nth(2).bounding_box()
+    hubs, processes, hidden = (downloaded(page, name) for name in ("hubs", "processes", "hidden"))
+    assert hubs["Hub"].tolist() == labels_of(run.hubs).tolist()
+    assert hubs["FDR"].tolist() == pytest.approx(run.hubs["fdr"].tolist(), rel=0.05, nan_ok=True)
+    assert hubs["Own change"].tolist() == pytest.approx(run.hubs["log2_fold_change"].tolist(), abs=0.006, nan_ok=True)
+    assert hubs["Change"].str.startswith("predicted").tolist() == (run.hubs["role"] == "hidden").tolist()
+    assert (processes["Name"][0], processes["q"][0]) == (
+        run.processes["name"][0],
+        pytest.approx(run.processes["q_value"][0], rel=0.05),
+    )
+    assert hidden["90% interval"][0].endswith(f"{run.hidden['low'][0]:.2f} to {run.hidden['high'][0]:.2f}")
+
+    page.locator("#hubs th", has_text="FDR").click()
+    page.locator("#hubs .dt-search input").fill("measured up")
+    page.wait_for_function("document.querySelector('#hubs th[aria-sort]')")
+    rates = [float(each) for each in page.locator("#hubs td:nth-child(6)").all_inner_texts() if each]
+    assert rates == sorted(rates)
+
+    members = run.communities["members"][0]
+    assert page.locator("#network .point").count() == len(members)
+    page.locator("#network").scroll_into_view_if_needed()
+    box = page.locator("#network .point").nth(2).bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    evidence.get_by_text(members[2]).wait_for()
+    page.locator("#evidence").get_by_text(members[2]).wait_for()
+    page.locator("#network .point").nth(1).press("Enter")
+    page.locator("#evidence").get_by_text(members[1]).wait_for()
+    assert page.locator("#heat .hm image").count() >= 1
 
-    for role, words in (("measured", "Its own tests"), ("hidden", "rank of a prediction")):
-        hub = hubs[hubs["role"] == role].iloc[-1]
-        page.fill("#search", hub["symbol"].lower())
-        score = float(evidence.locator("b", has_text="Score").inner_text().removeprefix("Score "))
-        assert score == pytest.approx(hub["score"], abs=1e-3) and words in evidence.inner_text()
-    page.fill("#search", run.scores["id"].iloc[-1])
-    assert run.scores["symbol"].iloc[-1] in evidence.inner_text()
+    plain = run.effects.dropna(subset="fdr").loc[lambda rows: ~rows["id"].isin(run.scores["id"].head(500))].iloc[-1]
+    page.fill("#search", plain["id"])
+    assert "It is no hub" in (text := page.inner_text("#portrait")) and f"\t{plain['log2_fold_change']:.2f}\t" in text
+    page.fill("#search", run.hubs.query("role == 'hidden'")["symbol"].iloc[-1].lower())
+    assert "though not measured" in page.inner_text("#portrait") and "90% interval" in page.inner_text("#portrait")
     page.fill("#search", "no such thing")
-    assert "No molecule" in evidence.inner_text()
-    page.select_option("#community", "")
-    drawn = page.evaluate("data.communities.map(each => each.community)")
-    assert page.locator("#plot .point").count() == run.communities["size"][np.array(drawn) - 1].sum()
-    assert {*hubs["community"].dropna(), *range(1, 11)} <= set(drawn)
-
-    names = hubs["community_name"].mask(hubs["role"] == "upstream", "explains " + hubs["community_name"]).fillna("")
-    assert column(page, 1) == hubs["symbol"].tolist() and column(page, 8) == names.tolist()
-    assert ["predicted" in each for each in column(page, 6)] == (hubs["role"] == "hidden").tolist()
-    first = run.hidden.iloc[0]
-    assert f"{first['low']:.2f}\xa0to\xa0{first['high']:.2f}" in page.inner_text("#hidden tbody tr >> nth=0")
-    best = run.communities.iloc[0]
-    assert f"{best['name']}: {best['direction']} in {best['contrast']}, finding" in page.inner_text("#found")
-    assert page.inner_text("#processes td >> nth=0") == run.processes["name"][0]
-    for order in (1, -1):
-        page.locator("#hubs").get_by_role("button", name="Score").first.click()
-        assert list(map(float, column(page, 4))) == pytest.approx(sorted(hubs["score"])[::order], abs=1e-3)
-    assert all(page.evaluate("[...document.images].map(each => each.naturalWidth)"))
-    return {each.get_attribute("id").removeprefix("figure-") for each in page.locator("figure").all()}
-
-
-FIGURES = {"pca", "volcano", "composition", "losses", "densities", "ranking", "sankey", "enrichment"}
+    assert "No molecule" in page.inner_text("#matches")
 
 
 def test_it_works_offline_and_awkward_names_stay_text(chromium, annotated):
     with opened(chromium, annotated.path / "runs/%3C%2Fscript%3E%3Cb%3E/report.html") as page:
-        assert exercise(page, annotated.run) == FIGURES
         assert page.inner_text("h1") == AWKWARD[0]
         for symbol, name in annotated.renamed.items():
             page.fill("#search", name)
-            assert page.inner_text("#evidence h3") == symbol and name in page.inner_text("#evidence")
-        assert column(page, 2).count(AWKWARD[0]) == 1
+            assert page.inner_text("#portrait h3") == symbol and name in page.inner_text("#portrait")
+        assert not downloaded(page, "hubs")["Name"].str.match("[=+@]", na=False).any()
+        exercise(page, annotated.run)
+
+
+def test_values_are_the_files_and_back_shows_the_earlier_community(chromium, demo, project):
+    values = pd.read_csv(demo.simulation.study_file.with_name("mrna.tsv"), sep="\t", index_col=0)
+    own = values.loc[demo.run.hubs["symbol"][0]].loc[lambda row: row.index.str.endswith("disease")]
+    with opened(chromium, project.path / "runs/demo/report.html") as page:
+        page.fill("#search", own.name)
+        assert f"disease\t{own.mean():.2f}\t{own.std():.2f}" in page.inner_text("#portrait")
+        assert "holds values of single samples" in page.inner_text("#found")
+        page.select_option("#community", "2")
+        page.locator("#evidence h3", has_text="2. ").wait_for()
+        page.go_back()
+        page.locator("#network .gtitle", has_text="1. ").wait_for()
+        assert page.input_value("#community") == "1" and page.inner_text("#evidence h3").startswith("1. ")
 
 
 def test_awkward_labels_stay_text_in_the_network(chromium, annotated, tmp_path):
     files = annotated.files.copy()
-    files.put_table("scores", annotated.run.scores.replace({"symbol": annotated.renamed}))
+    for name in ("scores", "effects"):
+        files.put_table(name, files.table(name).replace({"symbol": annotated.renamed}))
     (tmp_path / "report.html").write_bytes(report(files))
     with opened(chromium, tmp_path / "report.html") as page:
-        labels = page.locator("#plot .textpoint").all_text_contents()
+        labels = page.locator("#network .textpoint").all_text_contents()
         assert {name[:19] for name in AWKWARD} <= {label[:19] for label in labels}
 
 
@@ -104,10 +99,13 @@ def test_the_report_of_a_real_study(chromium, real_data, tmp_path):
         project.build(examples / "graph-core.toml")
         run = project.run(examples / "luad.toml")
     with opened(chromium, tmp_path / "runs/luad/report.html") as page:
-        assert exercise(page, run) >= FIGURES - {"sankey", "enrichment"}
-        row = page.locator("#hubs tr", has=page.locator(f'[data-molecule="{run.hubs["id"][0]}"]'))
-        address = row.locator("a", has_text="HGNC").first.get_attribute("href")
-        assert address.endswith(run.hubs["id"][0].upper())
+        exercise(page, run)
+        page.fill("#search", "HER2")
+        assert page.inner_text("#portrait h3") == "ERBB2"
+        assert page.locator("#portrait a", has_text="HGNC").get_attribute("href").endswith("HGNC:3430")
+    for width, media in ((390, "screen"), (718, "print")):  # a telephone, and A4 within its margins
+        with opened(chromium, tmp_path / "runs/luad/report.html", width, media) as page:
+            assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_a_run_without_communities_says_so(chromium, annotated, tmp_path):
@@ -118,24 +116,18 @@ def test_a_run_without_communities_says_so(chromium, annotated, tmp_path):
     files.record.results, files.record.communities_unlisted = Findings(tests=files.record.results.tests), 0
     (tmp_path / "report.html").write_bytes(report(files))
     with opened(chromium, tmp_path / "report.html") as page:
-        assert "No significant finding" in page.inner_text("#found") and "no hubs" in page.inner_text("#hubs")
+        assert "No community of molecules changed" in page.inner_text("#found") and "no hubs" in page.inner_text(
+            "#hubs"
+        )
 
 
 def test_what_only_changed_is_marked_as_such(chromium, project, tmp_path):
     (tmp_path / "report.html").write_bytes(report(as_only_changed(project.store.read_run("demo"))))
     with opened(chromium, tmp_path / "report.html") as page:
-        assert "1 community changed, but none stands out" in page.inner_text("#found")
-        assert set(column(page, 9)) == {"changed"} and "does not stand out" in page.inner_text("#evidence")
+        assert "(not shown to stand out)" in page.inner_text("#found")
+        assert set(page.locator("#hubs .grade").all_inner_texts()) == {"changed"}
+        assert "does not stand out" in page.inner_text("#evidence")
         assert "had only changed gave hubs" in page.inner_text("#methods")
-
-
-def test_skill_that_a_walk_matches_is_not_called_untested(chromium, project, tmp_path):
-    files = project.store.read_run("demo")
-    files.put_table("scores", files.table("scores").replace({"skill": {"skill shown": "no better than a random walk"}}))
-    (tmp_path / "report.html").write_bytes(report(files))
-    with opened(chromium, tmp_path / "report.html") as page:
-        page.fill("#search", files.table("hubs").query("role == 'hidden'")["id"].iloc[0])
-        assert "by chance 25% would. A random walk did as well" in page.inner_text("#evidence")
 
 
 def test_the_command_draws_the_same_page_and_overwrites_nothing_unasked(moda, project, tmp_path):
@@ -145,14 +137,6 @@ def test_the_command_draws_the_same_page_and_overwrites_nothing_unasked(moda, pr
     assert b"P01-" not in page and str(tmp_path.parent).encode() not in page
     (mine := tmp_path / "mine.html").write_text("mine")
     assert "--replace" in moda("report", "-o", mine, status=1).stderr and mine.read_text() == "mine"
-
-
-def test_a_page_begun_before_training_is_the_same(project):
-    files = project.store.read_run("demo")
-    early = {name: each for name, each in files.contents.items() if declaration(name).stage in ("score", "extract")}
-    ahead = draw_ahead(RunFiles(files.record, early))
-    assert [figure.name for figure, _ in ahead.figures] == ["pca", "volcano", "composition"]
-    assert report(files, ahead) == (project.path / "runs/demo/report.html").read_bytes()
 
 
 def test_the_pca_equals_scikit_learns(demo, project):
