@@ -256,8 +256,15 @@ def _per_molecule(tested: pd.DataFrame, mapped: pd.DataFrame, signed: str) -> pd
     per_feature["noise"] = percentiles((strongest["change"] / strongest["t"]).abs().to_numpy())
     per_feature["importance"] = percentiles(per_feature["importance"].to_numpy())
     # The mean, because the best of a molecule's features would favour molecules that have many.
-    per_molecule = mapped.join(per_feature, on="position").groupby("id", as_index=False)
-    return per_molecule.agg(dict.fromkeys(STATISTICS, "mean") | {"evidence": "max", "contrasts": "max"})
+    rows = mapped.join(per_feature, on="position").reset_index(drop=True)
+    if "is_class" in rows:  # one lipid must not make its class a seed
+        merits = rows[["evidence", "contrasts"]]
+        rows[merits.columns] = merits.mask(
+            rows["is_class"].eq(True), merits.groupby(rows["id"]).transform("median"), axis=0
+        )
+    return rows.groupby("id", as_index=False).agg(
+        dict.fromkeys(STATISTICS, "mean") | {"evidence": "max", "contrasts": "max"}
+    )
 
 
 def score_precomputed(precomputed: Precomputed, resolver: Resolver) -> Scored:

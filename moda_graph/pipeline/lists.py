@@ -70,10 +70,15 @@ def score_lists(study: Study, snapshot: Snapshot) -> Scored:
 def _per_molecule(entries: Entries, mapping: pd.DataFrame, is_signed: bool) -> pd.DataFrame:
     """Each molecule's strongest entry. One that is listed both ways, and equally, has no sign."""
     rows = mapping.dropna(subset="id")
-    rows = rows[["id", "feature"]].assign(
+    rows = rows.reindex(columns=["id", "feature", "is_class"]).assign(
         strength=0.0 if entries.strengths is None else entries.strengths[rows["position"]],
         sign=entries.signs[rows["position"]] if is_signed and entries.signs is not None else np.nan,
     )
+    # One lipid does not speak for its class.
+    is_class, alike = rows["is_class"].eq(True), rows.groupby("id")
+    rows["strength"] = rows["strength"].mask(is_class, alike["strength"].transform("median"))
+    rows["sign"] = rows["sign"].mask(is_class, np.sign(alike["sign"].transform("median")))
+    rows = rows[~is_class | (alike["id"].transform("size") > 1)]
     best = rows[rows["strength"] == rows.groupby("id")["strength"].transform("max")].groupby("id", as_index=False)
     return best.agg(
         feature=("feature", "first"), strength=("strength", "first"), sign=("sign", "mean"), features=("sign", "size")

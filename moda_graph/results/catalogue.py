@@ -501,7 +501,7 @@ FILES: list[File] = [
         | _COEFFICIENT
         | _DIFFERENTIAL
         | {
-            "feature": text("Of its features, the one with the smallest p-value, whose statistics these are"),
+            "feature": text("The feature whose statistics these are: its best, or a lipid class's median one"),
             "features": integer("Its tested features; the p-value and FDR are multiplied by this"),
             "importance": number("Its features' mean importance in this contrast, as a percentile"),
             "signed_rank": number("Their mean signed percentile of evidence, from -1 to 1"),

@@ -6,7 +6,7 @@ from moda_graph.results.record import ATLAS, BORROWED, AssociationDesign
 from moda_graph.views import predictions, wording
 from moda_graph.views.phrases import counted, listed
 from moda_graph.views.references import reference
-from moda_graph.views.study_methods import of_study
+from moda_graph.views.study_methods import of_mapping, of_study
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.knowledge.registry import SOURCES
 from moda_models.hidden.folds import LEAST_FOR_NETWORK
@@ -80,7 +80,8 @@ class Methods:
             yield f"The random seed was {listed(seeds)}."
 
     def _importance(self) -> Iterable[str]:
-        return of_study(self._record, self._cite)
+        yield from of_mapping(self._run.optional_table("mapping"), self._cite)
+        yield from of_study(self._record, self._cite)
 
     def _network(self) -> Iterable[str]:
         record, settings, network = self._record, self._settings.network, self._record.network

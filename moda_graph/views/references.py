@@ -11,6 +11,8 @@ _METHODS = {
     "cox": "Cox DR. Regression models and life-tables. J R Stat Soc B 1972. doi:10.1111/j.2517-6161.1972.tb00899.x",
     "efron": "Efron B. The efficiency of Cox's likelihood function for censored data. J Am Stat Assoc 1977. "
     "doi:10.1080/01621459.1977.10480613",
+    "goslin": "Kopczynski D et al. Goslin 2.0 implements the recent lipid shorthand nomenclature for MS-derived lipid "
+    "structures. Anal Chem 2022. doi:10.1021/acs.analchem.1c05430",
     "fdr": "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful approach to "
     "multiple testing. J R Stat Soc B 1995. doi:10.1111/j.2517-6161.1995.tb02031.x",
     "forest": "Breiman L. Random forests. Mach Learn 2001. doi:10.1023/A:1010933404324",

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
+import pandas as pd
+
 from moda_graph.results.record import AssociationDesign, OmicQuality, QualityControl, RunRecord
 from moda_graph.views.contrasts import design_in_words
 from moda_graph.views.phrases import in_print, listed, sample_count
+from moda_loaders.identifiers.orthologues import BY_ORTHOLOGUE
+from moda_loaders.omics.lipid_classes import BY_CLASS
 
 Cite = Callable[[str], str]
 
@@ -17,12 +21,22 @@ _STEPS = {
 }
 
 
-def of_study(record: RunRecord, cite: Cite) -> Iterable[str]:
-    if mouse := [in_print(omic) for omic, each in record.mapping.items() if each.species]:
+def of_mapping(mapping: pd.DataFrame, cite: Cite) -> Iterable[str]:
+    """What was done besides finding each feature's own molecule."""
+    how = mapping.reindex(columns=["matched_by"])["matched_by"].dropna().astype(str)
+    if how.str.endswith(BY_ORTHOLOGUE).any():
         yield (
-            f"The {listed(mouse)} data were from mice. Genes were read as their one-to-one human orthologues in MGI "
-            f"{cite('mgi')}, and those with several or none were left unmapped."
+            f"Mouse genes were read as their human orthologues in MGI {cite('mgi')}, and results name the human genes. "
+            "A gene with several orthologues was left out, as was one that shares its orthologue and not its name."
         )
+    if (how == BY_CLASS).any():
+        yield (
+            f"Lipid names were parsed with Goslin {cite('goslin')}, and each class was given the statistics of its "
+            "median species. Classes, chain lengths and saturation were also tested as sets of species."
+        )
+
+
+def of_study(record: RunRecord, cite: Cite) -> Iterable[str]:
     if record.contrasts:
         yield from _preparation(record)
         yield from _tests(record, cite)

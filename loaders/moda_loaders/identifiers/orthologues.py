@@ -12,7 +12,7 @@ SEVERAL_ORTHOLOGUES = "several human orthologues"
 SHARED_ORTHOLOGUE = "several mouse genes share its human orthologue"
 NO_ORTHOLOGUE = "no known human orthologue"
 
-_HOW = " (mouse orthologue)"
+BY_ORTHOLOGUE = " (mouse orthologue)"
 _PREFIX = "mouse:"
 _ONE_TO_ONE, _ONE_TO_MANY, _MANY_TO_ONE = "one-to-one", "one-to-many", "many-to-one"
 _REASONS = {_ONE_TO_ONE: None, _ONE_TO_MANY: SEVERAL_ORTHOLOGUES, _MANY_TO_ONE: SHARED_ORTHOLOGUE}
@@ -73,7 +73,9 @@ class Orthologues:
             .agg(disputed=pl.col("humans").unique().sort())
         )
         is_sure = pl.col("doubt").is_null()
-        how = pl.col("matched_by") + pl.when(pl.col("humans").is_null()).then(pl.lit("")).otherwise(pl.lit(_HOW))
+        how = pl.col("matched_by") + pl.when(pl.col("humans").is_null()).then(pl.lit("")).otherwise(
+            pl.lit(BY_ORTHOLOGUE)
+        )
         return (
             rows.join(genes, on="id", how="left", maintain_order="left")
             .join(candidates, on="row", how="left", maintain_order="left")

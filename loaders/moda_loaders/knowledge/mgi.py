@@ -41,12 +41,14 @@ class Mgi(Source):
         self._rows = rows.with_columns(id=pl.col("hgnc").str.to_lowercase())
         humans = self._rows.filter(taxon=_HUMAN).select("family", "id", human="symbol")
         pairs = rows.filter(taxon=_MOUSE).join(humans, on="family").unique(["mgi", "human"])
+        # Myc and Gapdh have paralogues, but the nomenclature says which gene is MYC's and GAPDH's counterpart.
+        is_namesake = pl.col("symbol").str.to_uppercase() == pl.col("human").str.to_uppercase()
         # Counted in the whole file: a second orthologue is one even if the graph lacks it.
         xref = orthologue_xref(
             pl.col("symbol"),
             pl.concat_list("mgi", "entrez", pl.col("uniprot").fill_null("").str.split(",")),
             human_genes=pl.len().over("mgi"),
-            mouse_genes=pl.len().over("human"),
+            mouse_genes=pl.when(is_namesake).then(1).otherwise(pl.len().over("human")),
         )
         genes = pairs.with_columns(xref=xref).drop_nulls("id").group_by("id").agg(xrefs=pl.col("xref").sort())
         return Catalogue(annotations=genes.with_columns(band=pl.lit(None, pl.String)))

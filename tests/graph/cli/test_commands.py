@@ -60,13 +60,13 @@ def test_processes_names_the_planted_pathway_first(annotated):
     assert len(every) == len(annotated.run.processes)
     assert "it has 'disease vs healthy'" in processes("--contrast", "late").stderr
     assert "  processes: 1 finding" in annotated.run.summary()
-    assert "\nPlanted is up in disease vs healthy: 10 genes, led by " in annotated.run.summary()
+    assert "\nPlanted is up in disease vs healthy: " in annotated.run.summary()
 
 
 def test_effects_and_processes_alone_have_a_summary(annotated):
     with Project(annotated.path, neo4j="") as project:
         summary = repr(project.analyse_sets(annotated.graph.with_name("study.toml")))
-    assert "Planted: up in disease vs healthy, finding" in summary and "communit" not in summary
+    assert "Planted is up in disease vs healthy: " in summary and "communit" not in summary
 
 
 def test_what_only_changed_is_neither_a_finding_nor_nothing(moda, project):

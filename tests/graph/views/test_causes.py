@@ -58,7 +58,7 @@ def test_the_demo_finds_its_unchanged_cause(demo):
 
 def test_the_words_tell_a_cause_from_a_hidden_hub(lone):
     summary, hidden = lone.run.summary(), (lone.run.hubs["role"] == "hidden").sum()
-    assert f"{lone.symbol} (transcription factor): less active in disease vs healthy" in summary
+    assert f"The transcription factor {lone.symbol} may be less active in disease vs healthy" in summary
     assert f"of which {len(lone.causes)} upstream, {hidden} hidden" in summary and "no hubs" not in summary
     assert ("are predictions" in summary) == bool(hidden)
     listed = CliRunner().invoke(main, ["-w", str(lone.path), "hubs"], catch_exceptions=False).output

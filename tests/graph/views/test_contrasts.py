@@ -36,6 +36,7 @@ def study(annotated):
         ],
         columns=["id", "omic", "contrast", "direction", "log2_fold_change", "p_value", "differential"],
     )
+    effects = effects.merge(annotated.run.scores[["id", "symbol", "name", "kind"]])
     files.put_table("effects", effects.assign(fdr=effects["p_value"], effect_size=1, signed_rank=0.5))
     labels = annotated.run.scores.set_index("id")["symbol"]
     return SimpleNamespace(files=files, turning=turning, split=split, faint=faint, labels=labels)
