@@ -29,8 +29,9 @@ if TYPE_CHECKING:
 def init(files: tuple[Path, ...], output: Path, name: str | None, sheet: str | None) -> None:
     """Write a commented study file for your tables.
 
-    Give matrices and any sample table, or tables of results. Where they leave the omic, groups, reference, pairs or
-    scale in doubt, you are asked. Without a terminal the choices are written into the file, for you to pick there.
+    Give matrices and any sample table, tables of results, or a list of molecules. Where they leave the omic, outcome,
+    pairs or scale in doubt, you are asked.
+    Without a terminal the choices are written into the file, for you to pick there.
     """
     left_open = []
 
@@ -84,7 +85,7 @@ def check(study_file: Path, which: str | None, form: str) -> None:
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="The folder to fill.  [default: TCGA-PROJECT]")
 @mirror_option
 def tcga(code: str, output: Path | None, mirror: str | None) -> None:
-    """Fetch a TCGA project's mRNA, miRNA and stages, and write its study file.
+    """Fetch a TCGA project's mRNA, miRNA, stages and survival, and write its study file.
 
     PROJECT is a code such as PRAD. Run it again to resume.
     """

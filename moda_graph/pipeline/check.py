@@ -117,4 +117,5 @@ def _matrix_notes(name: str, omic: PreparedOmic) -> list[str]:
         ("rows or columns hold text, and are not features", omic.matrix.ignored),
         *((f"features are {flag}", list(each["feature"])) for flag, each in flagged.groupby("flag")),
     ]
-    return [f"{name}: {len(names):,} {what}: {some_of(names, 5)}." for what, names in listed if names]
+    counted = [f"{len(names):,} {what}: {some_of(names, 5)}." for what, names in listed if names]
+    return [f"{name}: {note}" for note in (*counted, *omic.matrix.notes)]

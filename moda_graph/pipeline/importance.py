@@ -173,6 +173,7 @@ def score_results(study: Study, resolver: Resolver) -> Scored:
                     signed=np.sign(change) * evidence,
                 )
             )
+            caveats += [f"The {name} table '{contrast}': {note}" for note in part.notes]
             if part.filtered:
                 filtered = True
                 caveats.append(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from moda_graph import InputError, Study
+from moda_graph import InputError, Study, init_study
 from moda_models.panels.survival_curves import kaplan_meier
 
 SURVIVAL = {"time": "days", "event": "status"}
@@ -66,3 +66,23 @@ def test_kaplan_meier_equals_scipys():
     share, at_risk = kaplan_meier(time, event, moments)
     np.testing.assert_allclose(share, stats.ecdf(stats.CensoredData.right_censored(time, ~event)).sf.evaluate(moments))
     assert at_risk.tolist() == [(time >= each).sum() for each in moments]
+
+
+def test_init_asks_for_the_outcome_of_a_table_without_groups(project, demo, tmp_path):
+    study, asked = cohort(demo, 0, "first", trait="BMI"), []
+    study.samples.file.assign(status="Dead").to_csv(tmp_path / "samples.csv", index=False)
+    study.omics["mrna"].file[0].to_csv(tmp_path / "values.csv")
+
+    def first_choice(question):
+        asked.append([each.meaning for each in question.choices])
+        return question.choices[0]
+
+    init_study(
+        tmp_path / "samples.csv",
+        tmp_path / "values.csv",
+        output=tmp_path / "new.toml",
+        project=project,
+        ask=first_choice,
+    )
+    assert asked[0] == ["survival by days and status", "the trait BMI", "the trait age", "the trait days"]
+    assert project.check(tmp_path / "new.toml").contrasts["events"].tolist() == [60]

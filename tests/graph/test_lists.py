@@ -95,3 +95,9 @@ def test_over_representation_is_fishers_exact_test():
     up, down = over_representation(csr_array(members), statistics)
     assert stats.norm.sf(up) == pytest.approx(stats.fisher_exact([[6, 10], [14, 170]], "greater").pvalue)
     assert stats.norm.cdf(down) == pytest.approx(stats.fisher_exact([[5, 3], [5, 187]], "greater").pvalue)
+
+
+def test_init_knows_a_list(moda, project, tested, tmp_path):
+    tested.head(25)[["gene", "t"]].to_csv(tmp_path / "top.rnk", sep="\t", header=False, index=False)
+    moda("init", tmp_path / "top.rnk", "-o", tmp_path / "top.toml")
+    assert project.check(tmp_path / "top.toml").omics[["omic", "mapped"]].to_numpy().tolist() == [["mrna", 25]]

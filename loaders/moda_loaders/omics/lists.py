@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from moda_loaders.errors import InputError, some_of
 from moda_loaders.grid import fold
 from moda_loaders.omics.annotations import LABEL, feature_columns, is_annotation_heading
-from moda_loaders.omics.inputs import open_grid
+from moda_loaders.omics.inputs import open_table
 from moda_loaders.omics.layout import text_share
 from moda_loaders.omics.study_file import Identifiers, MoleculeList
-from moda_loaders.table import Table, find_table
+from moda_loaders.table import Table
 
 _UP = r"(?i)^(\+|up([\W_]?regulated)?|increased?|higher|induced)$"
 _DOWN = r"(?i)^(-|down([\W_]?regulated)?|decreased?|lower|repressed|reduced)$"
@@ -80,13 +80,8 @@ def _read(source: Any, role: str, settings: MoleculeList, key: str) -> Entries:
 
 
 def _open(source: Any, role: str, sheet: str | None) -> Table:
-    """A list needs no header, and may stand on one line."""
-    grid = open_grid(source, role, (), sheet)
-    if grid.cells.height == 1:
-        grid = grid.turned()
-    if grid.cells.height == 1:
-        return Table(grid.origin, [""], grid.cells)
-    table = find_table(grid)
+    """A list needs no header."""
+    table = open_table(source, role, (), sheet)
     first = pl.DataFrame([[cell or None for cell in table.header]], table.cells.schema, orient="row")
     has_header = any(
         is_annotation_heading(heading)

@@ -12,7 +12,7 @@ CHOOSE = "choose"
 # A table of unknown omic stands in an `undecided` section, until the heading of another is put above its settings.
 UNDECIDED = "undecided"
 UNUSED = "unused"
-_ANSWERED_BY = {"group": {"group", "groups"}, "pair": {"pair", "pair_pattern"}}
+_ANSWERED_BY = {"group": {"group", "groups"}, "pair": {"pair", "pair_pattern"}, "outcome": {"trait", "survival"}}
 
 
 def printable(text: str) -> str:
@@ -34,7 +34,7 @@ class Choice:
 
 @dataclass
 class Question:
-    """A doubt about one `topic`: omic, group, contrasts, pair, values or scale. The likeliest choice is first."""
+    """A doubt about one `topic`: omic, group, contrasts, outcome, pair, values or scale. The likeliest is first."""
 
     topic: str
     text: str

@@ -28,8 +28,11 @@ _MORE = {
         'pair = "patient"',
         'batch = "batch"',
         'covariates = ["age", "sex"]',
+        'trait = "BMI"',
+        'survival = { time = "OS.time", event = "OS" }',
         'groups = { tumour = ["T2*", "T3*"] }',
     ),
+    "lists": ('background = "all_that_were_measured.txt"',),
     "omics": (
         'id_table = "ids.csv"',
         'map = { "my name" = "its id" }',

@@ -99,7 +99,14 @@ def neighbours(results: Results) -> pd.DataFrame:
         words, on=["type", "sign", "side"]
     )
     # Of several links between two molecules, one with a direction and a sign says most.
-    order = [-pl.col("score"), "other", pl.col("sign") == 0, pl.col("type") == "INTERACTS_WITH", "link", "sources"]
+    order: list[pl.Expr | str] = [
+        -pl.col("score"),
+        "other",
+        pl.col("sign") == 0,
+        pl.col("type") == "INTERACTS_WITH",
+        "link",
+        "sources",
+    ]
     best = ends.sort("id", *order).unique(["id", "other"], keep="first", maintain_order=True)
     best = best.with_columns(total=pl.len().over("id")).group_by("id", maintain_order=True).head(_MOST_NEIGHBOURS)
     return best.select("id", "other", "link", "sources", "total").to_pandas()

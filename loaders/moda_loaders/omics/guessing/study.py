@@ -16,7 +16,9 @@ from moda_loaders.omics.guessing.families import recognise
 from moda_loaders.omics.guessing.file_groups import grouping_by_files
 from moda_loaders.omics.guessing.given import Given, as_results, open_given, sheets_of
 from moda_loaders.omics.guessing.groups import Attributes, Grouping, choose_groups, grouping_by_names, groupings_in
+from moda_loaders.omics.guessing.lists import as_list
 from moda_loaders.omics.guessing.omic import possible_omics
+from moda_loaders.omics.guessing.outcomes import choose_outcome
 from moda_loaders.omics.guessing.pairs import choose_pairs
 from moda_loaders.omics.guessing.sample_table import as_sample_table, attributes_of, find_sample_table
 from moda_loaders.omics.guessing.scale import MEANINGS, possible_scales
@@ -38,7 +40,7 @@ _TAKEN_FOR_MRNA = "Gene symbols with no sign of proteins are read as mRNA. For p
 
 
 def guess_study(paths: Sequence[Path], *, sheet: str | None, resolver: Resolver | None, ask: Ask) -> Sections:
-    """The sections for these measurements and at most one sample table, or for these tables of results.
+    """The sections for these measurements and at most one sample table, or for tables of results, or for one list.
 
     Each doubt goes to `ask`. One that it leaves open stands as a `Question` in place of the setting's value.
     """
@@ -49,7 +51,12 @@ def guess_study(paths: Sequence[Path], *, sheet: str | None, resolver: Resolver 
     sheets = sheets_of(paths, sheet)
     if results := as_results(sheets):
         return _for_results(results, sheets, resolver, ask)
-    return _for_measurements(open_given(sheets, ask), class_file, resolver, ask)
+    try:
+        return _for_measurements(open_given(sheets, ask), class_file, resolver, ask)
+    except InputError:
+        if len(paths) == 1 and (listed := as_list(paths[0], sheets[paths[0]], resolver, ask)):
+            return listed
+        raise
 
 
 def _for_results(
@@ -107,12 +114,13 @@ def _for_measurements(
         names = {name for survey in surveys for name in survey.samples}
         controls = technical_controls(names, described, is_olink=any(each.quantity == "NPX" for each in surveys))
         groupings, group_of_file = _groupings_without_table(attributes := without(described, controls), omics, controls)
-    if not groupings:
+    outcome = {} if groupings else choose_outcome(attributes, ask)
+    if not (groupings or outcome):
         raise _no_groups(table_path or class_file, surveys, controls)
 
     named = name_sections([(each.paths, each.omics) for each in omics], "omics", ask)
-    group_settings, possible = choose_groups(groupings, ask)
-    pairs = choose_pairs(attributes, possible, ask)
+    group_settings, possible = choose_groups(groupings, ask) if groupings else (outcome, [])
+    pairs = choose_pairs(attributes, possible, ask) if groupings else {}
     sections = {"samples": samples | group_settings | pairs | leaving_out(controls, described, possible)}
     for omic, (section, question) in zip(omics, named, strict=True):
         if section.startswith(UNUSED):
