@@ -7,11 +7,9 @@ import pandas as pd
 
 from moda_graph.pipeline.design import describe_design
 from moda_graph.pipeline.expression import linear_expression
-from moda_graph.pipeline.flux.metabolism import Metabolism
-from moda_graph.pipeline.mapping import connected_ids
+from moda_graph.pipeline.mapping import connected_ids, given_seeds
 from moda_graph.pipeline.prepare import PreparedOmic, prepare
 from moda_graph.pipeline.quality import all_findings
-from moda_graph.pipeline.score import given_seeds, score_without_samples
 from moda_graph.pipeline.snapshot import snapshot_of
 from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
@@ -65,11 +63,15 @@ def check_study(study: Study, resolver: Resolver | None, store: Store) -> Check:
             ]
             notes += _matrix_notes(name, omic)
         if study.flux:
+            from moda_graph.pipeline.flux.metabolism import Metabolism
+
             mrna = prepared["mrna"]
             expression = linear_expression(mrna.matrix, mrna.settings.scale, mrna.mapping)
             notes.append("flux: " + Metabolism(study.flux, store, resolver).gene_values(expression, "mrna")[1])
         mapping = pd.concat([omic.mapping for omic in prepared.values()])
     else:
+        from moda_graph.pipeline.score import score_without_samples  # its statistics are slow to import
+
         assert resolver
         scored = score_without_samples(study, snapshot_of(store))
         mapping = scored.mapping

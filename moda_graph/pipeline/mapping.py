@@ -6,12 +6,15 @@ import pandas as pd
 import polars as pl
 
 from moda_graph.pipeline.snapshot import snapshot_of
+from moda_graph.pipeline.study import Study
 from moda_graph.stores.store import Store
 from moda_loaders.errors import InputError, some_of, suggest
 from moda_loaders.identifiers.orthologues import orthologues_of
 from moda_loaders.identifiers.resolver import Resolver
 from moda_loaders.omics.annotations import Role
+from moda_loaders.omics.inputs import name_of
 from moda_loaders.omics.lipid_classes import LIPID_COLUMNS, with_lipid_classes
+from moda_loaders.omics.precomputed import read_seeds
 from moda_loaders.omics.species import MOUSE, is_human_among_mouse, is_mouse, refuse_rodent_symbols
 from moda_loaders.omics.species_signs import signs_of
 from moda_loaders.omics.study_file import Species
@@ -106,3 +109,22 @@ def require_mapped(mapping: pd.DataFrame, origin: str, what: str) -> None:
             f"{some_of(mapping['feature'][mapping['reason'] == reason])}). Check the omic's kind, and that the graph "
             "has a source for it; for probes or numbers, set `id_table` or `numbers_are`."
         )
+
+
+def given_seeds(study: Study, resolver: Resolver) -> pd.DataFrame | None:
+    """The mapping of the seeds that the study names, if it does."""
+    if study.seeds.molecules:
+        mapping = map_mixed(resolver, study.seeds.molecules)
+        if len(lost := mapping[mapping["id"].isna()]):
+            feature, reason = lost.iloc[0][["feature", "reason"]]
+            raise InputError(
+                f"seeds.molecules: '{feature}' names no one molecule ({reason}); give its id, or remove it."
+            )
+        return mapping
+    if study.precomputed is None:
+        return None
+    if study.precomputed.seeds is None:
+        raise InputError("Precomputed features need seeds; set precomputed.seeds to a file, or list seeds.molecules.")
+    mapping = map_mixed(resolver, read_seeds(study.precomputed.seeds))
+    require_mapped(mapping, name_of(study.precomputed.seeds), "seeds")
+    return mapping

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -79,7 +80,11 @@ def _read(study: Study, samples: Samples, resolver: Resolver | None) -> _Reading
     if (occasion := _OCCASION.get()) in _LAST_READING:
         return _LAST_READING[occasion]
     _LAST_READING.clear()
-    sheet, matrices, reports = read_controlled(samples, study.omics)
+    with ThreadPoolExecutor(1) as meanwhile:
+        if resolver and any(FAMILY_OF_OMIC[name] == "gene" for name in study.omics):
+            resolver.molecules("gene")  # here, since only this thread may use the store
+            meanwhile.submit(resolver.resolve, ["a name, so that the indexes are built"], "gene")
+        sheet, matrices, reports = read_controlled(samples, study.omics)
     mappings = {name: map_features(name, study.omics[name], matrix, resolver) for name, matrix in matrices.items()}
     if occasion:
         _LAST_READING[occasion] = sheet, matrices, reports, mappings

@@ -8,7 +8,7 @@ from moda_graph.pipeline.flux.metabolism import Metabolism
 from moda_graph.pipeline.flux.omic import FLUX
 from moda_graph.pipeline.importance import Scored, score_precomputed, score_results, score_samples
 from moda_graph.pipeline.lists import score_lists
-from moda_graph.pipeline.mapping import connected_ids, map_mixed, require_mapped, resolver_for
+from moda_graph.pipeline.mapping import connected_ids, given_seeds, resolver_for
 from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.portraits import add_names, add_values
 from moda_graph.pipeline.sets.communities import add_communities
@@ -25,10 +25,7 @@ from moda_graph.pipeline.upstream.causes import add_causes, add_explained
 from moda_graph.progress import progress
 from moda_graph.results.record import Input, Mapped
 from moda_graph.workspace.run_files import RunFiles
-from moda_loaders.errors import InputError
 from moda_loaders.identifiers.resolver import Resolver
-from moda_loaders.omics.inputs import name_of
-from moda_loaders.omics.precomputed import read_seeds
 from moda_loaders.schema import family_of_id
 from moda_models.errors import AnalysisError
 from moda_models.importance.effects import molecule_effects
@@ -147,25 +144,6 @@ def _effects(study: Study, scored: Scored, resolver: Resolver) -> pd.DataFrame:
     families = sorted({family_of_id(each) for each in effects["id"].unique()})
     names = (resolver.molecules(family).select("id", "symbol", "name", "kind").to_pandas() for family in families)
     return effects.merge(pd.concat(names), how="left")
-
-
-def given_seeds(study: Study, resolver: Resolver) -> pd.DataFrame | None:
-    """The mapping of the seeds that the study names, if it does."""
-    if study.seeds.molecules:
-        mapping = map_mixed(resolver, study.seeds.molecules)
-        if len(lost := mapping[mapping["id"].isna()]):
-            feature, reason = lost.iloc[0][["feature", "reason"]]
-            raise InputError(
-                f"seeds.molecules: '{feature}' names no one molecule ({reason}); give its id, or remove it."
-            )
-        return mapping
-    if study.precomputed is None:
-        return None
-    if study.precomputed.seeds is None:
-        raise InputError("Precomputed features need seeds; set precomputed.seeds to a file, or list seeds.molecules.")
-    mapping = map_mixed(resolver, read_seeds(study.precomputed.seeds))
-    require_mapped(mapping, name_of(study.precomputed.seeds), "seeds")
-    return mapping
 
 
 def _chosen_seeds(run: RunFiles, study: Study, scored: Scored, resolver: Resolver) -> list[str]:

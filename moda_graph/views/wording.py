@@ -8,7 +8,6 @@ import pandas as pd
 from moda_graph.results.record import RunRecord
 from moda_graph.views import causes
 from moda_graph.views.contrasts import design_in_words, in_contrast
-from moda_graph.views.headlines import headlines
 from moda_graph.views.phrases import counted
 from moda_graph.views.predictions import FLUX_CAVEAT, RNA_CAVEAT, lacks_metabolites, self_check
 from moda_graph.workspace.run_files import RunFiles
@@ -112,6 +111,8 @@ def metabolite_caveats(run: RunFiles) -> list[str]:
 
 def summary(run: RunFiles) -> str:
     """What the run used, its caveats, and what it found."""
+    from moda_graph.views.headlines import headlines  # which imports Polars
+
     record, network = run.record, run.record.network
     lines = [
         f"{omic}: {each.mapped:,} of {each.features:,} {'predicted and used' if omic == 'flux' else 'mapped'}"
