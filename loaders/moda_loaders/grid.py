@@ -72,10 +72,7 @@ def grid_of(origin: str, columns: Iterable[pl.Series], separator: str = "\t") ->
     if cells.width and cells.to_series(0).has_nulls():
         cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
     if cells.height < 2:
-        raise InputError(
-            f"{origin}: it has no rows; give a table with a header and at least one row, or for a list "
-            "a molecule on each line."
-        )
+        raise InputError(f"{origin}: it has no rows; give a table with a header and at least one row.")
     return Grid(origin, cells, separator)
 
 

@@ -63,6 +63,8 @@ def test_a_whole_ranking_is_its_own_background(project, demo, tested):
     [
         ("MYC\nTP53\n", None, None),
         ("Gene symbol\r\nTP53\r\n\r\nMYC\r\n", None, None),
+        ("TP53, MYC\n", None, None),
+        ("log2FC,gene\n-2.5,TP53\n1.5,MYC\n", [1, -1], [1.5, 2.5]),
         ("TP53\t-2.5\nMYC\t1.5\n", [1, -1], [1.5, 2.5]),
         ("gene;Fold change\nTP53;0,5\nMYC;4\n", [1, -1], [np.log(4), np.log(2)]),
         ("gene,padj\nTP53,0.01\nMYC,0.04\n", None, [-0.04, -0.01]),
@@ -77,6 +79,12 @@ def test_a_list_is_read_as_people_write_it(tmp_path, text, signs, strengths):
     assert entries.features["feature"].to_list() == ["MYC", "TP53"]
     for found, expected in ((entries.signs, signs), (entries.strengths, strengths)):
         assert found is None if expected is None else found.tolist() == pytest.approx(expected)
+
+
+def test_a_comma_in_a_chemical_name_parts_nothing(tmp_path):
+    names = ["1,5-anhydroglucitol", "L-Lactate", "N6,N6-dimethyllysine", "PC 34:1", "citric acid"]
+    (tmp_path / "list.txt").write_text("\n".join(names))
+    assert read_list(MoleculeList(file=tmp_path / "list.txt"), "metabolite").features["feature"].to_list() == names
 
 
 def test_doubtful_lists_are_refused(project, tested):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from moda_loaders.omics.inputs import open_table
 from moda_loaders.omics.layout import text_share
 from moda_loaders.omics.study_file import Identifiers, MoleculeList
 from moda_loaders.table import Table
+from moda_loaders.text import read_text
 
 _UP = r"(?i)^(\+|up([\W_]?regulated)?|increased?|higher|induced)$"
 _DOWN = r"(?i)^(-|down([\W_]?regulated)?|decreased?|lower|repressed|reduced)$"
@@ -22,6 +24,7 @@ _SMALLER_IS_BETTER = re.compile(r"(adj[\W_]?|raw_?)?[pq]([\W_]*(val(ue)?|adj(ust
 _SIGNED = re.compile(r".*(log.*(fc|fold|ratio|change)|lfc).*|t|z|stat(istic)?|direction|sign")
 _RATIO = re.compile(r".*(fc|fold[\W_]?change|ratio)")
 _ROWS_SAMPLED = 200
+_SEPARATORS, _MOSTLY = ("\t", ",", ";", r"\|", r" -?[\d.]+(e-?\d+)?$"), 0.65
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def _read(source: Any, role: str, settings: MoleculeList, key: str) -> Entries:
 
 def _open(source: Any, role: str, sheet: str | None) -> Table:
     """A list needs no header."""
-    table = open_table(source, role, (), sheet)
+    table = _as_lines(source) or open_table(source, role, (), sheet)
     first = pl.DataFrame([[cell or None for cell in table.header]], table.cells.schema, orient="row")
     has_header = any(
         is_annotation_heading(heading)
@@ -99,6 +102,21 @@ def _open(source: Any, role: str, sheet: str | None) -> Table:
         if has_header
         else Table(table.origin, [""] * first.width, pl.concat([first, table.cells]), table.separator)
     )
+
+
+def _as_lines(source: Any) -> Table | None:
+    """A text file in which hardly any line has cells is one column, whatever commas its chemical names hold."""
+    if not isinstance(source, Path) or source.suffix.lower().startswith((".xls", ".ods", ".h5ad")):
+        return None
+    lines = [line.strip() for line in read_text(source).splitlines() if line.strip(" \t,;")]
+    if len(lines) == 1:
+        lines = re.split(r"\s*[\t;]\s*|,\s+|,(?=[A-MO-Za-z])", lines[0])
+    if len(lines) < 2 or any(
+        sum(bool(re.search(mark, each)) for each in lines) > _MOSTLY * len(lines) for mark in _SEPARATORS
+    ):
+        return None
+    first, *others = (line.strip('"') for line in lines)
+    return Table(str(source), [first], pl.DataFrame({"0": others}))
 
 
 def _only(table: Table, positions: list[int]) -> Table:
@@ -124,13 +142,13 @@ def _score_column(table: Table, settings: MoleculeList) -> int | None:
     if settings.score is not None:
         return table.position(settings.score) if settings.score else None
     is_number = _are_numbers(table)
-    # The first column names the molecules or counts the rows, unless it says that it ranks them.
+    # The first column names the molecules or counts the rows, unless its heading says that it ranks them.
     found = [
         position
         for position, heading in enumerate(table.header)
         if is_number[position]
         and not is_annotation_heading(heading)
-        and (position or _SMALLER_IS_BETTER.fullmatch(fold(heading)))
+        and (position or any(each.fullmatch(fold(heading)) for each in (_SMALLER_IS_BETTER, _SIGNED, _RATIO)))
     ]
     if len(found) > 1:
         raise InputError(
