@@ -40,8 +40,9 @@ def test_a_list_finds_the_planted_module_and_claims_nothing_of_the_rest(project,
     assert (
         "hypergeometric test for each direction" in run.report().read_text() and "A list cannot show" in run.summary()
     )
-    for command in ("hubs", "communities", "effects", "upstream", "hidden", "skill", "export"):
+    for command in ("hubs", "communities", "effects", "upstream", "hidden", "skill"):
         assert "nan" not in moda(command).stdout.split()
+    assert run.export(project.path / "export", ["xlsx", "graphml", "methods"])
 
 
 def test_without_a_background_nothing_is_a_finding(project, demo, tested):
