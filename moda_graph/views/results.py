@@ -101,10 +101,11 @@ class Results:
             contrast: with_changes(molecules, self.changes_in(contrast)).set_index("id", drop=False)
             for contrast in self.drawn["contrast"].unique()
         }
-        found = {}
+        every, found = pd.Index(ids.unique()), {}
+        numbered = np.column_stack([every.get_indexer(pd.Index(edges[end])) for end in ("source", "target")])
         for row in self.drawn.to_dict("records"):
             members = pd.Index(row["members"])
-            ends = np.column_stack([members.get_indexer(pd.Index(edges[end])) for end in ("source", "target")])
+            ends = members.get_indexer(every)[numbered]
             is_inside = (ends >= 0).all(axis=1)
             x, y = places(len(members), ends[is_inside].tolist()).T
             placed = in_contrast[row["contrast"]].loc[members].reset_index(drop=True).assign(x=x, y=y)

@@ -1,5 +1,6 @@
 """The communities that the report draws, and their members' links."""
 
+from collections import Counter, defaultdict
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,8 @@ from moda_graph.views.wording import MEANING_OF_GRADE, verdict_in_words
 _MOST_PATHWAYS = 5
 _MOST_NEIGHBOURS = 8
 _OF_COMMUNITY = ["community", "name", "contrast", "grade", "size", "measured", "q_value"]
+_OF_TEST = ["contrast", "direction", "grade", "up", "down", "q_value"]
+_OF_PATHWAY = ["pathway", "name", "overlap", "q_value"]
 # From the source's side and from the target's: without a sign, if it raises, and if it lowers.
 _LINKS = {
     "REGULATES": (
@@ -38,23 +41,23 @@ def communities(results: Results) -> list[dict[str, Any]]:
         results.files.optional_table(name).loc[lambda table: table["community"].isin(numbers)]
         for name in ("enrichment", "community_tests")
     )
-    tests = tests.dropna(subset="contrast")
+    tests_of = _by_community(tests.dropna(subset="contrast"), _OF_TEST)
+    pathways_of = _by_community(pathways.groupby("community").head(_MOST_PATHWAYS), _OF_PATHWAY)
+    counts = Counter(pathways["community"])
     return [
         {name: row[name] for name in _OF_COMMUNITY}
         | {"verdict": verdict_in_words(row), "meaning": MEANING_OF_GRADE[row["grade"]]}
-        | _network(*results.layouts[row["community"]])
-        | {
-            "tests": _rows(tests, row["community"], ["contrast", "direction", "grade", "up", "down", "q_value"]),
-            "pathways": _rows(pathways, row["community"], ["pathway", "name", "overlap", "q_value"])[:_MOST_PATHWAYS],
-            "all_pathways": int((pathways["community"] == row["community"]).sum()),
-        }
-        for row in results.drawn.to_dict("records")
+        | _network(*results.layouts[number])
+        | {"tests": tests_of[number], "pathways": pathways_of[number], "all_pathways": counts[number]}
+        for number, row in zip(numbers, results.drawn.to_dict("records"), strict=True)
     ]
 
 
-def _rows(table: pd.DataFrame, community: int, columns: list[str]) -> list[dict[Any, Any]]:
-    own = table.loc[table["community"].to_numpy() == community, columns].astype(object)
-    return own.where(own.notna(), None).to_dict("records")
+def _by_community(table: pd.DataFrame, columns: list[str]) -> dict[int, list[dict[Any, Any]]]:
+    cells, found = table[columns].astype(object), defaultdict(list)
+    for number, row in zip(table["community"], cells.where(cells.notna(), None).to_dict("records"), strict=True):
+        found[number].append(row)
+    return found
 
 
 def _network(members: pd.DataFrame, edges: pd.DataFrame) -> dict[str, Any]:
