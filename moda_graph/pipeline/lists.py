@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import polars as pl
 
 from moda_graph.pipeline.importance import Scored
-from moda_graph.pipeline.mapping import require_mapped
+from moda_graph.pipeline.mapping import connected_of, require_mapped
 from moda_graph.pipeline.model_inputs import STATISTICS
 from moda_graph.pipeline.sets.measurements import LEAST_IMPORTANCE_TO_LEAD
 from moda_graph.pipeline.snapshot import Snapshot
@@ -90,8 +89,8 @@ def _others(omic: str, settings: MoleculeList, listed: pd.DataFrame, snapshot: S
     family = FAMILY_OF_OMIC[omic]
     if settings.background is None:
         known = {each for table in snapshot.atlas if table.public and table.family == family for each in table.ids}
-        linked = snapshot.resolver.molecules(family).filter((pl.col("degree") > 0) | (pl.col("kind") == "mirna"))
-        return pd.Index(sorted(known or linked["id"]), dtype=object).difference(pd.Index(listed["id"]))
+        possible = sorted(known or connected_of(snapshot.resolver, family))
+        return pd.Index(possible, dtype=object).difference(pd.Index(listed["id"]))
     background = read_background(settings.background, f"{omic} background", settings)
     # The overrides must each name a feature of the table that they are used on.
     overrides = {label: value for label, value in settings.map.items() if label in background.features[:, 0]}

@@ -18,7 +18,7 @@ from moda_loaders.omics.precomputed import read_seeds
 from moda_loaders.omics.species import MOUSE, is_human_among_mouse, is_mouse, refuse_rodent_symbols
 from moda_loaders.omics.species_signs import signs_of
 from moda_loaders.omics.study_file import Species
-from moda_loaders.schema import family_of_id
+from moda_loaders.schema import Family, family_of_id
 
 _THE_LIST = pl.lit("the list")
 
@@ -29,11 +29,15 @@ def resolver_for(store: Store) -> Resolver:
 
 
 def connected_ids(resolver: Resolver, ids: Iterable[str]) -> set[str]:
-    """Those of the molecules that have a neighbour. Degree leaves miRNA targeting out, so a miRNA always counts."""
+    """Those of the molecules that have a neighbour."""
     wanted = set(ids)
-    families = set(map(family_of_id, wanted))
+    return wanted & {each for family in set(map(family_of_id, wanted)) for each in connected_of(resolver, family)}
+
+
+def connected_of(resolver: Resolver, family: Family) -> list[str]:
+    """A family's molecules that have a neighbour. Degree leaves miRNA targeting out, so a miRNA always counts."""
     has_edges = (pl.col("degree") > 0) | (pl.col("kind") == "mirna")
-    return wanted & {each for family in families for each in resolver.molecules(family).filter(has_edges)["id"]}
+    return resolver.molecules(family).filter(has_edges)["id"].to_list()
 
 
 def map_mixed(

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from moda_graph.results.labels import labels_of
+from moda_graph.views.listings import leaders
 from moda_graph.views.predictions import KindVerdict, probability_in_words
 from moda_models.skill.states import AS_THE_WALK, SKILL_SHOWN, UNTESTABLE
 
@@ -27,8 +28,7 @@ def of_communities(communities: pd.DataFrame) -> pd.DataFrame:
     """A run without leaders, as those of release 0.3.0 are, shows the members instead."""
     leading = communities["labels"]
     if "leading" in communities:
-        rows = zip(communities["members"], communities["labels"], communities["leading"], strict=True)
-        named = [[labels[members.index(each)] for each in leaders] for members, labels, leaders in rows]
+        named = [leaders(row) for row in communities.to_dict("records")]
         leading = pd.Series(named, communities.index, object)
     brief = communities.assign(q_value=_rounded(communities["q_value"]), leading=leading)
     brief = brief.rename(columns={"community": "#"})

@@ -55,8 +55,7 @@ def _communities(run: RunFiles) -> Iterator[Headline]:
     for row in best.to_dict("records"):
         families = Counter(family_of_id(each) for each in row["members"] if each in measured)
         sizes = listed(counted(count, in_print(family)) for family, count in families.most_common())
-        labels = dict(zip(row["members"], row["labels"], strict=True))
-        leaders = [labels[each] for each in row.get("leading", ())][:_NAMED]
+        leaders = listings.leaders(row)[:_NAMED]
         led = f", led by {listed(leaders)}" if leaders and not row["name"].startswith(leaders[0]) else ""
         yield Headline(f"{_change(row)}: {sizes}{led}.", "communities", _contrast(row), row["community"])
     if others := len(graded) - len(best) + run.record.communities_unlisted:

@@ -1,12 +1,15 @@
 """The molecules, communities and processes that a run puts forward."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 
 from moda_graph.results.causes import UPSTREAM, leading_causes
 from moda_graph.results.hidden import leading_part
 from moda_models.communities.leading import leading
 from moda_models.sets.grades import FINDING, GRADED, GRADES
-from moda_models.skill.states import UNTESTABLE
+from moda_models.skill.states import ABOVE_CHANCE, UNTESTABLE
 
 
 def candidates(scores: pd.DataFrame, communities: pd.DataFrame) -> pd.DataFrame:
@@ -22,6 +25,16 @@ def candidates(scores: pd.DataFrame, communities: pd.DataFrame) -> pd.DataFrame:
 def graded(sets: pd.DataFrame) -> pd.DataFrame:
     """The communities or processes that are findings, or at least changed."""
     return sets[sets["grade"].isin(GRADED)]
+
+
+def above_chance(hidden: pd.DataFrame) -> pd.DataFrame:
+    """The predicted changes of the kinds whose self-check beat chance."""
+    return hidden[hidden["skill"].isin(ABOVE_CHANCE) & hidden["unit"].notna()]
+
+
+def leaders(community: Mapping[Any, Any]) -> list[str]:
+    """The labels of its leading members, which release 0.3.0 did not name."""
+    return [community["labels"][community["members"].index(each)] for each in community.get("leading", ())]
 
 
 def foremost(sets: pd.DataFrame, overall: int, each: int) -> pd.DataFrame:

@@ -8,10 +8,11 @@ import pandas as pd
 from scipy.special import ndtri, stdtrit
 
 from moda_graph.pipeline.design import design_contrast
-from moda_graph.pipeline.validation.cohort import Cohort
+from moda_graph.pipeline.validation.cohort import Cohort, standardised
 from moda_graph.pipeline.validation.directions import with_grades
 from moda_graph.pipeline.validation.result import LEAST_DETECTABLE
 from moda_graph.views.contrasts import in_contrast
+from moda_graph.views.listings import graded
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.omics.associations import Association
 from moda_models.arrays import Floats
@@ -21,7 +22,6 @@ from moda_models.importance.effects import direction_words
 from moda_models.importance.outcome import Statistics
 from moda_models.panels.survival_curves import kaplan_meier
 from moda_models.ranks import false_discovery_rates
-from moda_models.sets.grades import GRADED
 
 _MOST_COMMUNITIES = 50
 _RANDOM_SETS = 100
@@ -53,7 +53,7 @@ def findings_of(run: RunFiles, lead: pd.DataFrame, name: str, other: Cohort) -> 
             found.append(Finding(name, None, None, None, own["sign"]))
     measured = run.table("scores").query("measured")["id"]
     communities = run.table("communities").reindex(columns=[*Finding._fields[:4], "grade", "members"])
-    for row in communities[communities["grade"].isin(GRADED)].head(_MOST_COMMUNITIES).to_dict("records"):
+    for row in graded(communities).head(_MOST_COMMUNITIES).to_dict("records"):
         weights = pd.Series(1.0, pd.Index(row["members"]).intersection(pd.Index(measured)))
         found.append(Finding(row["name"], row["community"], row["contrast"], row["direction"], weights))
     found = [each._replace(weights=each.weights[each.weights.index.isin(other.values.columns)]) for each in found]
@@ -112,8 +112,7 @@ def _design(other: Cohort, association: Association, values: Floats) -> Design:
 
 
 def _standardised(values: Floats) -> Floats:
-    table = pd.DataFrame(values)
-    return ((table - table.mean()) / table.std().clip(lower=1e-9)).to_numpy(float)
+    return standardised(pd.DataFrame(values)).to_numpy(float)
 
 
 def _statistics(design: Design) -> Statistics:

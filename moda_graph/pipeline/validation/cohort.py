@@ -53,9 +53,9 @@ class Cohort:
             values = pd.DataFrame(
                 omic.values[:, mapped["position"]], omic.matrix.samples.index, mapped["id"].to_numpy()
             )
-            parts.append(_standardised(values.loc[:, (values.notna().mean() >= _LEAST_PRESENT) & (values.std() > 0)]))
+            parts.append(standardised(values.loc[:, (values.notna().mean() >= _LEAST_PRESENT) & (values.std() > 0)]))
         values = pd.concat(parts, axis=1).sort_index()
-        values = _standardised(values.T.groupby(level=0).mean().T)
+        values = standardised(values.T.groupby(level=0).mean().T)
         first = next(iter(prepared.values()))
         matrix = replace(first.matrix, samples=sheet.samples.loc[values.index])
         return cls(study.name, sheet, matrix, values, [each for each in first.designs if isinstance(each, tuple)])
@@ -94,5 +94,5 @@ class Cohort:
         return pd.DataFrame(columns, self.values.columns).dropna(subset="t")
 
 
-def _standardised(values: pd.DataFrame) -> pd.DataFrame:
+def standardised(values: pd.DataFrame) -> pd.DataFrame:
     return (values - values.mean()) / values.std().clip(lower=1e-9)

@@ -62,7 +62,8 @@ def validate_on(
     lead = scores[scores["seed" if request.seeds else "hub"]]
     findings = findings_of(run, lead, "Seeds" if request.seeds else "Hubs", other) if other.sheet.associations else []
     if other.contrasts:
-        validation = _as_classifier(run, ours if ours and ours.contrasts else None, other, study, request, resolver)
+        with_groups = ours if ours and ours.contrasts else None
+        validation = _as_classifier(run, scores, lead, with_groups, other, study, request, resolver)
     elif request.panels or request.covariates or request.match:
         raise InputError(
             f"Panels, covariates and matches apply to groups, and '{other.name}' has no contrasts. To adjust its "
@@ -83,10 +84,15 @@ def _detectable(molecules: pd.DataFrame, other: Cohort) -> int:
 
 
 def _as_classifier(
-    run: RunFiles, ours: Cohort | None, other: Cohort, study: Study, request: Request, resolver: Resolver
+    run: RunFiles,
+    scores: pd.DataFrame,
+    lead: pd.DataFrame,
+    ours: Cohort | None,
+    other: Cohort,
+    study: Study,
+    request: Request,
+    resolver: Resolver,
 ) -> Validation:
-    scores = for_panels(run)
-    lead = scores[scores["seed" if request.seeds else "hub"]]
     whole = _panels(scores, request, resolver)
     panels = {name: found for name, ids in whole.items() if (found := [each for each in ids if each in other.values])}
     detectable = _detectable(lead, other)

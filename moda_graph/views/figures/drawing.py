@@ -48,7 +48,6 @@ class Figure:
     table: pd.DataFrame
     size: tuple[float, float]  # inches
     draw: Callable[[Canvas, pd.DataFrame], None]
-    is_dense: bool = False  # has too many points to be a vector image in a web page
     places_axes: bool = False  # sets its own margins, which is much quicker than measuring its text
 
     def render(self, form: str = "svg") -> bytes:

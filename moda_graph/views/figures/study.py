@@ -35,7 +35,7 @@ def pca(results: Results) -> Iterator[Figure]:
             "any adjustment for covariates or batch."
         )
         size = (1.4 + 3.1 * columns, 3.1 * rows)
-        yield Figure("pca", "Principal components", caption, table, size, draw, len(table) > 2000)
+        yield Figure("pca", "Principal components", caption, table, size, draw)
 
 
 def volcano(results: Results) -> Iterator[Figure]:
@@ -64,4 +64,4 @@ def volcano(results: Results) -> Iterator[Figure]:
             caption += f" The first {_MOST_PANELS} of {count} comparisons are drawn."
         rows, across = grid(min(count, _MOST_PANELS))
         size = (1.2 + 3.1 * across, 0.5 + 2.6 * rows)
-        yield Figure("volcano", "Differential features", caption, table.reindex(columns=columns), size, draw, True)
+        yield Figure("volcano", "Differential features", caption, table.reindex(columns=columns), size, draw)

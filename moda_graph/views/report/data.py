@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 
 from moda_graph.results.labels import labels_of
-from moda_graph.views import palette
+from moda_graph.views import listings, palette
 from moda_graph.views.contrasts import sides_of
 from moda_graph.views.links import PAGES
 from moda_graph.views.phrases import in_print
@@ -16,7 +16,6 @@ from moda_graph.views.report.networks import communities, neighbours
 from moda_graph.views.report.standing import STANDINGS, standings
 from moda_graph.views.report.tables import ARROWS
 from moda_graph.views.results import Results
-from moda_models.skill.states import ABOVE_CHANCE
 
 _SIDES = ["lower_mean", "lower_sd", "upper_mean", "upper_sd"]
 _SMALLEST_P = 1e-300
@@ -26,8 +25,8 @@ def page_data(results: Results) -> str:
     """JSON. Each table is its `columns` and its rows, as `data`."""
     run = results.files
     effects, mapping = run.optional_table("effects"), run.table("mapping")
-    hidden = run.optional_table("hidden").loc[lambda rows: rows["skill"].isin(ABOVE_CHANCE) & rows["unit"].notna()]
-    causes = run.optional_table("upstream").loc[lambda rows: rows["grade"].isin(["finding", "changed"])]
+    hidden = listings.above_chance(run.optional_table("hidden"))
+    causes = listings.graded(run.optional_table("upstream"))
     tables = {
         "molecules": _molecules(results, effects, hidden, causes, mapping),
         "effects": _effects(results, effects),

@@ -9,7 +9,6 @@ from moda_graph.results.labels import labels_of
 from moda_graph.views import listings
 from moda_graph.views.results import Results
 from moda_models.importance.effects import strongest
-from moda_models.skill.states import ABOVE_CHANCE
 
 _MOST_ROWS = 200
 _MOST_METABOLITES = 1500
@@ -24,7 +23,7 @@ class Listing(NamedTuple):
 
 def of_run(results: Results) -> dict[str, Listing]:
     run = results.files
-    hidden = run.optional_table("hidden").loc[lambda rows: rows["skill"].isin(ABOVE_CHANCE) & rows["unit"].notna()]
+    hidden = listings.above_chance(run.optional_table("hidden"))
     processes, upstream = listings.graded(run.optional_table("processes")), run.optional_table("upstream")
     causes = graded_part(upstream).assign(is_leading=lambda rows: rows.index.isin(leading_causes(upstream).index))
     candidates = listings.candidates(results.table("scores"), results.table("communities"))
@@ -58,10 +57,7 @@ def _communities(results: Results) -> Listing:
     every = results.table("communities")
     graded = listings.graded(every)
     shown = listings.foremost(graded, _MOST_ROWS, each=_LEADS) if len(graded) else every.head(_LEADS)
-    leaders = [
-        [row["labels"][row["members"].index(each)] for each in row.get("leading", ())]
-        for row in shown.to_dict("records")
-    ]
+    leaders = [listings.leaders(row) for row in shown.to_dict("records")]
     shown = shown.assign(
         leaders=pd.Series(leaders, shown.index, object), is_drawn=shown["community"].isin(results.drawn["community"])
     )
