@@ -33,7 +33,7 @@ class Methods:
     def __init__(self, run: RunFiles, *, beside_caveats: bool = False) -> None:
         self._record, self._settings = run.record, run.record.settings
         self._run = run
-        self._cited: list[str] = []
+        self.references: list[str] = []
         if wording.is_of_first_method(run.record):
             analysis = [self._network, self._model, self._first_communities]
         else:
@@ -50,14 +50,15 @@ class Methods:
         parts = (self._graph, self._importance, *analysis, self._enrichment, self._follow_ups)
         sentences = [sentence for part in parts for sentence in part()]
         self.paragraph = " ".join(sentences if beside_caveats else [*sentences, *wording.metabolite_caveats(run)])
-        self.references = [reference(key) for key in self._cited]
 
     def __str__(self) -> str:
         return "\n".join([self.paragraph, "", *(f"{n}. {each}" for n, each in enumerate(self.references, 1)), ""])
 
     def _cite(self, *keys: str) -> str:
-        self._cited += [key for key in keys if key not in self._cited]
-        return f"[{', '.join(str(self._cited.index(key) + 1) for key in keys)}]"
+        """Numbers go by publication and not by key, since two sources may share one."""
+        cited = [reference(key) for key in keys]
+        self.references = list(dict.fromkeys([*self.references, *cited]))
+        return f"[{', '.join(str(self.references.index(each) + 1) for each in cited)}]"
 
     def _graph(self) -> Iterable[str]:
         record, sources = self._record, []

@@ -163,6 +163,16 @@ def test_the_methods_follow_the_runs_settings_and_sources(demo):
     assert methods.references[1].startswith("Szklarczyk") and "Bayes" in usual and "Bayes" not in str(methods)
 
 
+def test_sources_that_share_a_publication_share_its_reference(demo):
+    versions = dict.fromkeys(["go_process", "go_component", "string"], "1")
+    methods = Methods(RunFiles(RunRecord(**demo.run.record | {"source_versions": versions})))
+    assert "Gene Ontology processes [2]" in methods.paragraph
+    assert "Gene Ontology components [2]" in methods.paragraph
+    assert "STRING [3]" in methods.paragraph
+    assert methods.references[1].startswith("The Gene Ontology Consortium")
+    assert methods.references[2].startswith("Szklarczyk")
+
+
 def test_the_methods_describe_the_model_that_the_run_had(demo):
     def paragraph(**changes):
         return Methods(RunFiles(RunRecord(**demo.run.record | changes))).paragraph
