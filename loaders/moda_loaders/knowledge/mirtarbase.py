@@ -18,8 +18,8 @@ class Mirtarbase(Source):
     title = "miRTarBase"
     licence = "Free for academic use"
     citation = (
-        "Huang HY et al. miRTarBase update 2022: an informative resource for experimentally validated miRNA-target "
-        "interactions. Nucleic Acids Res 2022."
+        "Cui S et al. miRTarBase 2025: updates to the collection of experimentally validated microRNA-target "
+        "interactions. Nucleic Acids Res 2025. doi:10.1093/nar/gkae1072"
     )
     expects = "hsa_MTI.csv or miRTarBase_SE_WR.csv; save an older .xlsx release as CSV"
     addresses = ("https://awi.cuhk.edu.cn/miRTarBase/downloads/files/10.0/miRTarBase_SE_WR.csv",)
