@@ -128,8 +128,9 @@ def demo_workspace(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo(demo_workspace):
+    """Of RNA alone, so that tests can add the omics and sets that they are about."""
     with Project(demo_workspace) as project:
-        return run_demo(project)
+        return run_demo(project, rna_only=True)
 
 
 @pytest.fixture

@@ -54,7 +54,7 @@ class Demo:
         )
 
 
-def run_demo(project: Project, *, random_seed: int = 0, signal: bool = True) -> Demo:
+def run_demo(project: Project, *, random_seed: int = 0, signal: bool = True, rna_only: bool = False) -> Demo:
     """Simulate files in the workspace, build their graph and run their study. A real graph is never replaced."""
     # A build replaces the graph in the workspace as well as the one on a server.
     workspace = project.store.workspace
@@ -67,7 +67,7 @@ def run_demo(project: Project, *, random_seed: int = 0, signal: bool = True) -> 
             raise StoreError(f"{place} holds a real graph, which the demo would replace; use an empty one.")
     workspace.require_writable()
     effects = {} if signal else {"planted_effect": 0.0, "scattered_effect": 0.0}
-    simulation = simulate(project.path / "simulated", random_seed, **effects)
+    simulation = simulate(project.path / "simulated", random_seed, rna_only=rna_only, **effects)
     project.build(simulation.graph_file, replace_graph=True)
     if "demo" in project.store.records():
         lost = follow_ups(project.store.read_run("demo"))

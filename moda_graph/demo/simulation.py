@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 import pandas as pd
 
 from moda_graph.workspace.outputs import write_outputs
 from moda_loaders.errors import InputError
-from moda_models.arrays import Integers
+from moda_models.arrays import Floats, Integers
 
 _GENES, _METABOLITES, _PATIENTS = 900, 120, 30
 _MODULES, _MODULE_GENES, _MODULE_METABOLITES = 50, 13, 2
@@ -45,7 +46,17 @@ contrasts = [["disease", "healthy"]]
 file = "mrna.tsv"
 scale = "log2"
 """
-_SETTINGS = {"graph.toml": _GRAPH_FILE, "study.toml": _STUDY_FILE}
+_PATHWAYS = """
+[gene_sets]
+simulated_pathways = { path = "pathways.gmt", version = "simulated" }
+"""
+_METABOLOME = """
+[omics.metabolite]
+file = "metabolome.tsv"
+scale = "log2"
+"""
+_RNA_SETTINGS = {"graph.toml": _GRAPH_FILE, "study.toml": _STUDY_FILE}
+_FULL_SETTINGS = {"graph.toml": _GRAPH_FILE + _PATHWAYS, "study.toml": _STUDY_FILE + _METABOLOME}
 
 
 @dataclass(frozen=True)
@@ -61,13 +72,19 @@ class Simulation:
 
 
 def simulate(
-    folder: Path, random_seed: int = 0, *, planted_effect: float = 2.2, scattered_effect: float = 1.6
+    folder: Path,
+    random_seed: int = 0,
+    *,
+    planted_effect: float = 2.2,
+    scattered_effect: float = 1.6,
+    rna_only: bool = False,
 ) -> Simulation:
     """Write a graph of equally dense, equally co-expressed modules, and a study in which one of them changes.
 
-    Genes outside the modules change too, so that seeds are scattered and decoy modules enter the network. No
-    metabolite is measured, nor are some genes of every module. Some modules have a transcription factor, which is
-    measured and does not change itself. Effects are log2 fold changes.
+    Genes outside the modules change too, so that seeds are scattered and decoy modules enter the network. Some genes
+    of every module are not measured. Some modules have a transcription factor, which is measured and does not change
+    itself. Each module is a named pathway, and its metabolites are measured in the same patients; with `rna_only`,
+    neither holds. Effects are log2 fold changes.
     """
     rng = np.random.default_rng(random_seed)
     symbols = np.array([f"SIM{n + 1}" for n in range(_GENES)] + [f"C{90001 + n}" for n in range(_METABOLITES)])
@@ -91,7 +108,8 @@ def simulate(
     diseased = np.tile([False, True], _PATIENTS)
     values = rng.normal(8, 2, (_GENES, 1)) + rng.normal(0, 0.5, (_GENES, _PATIENTS)).repeat(2, axis=1)
     values += rng.normal(0, 0.7, values.shape)
-    values[module_genes] += rng.normal(0, 0.9, (_MODULES, 1, len(diseased)))
+    activity = rng.normal(0, 0.9, (_MODULES, 1, len(diseased)))
+    values[module_genes] += activity
     values[module_genes[0]] += planted_effect * rng.uniform(0.6, 1.2, (_MODULE_GENES, 1)) * diseased
     scattered, ways = loose[:_SCATTERED], rng.choice([-1, 1], (_SCATTERED, 1))
     values[scattered] += scattered_effect * ways * diseased
@@ -127,12 +145,35 @@ def simulate(
         "samples": {"sample": samples, "patient": patients, "group": groups},
         "mrna": {"gene": symbols[measured], **dict(zip(samples, values[measured].round(3).T, strict=True))},
     }
-    _require_own(folder, [f"{name}.tsv" for name in tables])
     files = {f"{name}.tsv": pd.DataFrame(columns).to_csv(sep="\t", index=False) for name, columns in tables.items()}
-    write_outputs(folder, {name: text.encode() for name, text in (_SETTINGS | files).items()}, replace=True)
     planted = frozenset(symbols[modules[0]].tolist())
     hidden = planted - set(symbols[measured])
+    if not rna_only:
+        activity[0] += planted_effect * diseased
+        levels = _metabolite_levels(random_seed, modules[:, _MODULE_GENES:] - _GENES, activity)
+        metabolome = pd.DataFrame(levels.round(3), pd.Index(tables["metabolites"]["name"], name="metabolite"), samples)
+        files |= {"metabolome.tsv": metabolome.to_csv(sep="\t"), "pathways.gmt": _pathways(module_genes, symbols)}
+        hidden -= set(symbols[_GENES:])
+    _require_own(folder, list(files))
+    files |= _RNA_SETTINGS if rna_only else _FULL_SETTINGS
+    write_outputs(folder, {name: text.encode() for name, text in files.items()}, replace=True)
     return Simulation(folder / "graph.toml", folder / "study.toml", planted, hidden, cause=str(symbols[factors[0]]))
+
+
+def _metabolite_levels(random_seed: int, of_modules: Integers, activity: Floats) -> Floats:
+    """Metabolites x samples. Those of a module follow its activity in each sample, as its genes do."""
+    rng = np.random.default_rng([random_seed, 2])
+    levels = rng.normal(15, 2, (_METABOLITES, 1)) + rng.normal(0, 0.7, (_METABOLITES, activity.shape[-1]))
+    levels[of_modules] += rng.uniform(0.6, 1, (*of_modules.shape, 1)) * activity
+    return levels
+
+
+def _pathways(module_genes: Integers, symbols: npt.NDArray[np.str_]) -> str:
+    """A GMT file, in an order that does not give the planted module away."""
+    in_order = symbols[module_genes[np.argsort(module_genes[:, 0])]]
+    return "".join(
+        "\t".join([f"Simulated pathway {number}", "", *genes]) + "\n" for number, genes in enumerate(in_order, 1)
+    )
 
 
 def _regulation(
@@ -152,11 +193,11 @@ def _regulation(
     return factors.repeat(len(signs)), targets.ravel(), np.tile(signs, _FACTORS)
 
 
-def _require_own(folder: Path, tables: list[str]) -> None:
+def _require_own(folder: Path, files: list[str]) -> None:
     """Replace only an earlier simulation, which is known by its unchanged settings."""
-    present = [name for name in _SETTINGS if (folder / name).exists()]
-    changed = [name for name in present if (folder / name).read_text(errors="replace") != _SETTINGS[name]]
-    foreign = [] if present else [name for name in tables if (folder / name).exists()]
+    present = {name: (folder / name).read_text(errors="replace") for name in _RNA_SETTINGS if (folder / name).exists()}
+    changed = [name for name, text in present.items() if text not in (_RNA_SETTINGS[name], _FULL_SETTINGS[name])]
+    foreign = [] if present else [name for name in files if (folder / name).exists()]
     if in_the_way := changed + foreign:
         raise InputError(
             f"{folder / in_the_way[0]} is not as the demo wrote it, and would be replaced; move that folder away, or "

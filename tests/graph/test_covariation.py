@@ -23,7 +23,7 @@ def made(tmp_path_factory):
     """Both planted metabolites rise with the planted genes, and one of them follows one gene from sample to sample.
     The first five patients have no metabolites."""
     folder = tmp_path_factory.mktemp("covariation")
-    simulation, rng = simulate(folder), np.random.default_rng(0)
+    simulation, rng = simulate(folder, rna_only=True), np.random.default_rng(0)
     samples, mrna = (
         pd.read_csv(folder / "samples.tsv", sep="\t"),
         pd.read_csv(folder / "mrna.tsv", sep="\t", index_col=0),

@@ -24,7 +24,7 @@ VALUES = np.random.default_rng(0).normal(10, 1, (100, 24)) + 1.5 * np.outer(np.i
 def store(tmp_path_factory):
     folder = tmp_path_factory.mktemp("classes")
     with Project(folder / "workspace") as project:
-        project.build(simulate(folder).graph_file)
+        project.build(simulate(folder, rna_only=True).graph_file)
         yield project.store
 
 

@@ -103,7 +103,7 @@ def test_an_explanation_names_the_neighbours_that_rose_and_paths_that_exist(demo
 
 
 def test_a_score_that_rests_on_position_says_so(tmp_path):
-    simulation = simulate(tmp_path / "files")
+    simulation = simulate(tmp_path / "files", rna_only=True)
     genes = pd.read_csv(tmp_path / "files/genes.tsv", sep="\t")
     genes.assign(location=[f"{row % 9 + 1}q11" for row in genes.index]).to_csv(tmp_path / "files/genes.tsv", sep="\t")
     lost = set(genes["symbol"][::9])

@@ -130,7 +130,7 @@ def test_only_a_repeat_of_ones_own_validation_replaces_it(project, tmp_path, cap
 
 
 def test_a_real_validation_on_a_rebuilt_graph_keeps_the_earlier_one_and_the_report_shows_both(project, moda, tmp_path):
-    other = simulate(tmp_path / "other", 1)
+    other = simulate(tmp_path / "other", 1, rna_only=True)
     moda("validate", other.study_file)
     first = project.get_run().validations
     project.build(other.graph_file)

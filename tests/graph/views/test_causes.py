@@ -23,7 +23,7 @@ PAPER = 12345678
 def lone(request, tmp_path_factory):
     """An unmeasured factor that is less active. Its targets lie far apart, so it explains no community."""
     folder = tmp_path_factory.mktemp("lone")
-    simulation = simulate(folder / "files", planted_effect=request.param, scattered_effect=0)
+    simulation = simulate(folder / "files", planted_effect=request.param, scattered_effect=0, rna_only=True)
     values = pd.read_csv(folder / "files/mrna.tsv", sep="\t", index_col=0)
     edges = pd.read_csv(folder / "files/edges.tsv", sep="\t")
     graph = nx.from_pandas_edgelist(edges)
