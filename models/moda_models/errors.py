@@ -2,4 +2,13 @@
 
 
 class AnalysisError(Exception):
-    """The input is valid, but supports no result. The message says why, and what to try."""
+    """The input is valid, but supports no result. The message says why, and what to try.
+
+    For instance, no molecule differs between the groups, so there is nothing to grow a disease network from.
+
+    Examples:
+        >>> try:
+        ...     run = project.run("study.toml", name="first")
+        ... except moda.AnalysisError as error:
+        ...     print(error)
+    """

@@ -11,7 +11,7 @@ from writing import EDGE_HEADER, graph_file
 
 from moda_graph import Project
 from moda_graph.pipeline.snapshot import snapshot_of
-from moda_graph.pipeline.upstream.enzymes import RULES, judge, route
+from moda_graph.pipeline.upstream.enzymes import RULES, has_side, judge, route
 from moda_graph.pipeline.upstream.metabolism import read_metabolism
 from moda_graph.pipeline.upstream.reporters import keys_of, reported
 from moda_graph.pipeline.upstream.signatures import Signatures
@@ -29,8 +29,10 @@ ACTS_ON = {
     "ANY": {"Agmatine": -1} | dict.fromkeys(FILLERS, -1),
     "CARRY": {"Cadaverine": None, "Lanthionine": None},
     "UNSIGNED": {"Thymidine": None, "Thymine": None},
+    "ESTERIFY": {"Cholesterol": -1, "Cholesterol ester": None},
 }
 CONVERSIONS = [("Thymidine", "Thymine"), ("Arcaine", "Agmatine")]
+CONVERSIONS += [("Cholesterol", "Cholesterol ester"), ("Cholesterol ester", "Cholesterol")]
 NAMES = sorted({*(name for each in ACTS_ON.values() for name in each), "Isovalerylcarnitine", "Arcaine"})
 NAMES += ["Fucitol"]
 KEGG = {name: f"C{90001 + number}" for number, name in enumerate(NAMES)}
@@ -184,3 +186,18 @@ def test_a_graph_without_enzymes_has_no_causes(tmp_path):
     activity, evidence, targets = judged(snapshot, patient={"Thymidine": 5.0, "isovalerylglycine": 3})
     snapshot.store.close()
     assert activity.shape == evidence.shape == (0, 1) and targets.empty
+
+
+def test_what_a_known_substrate_reversibly_becomes_is_a_product(snapshot):
+    activity, _, targets = judged(snapshot, patient={"Cholesterol ester": 6.0, "Urea": 0.1})
+    assert targets.loc["ESTERIFY", "Cholesterol ester"] > 0
+    assert activity.loc["ESTERIFY", "patient"] > 0
+
+
+@pytest.mark.parametrize(
+    ("gene", "metabolite", "is_known"),
+    [("CARRY", "Cadaverine", False), ("ESTERIFY", "Cholesterol ester", True), ("HELP", "Isovalerylcarnitine", True)],
+)
+def test_a_side_is_claimed_only_where_it_is_known(snapshot, gene, metabolite, is_known):
+    nodes = route(snapshot, *(list(snapshot.labels).index(each) for each in (gene, metabolite)))
+    assert has_side(snapshot, nodes) == is_known

@@ -68,6 +68,15 @@ def route(snapshot: Snapshot, gene: int, metabolite: int) -> list[int]:
     return [*before, *_ec_number(snapshot, before[-1], after[0]), *after]
 
 
+def has_side(snapshot: Snapshot, nodes: list[int]) -> bool:
+    """Whether the gene on this route is known to raise or lower its last node. A transporter may do either."""
+    metabolism, effects = _metabolism(snapshot, RULES)
+    gene = np.searchsorted(metabolism.genes, next(each for each in reversed(nodes) if each in metabolism.genes))
+    end = np.searchsorted(metabolism.metabolites, nodes[-1])
+    directed = np.abs(_row(effects.directed, gene))
+    return bool(directed[end] or directed @ _row(metabolism.reports.T, end))
+
+
 @lru_cache(maxsize=1)
 def _metabolism(snapshot: Snapshot, rules: Rules) -> tuple[Metabolism, Effects]:
     metabolism = snapshot.cached(read_metabolism)

@@ -52,12 +52,13 @@ def _paths(run: RunFiles, snapshot: Snapshot, cause: Mapping[Any, Any]) -> Itera
             path += snapshot.labels[second]
             steps += [link] if link else []
         direction = effects.at[target, "direction"]
+        is_known = cause["role"] != "enzyme" or enzymes.has_side(snapshot, route)
         yield {
             "contrast": cause["contrast"],
             "id": target,
             "target": snapshot.labels[route[-1]],
             # A target carries a cause only if it moved as that would move it.
-            "effect": _EFFECTS[cause["role"]][direction != cause["direction"]],
+            "effect": _EFFECTS[cause["role"]][direction != cause["direction"]] if is_known else "either way",
             "direction": direction,
             "log2_fold_change": effects.at[target, "log2_fold_change"],
             "path": path,

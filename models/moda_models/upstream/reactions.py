@@ -93,5 +93,8 @@ def _weights(reactions: Reactions, rules: Rules) -> csr_array:
 def _signs(reactions: Reactions) -> csr_array:
     """Where no source gives the side, a conversion between two of the gene's metabolites may."""
     acts = reactions.support.astype(bool).astype(float)
-    inferred = acts.multiply(acts @ (reactions.conversions - reactions.conversions.T)).sign()
+    by_arrow = acts.multiply(acts @ (reactions.conversions - reactions.conversions.T)).sign()
+    # A reversible conversion has no arrow, but what a known substrate turns into is a product, and the reverse.
+    by_other_side = -acts.multiply(reactions.signs @ (reactions.conversions + reactions.conversions.T)).sign()
+    inferred = by_arrow + _without(csr_array(by_other_side), by_arrow)
     return csr_array(reactions.signs + _without(csr_array(inferred), reactions.signs))
