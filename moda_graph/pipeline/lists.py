@@ -97,6 +97,7 @@ def _others(omic: str, settings: MoleculeList, listed: pd.DataFrame, snapshot: S
     own = settings.model_copy(update={"map": overrides})
     mapping = identify(background.features, own, family, snapshot.resolver, background.origin)
     ids: pd.Index[str] = pd.Index(sorted(set(mapping["id"].dropna())), dtype=object)
+    # One that holds none of the list is the rest of a table that was split in two.
     if 0 < (inside := listed["id"].isin(ids).sum()) < len(listed) / 2 or ids.empty:
         raise InputError(
             f"{background.origin}: it holds only {inside} of the {len(listed)} molecules of {origin}. A background is "

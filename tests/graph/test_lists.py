@@ -1,6 +1,7 @@
 """Lists of the demo's genes, with and without directions, ranks and a background."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from scipy.sparse import csr_array
@@ -110,3 +111,11 @@ def test_init_knows_a_list(moda, project, tested, tmp_path):
     tested.head(25)[["gene", "t"]].to_csv(tmp_path / "top.rnk", sep="\t", header=False, index=False)
     moda("init", tmp_path / "top.rnk", "-o", tmp_path / "top.toml")
     assert project.check(tmp_path / "top.toml").omics[["omic", "mapped"]].to_numpy().tolist() == [["mrna", 25]]
+
+
+def test_a_background_may_leave_out_the_whole_list(project, tested):
+    """As when a table was split into what changed and what did not."""
+    top, rest = tested.head(25)[["gene"]], tested[25:][["gene"]]
+    apart, together = (project.check(study(file=top, background=each)) for each in (rest, tested[["gene"]]))
+    assert apart.notes == together.notes
+    pd.testing.assert_frame_equal(apart.omics, together.omics)
