@@ -26,16 +26,30 @@ def init_study(
     project: _Project | None = None,
     ask: Ask | None = None,
 ) -> Path:
-    """Write a study file for matrices and any sample table, or for tables of results, and give its path.
+    """[Write a study file](../init.md) for your data, working out the omics, groups, pairs and scales from the files.
 
-    `output` must be a new file. `name` is the study's, and `sheet` the one to read in a workbook. If `project` has a
-    graph, each table's omic is the one that its features map to; otherwise the forms of their identifiers tell.
+    Where something is in doubt and `ask` gives no answer, the choices are written into the file as commented lines. The
+    study does not run until you pick one. Read the file, and then give it to `Project.check`.
 
-    Where omic, group, reference, pairing or scale is in doubt, `ask` gets a question with `topic`, `text` and
-    `choices`, and returns one of the choices or None. A question without an answer is written into the file, which
-    does not run until one of its commented lines is picked.
+    Args:
+        *files: Your matrices and any sample table, or else tables of results.
+        output: The study file to write, which must not exist yet.
+        name: The study's name. By default it is the name of `output`, or for `study.toml` that of its folder.
+        sheet: The sheet to read in a workbook.
+        project: If this project has a graph, each table's omic is the one that its features map to. Otherwise the form
+            of their identifiers decides.
+        ask: A function to call where the omic, group, reference, pairing or scale is in doubt. It gets a question with
+            a `topic`, a `text` and `choices`, and returns one of the choices, or `None` to leave it open.
 
-        moda.init_study("counts.csv", "samples.csv", project=moda.Project())
+    Returns:
+        The path of the study file.
+
+    Raises:
+        InputError: `output` exists, or a file cannot be read.
+
+    Examples:
+        >>> path = moda.init_study("mrna.tsv", "samples.tsv", output="mine.toml", project=project)
+        >>> print(path.read_text())
     """
     from moda_graph.pipeline.mapping import resolver_for
 
@@ -48,7 +62,26 @@ def init_study(
 
 
 def fetch_tcga(project: str, folder: Path | str | None = None, *, mirror: str | None = None) -> Path:
-    """Download a TCGA project's mRNA, miRNA and stages into a folder, or resume doing so. Gives its study file."""
+    """[Download a cohort of The Cancer Genome Atlas](../studies.md#tcga), ready to be analysed.
+
+    The folder gets the mRNA and miRNA tables, `samples.tsv` with stages and survival, and `study.toml`. A second call
+    resumes the download, and keeps your changes to the last two files. No workspace is needed.
+
+    Args:
+        project: The TCGA project's code, such as `PRAD` or `TCGA-LUAD`.
+        folder: Where to write. By default it is named after the project, such as `TCGA-PRAD`.
+        mirror: The address of a mirror, as for `Project.fetch`.
+
+    Returns:
+        The path of the study file.
+
+    Raises:
+        InputError: The code is not a project's, a download fails, or the folder cannot be written.
+
+    Examples:
+        >>> study_file = moda.fetch_tcga("PRAD")
+        >>> run = project.run(study_file)
+    """
     from moda_loaders.omics import tcga
 
     project = tcga.project_id(project)

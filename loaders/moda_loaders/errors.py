@@ -7,7 +7,16 @@ from importlib.util import find_spec
 
 
 class InputError(Exception):
-    """A file or setting cannot be used. The message names it, the cause and the remedy."""
+    """A file or setting cannot be used. The message names it, the cause and the remedy.
+
+    For instance, a file is missing, a column is misspelt, or a run has no contrast of the name that you gave.
+
+    Examples:
+        >>> try:
+        ...     project.check("no-such-study.toml")
+        ... except moda.InputError as error:
+        ...     print(error)
+    """
 
 
 def suggest(wrong: str, choices: Iterable[str], otherwise: str = "") -> str:

@@ -20,7 +20,24 @@ from moda_loaders.omics.features import REMEDIES
 
 @dataclass
 class Check:
-    """A row per omic, per contrast of each omic, and per feature; and `notes` on whatever deserves a look."""
+    """What a run of a study would use, as `Project.check` finds it. Print it for an overview.
+
+    Attributes:
+        omics: A row per `omic`. Its `features` are counted as `mapped` to a molecule, `ambiguous` or `lost`, and
+            `connected` counts the mapped ones that have links in the graph. A study with samples also has `samples`,
+            `groups` (their sizes), `scale`, `normalise`, `missing` (the share of missing values) and `left_out` (the
+            samples that quality control removed).
+        contrasts: A row per `omic` and contrast, with its `design`, whether it is `paired`, and what it is
+            `adjusted_for`. Groups have `case` and `reference`, and the numbers of `cases`, `references` and `pairs`. A
+            trait or survival has `contrast`, `column` and `patients`.
+        mapping: A row per feature and molecule, with the columns `omic`, `feature`, `id`, `name`, `matched_by`,
+            `connected`, `reason` (why it has no molecule), `candidates` and `flag`.
+        notes: Sentences on whatever deserves a look.
+
+    Examples:
+        >>> check = project.check("study.toml")
+        >>> check.mapping.dropna(subset="reason")  # the features that would be lost
+    """
 
     omics: pd.DataFrame
     contrasts: pd.DataFrame

@@ -15,20 +15,54 @@ from moda_models.network.topology import mean_path_length
 
 @dataclass(frozen=True)
 class Comparison:
-    """A Jaccard index is NaN where either run has nothing to compare, since 0 would pass for a difference."""
+    """Runs side by side, as `Project.compare` gives them.
 
-    networks: pd.DataFrame  # a row per run
-    pairs: pd.DataFrame  # a row per two runs: Jaccard indices of their hubs and of their pathways
+    Overlap is measured by the Jaccard index, which is what two runs share divided by what either has. It is NaN where
+    either run has nothing to compare, since 0 would pass for a difference. A run's pathways are those that are enriched
+    in its findings.
+
+    Attributes:
+        networks: A row per `run`, with its disease network's `molecules`, `edges`, `hidden_share` (the share that was
+            not measured) and `mean_path_length`, and its numbers of `hubs` and `pathways`.
+        pairs: A row per two runs, with the columns `first`, `second`, `shared_hubs`, `hub_jaccard`, `shared_pathways`
+            and `pathway_jaccard`.
+        notes: Sentences on why an index is missing, or why the runs cannot fairly be compared.
+
+    Examples:
+        >>> second = project.publish("demo", name="second")
+        >>> comparison = project.compare("demo", "second")
+        >>> comparison.pairs[["first", "second", "hub_jaccard"]]
+    """
+
+    networks: pd.DataFrame
+    pairs: pd.DataFrame
     notes: list[str]
 
     def matrix(self, column: str) -> pd.DataFrame:
-        """`hub_jaccard` or `pathway_jaccard` as runs x runs."""
+        """Arrange one Jaccard index as a square table.
+
+        Args:
+            column: `hub_jaccard` or `pathway_jaccard`.
+
+        Returns:
+            A symmetric table with a row and a column per run. Its diagonal is NaN.
+
+        Examples:
+            >>> comparison.matrix("hub_jaccard")
+        """
         names = list(self.networks["run"])
         half = self.pairs.pivot(index="first", columns="second", values=column).reindex(index=names, columns=names)
         return half.fillna(half.T)
 
     def figure(self) -> bytes:
-        """Both matrices as heat maps, in SVG."""
+        """Draw the Jaccard indices of hubs and of pathways as heat maps.
+
+        Returns:
+            The contents of an SVG file, for you to write.
+
+        Examples:
+            >>> Path("comparison.svg").write_bytes(comparison.figure())
+        """
         from moda_graph.views.figures.comparison import heat_maps
 
         return heat_maps(

@@ -29,26 +29,61 @@ _NOT_LISTED = "It is not on the list, which does not say whether it changed."
 
 @dataclass(frozen=True)
 class Explanation:
-    """Contributions say what the model used: they are not causes. They are in units of t, in the first contrast of
-    `hidden` or else of its strongest effect; for a random walk or ready measures, in units of importance."""
+    """What a run knows of one molecule, as `Run.explain` gives it. Print it for its `summary`.
 
-    molecule: dict[str, Any]  # its row of scores.tsv; if it has none its names, with a score of NaN
-    effects: pd.DataFrame  # its change in each omic and contrast
-    hidden: pd.DataFrame  # its predicted change in each contrast, the largest first
-    drivers: pd.DataFrame  # the measured molecules that move its prediction most, each with its strongest path
-    features: pd.DataFrame  # what each block adds, and its gate: above 1, the network turned it up
-    statistics: pd.DataFrame  # its own measurements
-    borrowed: pd.DataFrame  # its measurements in the borrowed runs
-    communities: pd.DataFrame  # the listed ones that it is in, with their direction and grade in each contrast
-    upstream: pd.DataFrame  # how it ranks as a cause, in each contrast
-    targets: pd.DataFrame  # the signed paths to the targets that carry that, with sources and papers
-    standing: tuple[str, ...] = ()  # those communities and causes in words, and what it is a hub of
-    outside: str | None = None  # why it is not in the disease network
-    notes: tuple[str, ...] = ()  # what its score is, if no change is predicted, and what the drivers are
+    The contributions in `drivers` and `features` say what the model used, and are not causes. They are in units of the
+    t statistic, in the first contrast of `hidden` or else in that of the molecule's strongest effect. For a random walk
+    or precomputed measures they are in units of importance. A table that does not apply has no rows.
+
+    Attributes:
+        molecule: Its row of `Run.scores` as a dictionary. If it has none, its names, with a `score` of NaN.
+        effects: Its measured change in each omic and contrast, as in `Run.effects`.
+        hidden: Its predicted change in each contrast, the largest first, as in `Run.hidden`.
+        drivers: The measured molecules that move its prediction most, with the columns `id`, `symbol`, `contribution`,
+            `importance`, `change`, `predicted`, `basis` and `path` (the strongest one between the two).
+        features: What each part of the graph and the atlas adds to the prediction, with the columns `feature`, `basis`,
+            `contribution` and `gate`. A gate above 1 means that the graph network gave that part more weight.
+        statistics: The statistics of its features in your tables, as in `Run.importance`.
+        borrowed: Its `importance`, `direction`, `change` and `noise` in each `run` that the study borrows from.
+        communities: The listed communities that it is in, with the columns `community`, `name`, `contrast`,
+            `direction`, `grade` and `q_value`.
+        upstream: Its `activity`, `rank` and `grade` as a cause in each contrast, as in `Run.upstream`.
+        targets: The targets that carry it as a cause, with the columns `contrast`, `id`, `target`, `effect`,
+            `direction`, `log2_fold_change`, `path`, `sources` and `pubmed`.
+        standing: Sentences on its place in those communities, and on its rank as a cause.
+        outside: Why it is not in the disease network, or `None` if it is.
+        notes: Sentences on how to read its score and its drivers.
+        absence: The sentence that `summary` uses if the study has no value for it.
+
+    Examples:
+        >>> explanation = run.explain("SIM1")
+        >>> explanation.effects[["omic", "contrast", "log2_fold_change", "fdr"]]
+    """
+
+    molecule: dict[str, Any]
+    effects: pd.DataFrame
+    hidden: pd.DataFrame
+    drivers: pd.DataFrame
+    features: pd.DataFrame
+    statistics: pd.DataFrame
+    borrowed: pd.DataFrame
+    communities: pd.DataFrame
+    upstream: pd.DataFrame
+    targets: pd.DataFrame
+    standing: tuple[str, ...] = ()
+    outside: str | None = None
+    notes: tuple[str, ...] = ()
     absence: str = "The study did not measure it."
 
     def summary(self) -> str:
-        """The score, what it rests on, and how far to trust it."""
+        """Say in words how the molecule changed, what its score rests on, and how far to trust it.
+
+        Returns:
+            A few lines of text.
+
+        Examples:
+            >>> print(explanation.summary())
+        """
         row = self.molecule
         title = f"{row['symbol']} ({row['name']}; {row['id']})"
         if np.isnan(row["score"]):

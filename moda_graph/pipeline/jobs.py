@@ -27,7 +27,22 @@ _IS_WORKER = ContextVar("is_worker", default=False)
 
 @contextmanager
 def cluster(scheduler: str) -> Iterator[None]:
-    """Within the block, send jobs to the Dask scheduler at this address. Its workers need the same MODA and paths."""
+    """Within a `with` block, send jobs to [a Dask cluster](../stores.md#cores-and-clusters) instead of local cores.
+
+    The jobs are the studies of `Project.run_many`, the repeats of validation and stability, and the parts of flux and
+    knockouts. This needs the `cluster` extra and a running scheduler. Its workers need the same MODA, and the workspace
+    and data at the same paths. Per-sample values are sent unencrypted, so use a network that you trust.
+
+    Args:
+        scheduler: The address of the Dask scheduler.
+
+    Raises:
+        InputError: The extra is missing, or no scheduler answers.
+
+    Examples:
+        >>> with moda.cluster("tcp://127.0.0.1:8786"):
+        ...     outcomes = project.run_many(["lung.toml", "kidney.toml"])
+    """
     require_extra("cluster", "A Dask cluster", "distributed")
     from distributed import Client
 

@@ -26,14 +26,66 @@ class AnalysisSettings(Settings):
 
 
 class Study(StudyData, AnalysisSettings):
-    """A study file's contents. From Python, give each section as a dictionary, and any `file` as a DataFrame."""
+    """A study's data and settings, as [a study file](../studies.md) holds them.
+
+    Give each section as a keyword argument whose value is a dictionary. Wherever the file has the path of a table, you
+    may give a DataFrame or an AnnData. A study has one kind of data, which is `samples` with `omics`, or `results`, or
+    `lists`, or `precomputed`. Making a study checks its settings but reads no data; `Project.check` does that.
+
+    Attributes:
+        name (str): The name that its run gets. It is required.
+        samples (dict): The sample table (`file`), its columns (such as `group`, `pair` and `covariates`), and what to
+            test (`contrasts`, `trait` or `survival`). Each contrast is `[case, reference]`.
+        omics (dict): For any of `mrna`, `mirna`, `protein` and `metabolite`, its `file` and
+            [`scale`](../studies.md#scales).
+        results (dict): For each omic, [a table from DESeq2, limma or edgeR](../studies.md#results-in-place-of-samples).
+        lists (dict): For each omic, [a list of the molecules that changed](../studies.md#lists).
+        precomputed (dict): Importance measures (`features`) and `seeds` that were made elsewhere.
+        flux (dict): The `model`, `medium` and `kcat` with which to [predict metabolites](../flux.md#in-a-study) from
+            the mRNA.
+        borrow (list[str]): The names of earlier runs whose measurements [help the predictions](../method.md#borrowing).
+        random_seed (int): The seed of every random choice, 0 by default.
+        importance (dict): The limits at which a molecule counts as differential. This section and the next four are the
+            [analysis settings](../studies.md#analysis-settings).
+        seeds (dict): How many molecules the disease network grows from, or which.
+        network (dict): How far the disease network reaches.
+        model (dict): The graph network's size, and how it is trained.
+        communities (dict): How communities and hubs are found and judged.
+        origin (Path | None): The file that the study was read from, which `from_file` sets.
+
+    Raises:
+        pydantic.ValidationError: A setting is unknown, missing or out of range.
+
+    Examples:
+        >>> study = moda.Study(
+        ...     name="from-pandas",
+        ...     samples={"file": pd.read_table("samples.tsv"), "contrasts": [["disease", "healthy"]]},
+        ...     omics={"mrna": {"file": pd.read_table("mrna.tsv"), "scale": "log2"}},
+        ...     network={"hops": 1},
+        ... )
+        >>> project.check(study)
+    """
 
     borrow: Names = ()
-    origin: Path | None = None  # the file that it was read from
+    origin: Path | None = None
 
     @classmethod
     def from_file(cls, path: Path | str) -> Self:
-        """Read a study.toml. Without a `name`, the study is called after the file."""
+        """Read a study file. The data files that it names are not read yet.
+
+        Args:
+            path: The study file. Paths within it are relative to its folder.
+
+        Returns:
+            The study. If the file gives no `name`, it is named after the file.
+
+        Raises:
+            InputError: The file cannot be read, has a wrong setting, or has a question of `init_study` still open.
+
+        Examples:
+            >>> study = moda.Study.from_file("study.toml")
+            >>> study.samples.contrasts
+        """
         path = Path(path)
         values = without_questions(read_toml(path), path)
         named = {} if "name" in map(str.lower, values) else {"name": path.stem}

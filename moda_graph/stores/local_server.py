@@ -31,7 +31,22 @@ _STOP_SECONDS = 90
 
 @dataclass(frozen=True)
 class ServerStatus:
-    """Where a local server is, and whether it runs. `password_file` is set if MODA made the password up."""
+    """Where a workspace's own Neo4j server is, and whether it runs.
+
+    Attributes:
+        running: Whether it is running.
+        uri: The address to give to `Project` as `neo4j`, or `None` if it has never been started.
+        browser: The address of Neo4j Browser, or `None` if it has never been started.
+        username: The name to log in with.
+        password_file: The file that holds the password, if MODA generated one.
+        pid: The number of its process, while it runs.
+        version: The version of Neo4j.
+        home: The folder of its data, settings and logs.
+
+    Examples:
+        >>> status = project.server.status()
+        >>> status.running, status.uri
+    """
 
     running: bool
     uri: str | None
@@ -44,7 +59,19 @@ class ServerStatus:
 
 
 class LocalServer:
-    """The server whose data lie in `home`."""
+    """[A Neo4j server of your own](../neo4j.md#a-server-of-your-own), which only this machine can reach.
+
+    You get it as `Project.server`. While it runs, `Project.push`, `Project.gds` and `Project.bloom` use it unless the
+    project names another server. For anything else, open a project with its `uri`.
+
+    Args:
+        home: The folder of its data, settings and logs, which is `neo4j/` in the workspace.
+
+    Examples:
+        >>> status = project.server.start()
+        >>> project.push()
+        >>> on_neo4j = moda.Project(project.path, neo4j=status.uri)
+    """
 
     def __init__(self, home: Path) -> None:
         self.home = home.absolute()
@@ -53,6 +80,14 @@ class LocalServer:
         self._logs = self.home / "logs"
 
     def status(self) -> ServerStatus:
+        """Say whether the server runs, and where. Nothing is started or written.
+
+        Returns:
+            Its addresses, and whether it is `running`.
+
+        Examples:
+            >>> project.server.status().running
+        """
         state, process = self._state(), self._process()
         return ServerStatus(
             running=process is not None,
@@ -75,7 +110,26 @@ class LocalServer:
         return self._password_file.read_text() if is_ours else None
 
     def start(self, password: str | None = None, port: int | None = None) -> ServerStatus:
-        """Start unless running, and wait until ready. The first start fixes the password, or generates one."""
+        """Start the server unless it is running, and wait until it is ready.
+
+        This needs Java 17 or later, and on first use downloads Neo4j Community, about 150 MB. The server keeps running
+        after Python ends, until you call `stop`.
+
+        Args:
+            password: The password, of at least 8 characters. Only the first start sets it. By default one is generated,
+                and kept in a file that only you can read and that projects in this workspace find by themselves.
+            port: The port for Bolt connections. By default it is the last one used or 7687, or any free one if that is
+                taken.
+
+        Returns:
+            The server's status, with its `uri` and the address of its `browser`.
+
+        Raises:
+            StoreError: Java is missing, the password is too short, the port is in use, or the server does not start.
+
+        Examples:
+            >>> project.server.start().browser
+        """
         if password is not None and len(password) < _SHORTEST_PASSWORD:
             raise StoreError(
                 f"NEO4J_PASSWORD needs at least {_SHORTEST_PASSWORD} characters; lengthen it, or unset it."
@@ -97,7 +151,17 @@ class LocalServer:
         return self.status()
 
     def stop(self) -> ServerStatus:
-        """Stop, if running. The data stay."""
+        """Stop the server if it is running, and wait until it has. Its data stay.
+
+        Returns:
+            The server's status.
+
+        Raises:
+            StoreError: The server is another user's, or takes too long to shut down.
+
+        Examples:
+            >>> project.server.stop()
+        """
         if process := self._process():
             with progress("Stopping Neo4j"):
                 try:

@@ -4,7 +4,16 @@ FORMAT_VERSION = 2
 
 
 class StoreError(Exception):
-    """A workspace or database cannot be read or written. The message names it, the cause and the remedy."""
+    """A workspace or database cannot be read or written. The message names it, the cause and the remedy.
+
+    For instance, no graph has been built, a run does not exist, or a Neo4j server does not answer.
+
+    Examples:
+        >>> try:
+        ...     project.get_run("no-such-run")
+        ... except moda.StoreError as error:
+        ...     print(error)
+    """
 
 
 def require_known_format(version: int, place: object) -> None:

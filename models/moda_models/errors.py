@@ -4,7 +4,7 @@
 class AnalysisError(Exception):
     """The input is valid, but supports no result. The message says why, and what to try.
 
-    For instance, no molecule differs between the groups, so there is nothing to grow a disease network from.
+    For instance, no measured molecule has a link in the graph, so there is nothing to grow a disease network from.
 
     Examples:
         >>> try:

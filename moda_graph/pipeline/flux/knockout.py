@@ -22,13 +22,34 @@ _ALPHA = 0.05
 
 @dataclass(frozen=True)
 class Knockouts:
-    """Simulated losses of production capacity, from 0 (none) to 1 (all of it)."""
+    """Simulated gene deletions, as `Project.knockout` gives them.
 
-    table: pd.DataFrame  # a row per screen, group and molecule hit: genes for a metabolite, metabolites for a gene
-    shared: pd.DataFrame  # the genes that hit several of the metabolites, with their least loss
-    pathways: pd.DataFrame  # the pathways that a gene's loss disturbs
+    A `loss` is the share of a metabolite's production `capacity` that goes with the gene, from 0 (none) to 1 (all). It
+    is worked out for each `group` of samples, and depends on the model and the medium.
+
+    Attributes:
+        table: If you named metabolites, a row per `metabolite`, `group` and gene, with the gene's `id` and `symbol`. If
+            you named a gene, a row per `gene`, `group` and metabolite, with the metabolite's `id`, `symbol` and `name`.
+            Both have `loss` and `capacity`.
+        shared: The genes that several of the named metabolites depend on, with the columns `group`, `id`, `symbol`,
+            `loss` (the smallest) and `metabolites`.
+        pathways: The pathways that are enriched among the metabolites that depend on the named gene, with the columns
+            `group`, `pathway`, `name`, `source`, `category`, `overlap`, `pathway_size`, `mean_loss` and `q_value`.
+        notes: Sentences on which expression was used, and on any metabolite that could not be screened.
+        links: The rows of `table` with [the columns that a run keeps](../tables.md#knockouts), which are the same for
+            both kinds of screen.
+        screens: The model's ids of the metabolites or the gene that were screened.
+
+    Examples:
+        >>> knockouts = project.knockout("carnitine")
+        >>> knockouts.table.query("loss > 0.5")[["group", "symbol", "loss"]]
+    """
+
+    table: pd.DataFrame
+    shared: pd.DataFrame
+    pathways: pd.DataFrame
     notes: list[str]
-    links: pd.DataFrame  # `table`, with the gene and the metabolite in columns of their own
+    links: pd.DataFrame
     screens: list[str]
 
     def __repr__(self) -> str:

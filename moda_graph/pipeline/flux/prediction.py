@@ -26,14 +26,33 @@ _TARGETS_PER_PART = 24
 
 @dataclass(frozen=True)
 class PredictedFlux:
-    """Production capacities in relative units. They are predictions from expression, and not concentrations."""
+    """Each sample's capacity to produce each metabolite, as `Project.flux` gives it.
 
-    metabolites: pd.DataFrame  # each one's `status`, and for a duplicate the one that it is proportional to
-    values: pd.DataFrame  # metabolites x samples; NaN if unbounded
+    The values are in relative units. They are predictions from expression, and not concentrations.
+
+    Attributes:
+        metabolites: A row per metabolite, with the columns `id`, `symbol`, `name`, `model_id`, `status` and
+            `duplicate_of`. The [`status`](../flux.md#method) is `usable`, `zero` (it cannot be made), `unbounded` (no
+            gene limits it) or `duplicate` (it is proportional to the metabolite in `duplicate_of`).
+        values: The capacities, with the same rows and a column per sample. They are NaN for an unbounded metabolite.
+        notes: Sentences on how many of the model's genes were measured, and how many metabolites have each status.
+
+    Examples:
+        >>> flux = project.flux("study.toml")
+        >>> flux.values[flux.metabolites["status"] == "usable"]
+    """
+
+    metabolites: pd.DataFrame
+    values: pd.DataFrame
     notes: list[str]
 
     @property
     def table(self) -> pd.DataFrame:
+        """The columns of `metabolites` and of `values` in one table.
+
+        Examples:
+            >>> flux.table.to_csv("flux.csv", index=False)
+        """
         return pd.concat([self.metabolites, self.values], axis=1)
 
     def __repr__(self) -> str:

@@ -71,26 +71,57 @@ class Trial:
 
 @dataclass(frozen=True)
 class Validation:
-    """`panels` has a row per panel and mode, if the cohort has groups; `p_delong` is against the mode's first panel.
+    """How a run's hubs and communities held up, as `Run.validate` gives it.
 
-    `findings` has a row per finding and outcome, if it has survival or a trait.
+    Compare the hubs with the panel `random` first, since in tumour against normal almost any panel does well.
+    [Validation](../validation.md) explains the panels and the modes.
+
+    Attributes:
+        cohort: The other study's name, or `nested` for cross-validation on the run's own.
+        panels: If the cohort has groups, a row per panel and mode. The columns are `panel`, `mode`, `size`, `auc` with
+            its interval from `auc_low` to `auc_high`, `p_delong` (against the mode's first panel), `pr_auc`, `recall`,
+            `specificity`, `f1` and `accuracy`.
+        molecules: A row per hub. The main [columns](../tables.md#validation_molecules) are `symbol`, whether it was
+            `detectable` in the other cohort, and whether it changed in the `same_direction`; or for cross-validation,
+            the number of `folds` in which it was a hub.
+        notes: Sentences on what was tested, and on how the random panels did.
+        trials: The patients' predictions, one item per `mode`. Each has `class_names`, the true `classes`, and in
+            `chances` each panel's predicted probabilities, as patients by classes.
+        findings: If the cohort has survival or a trait, a row per finding and outcome. The main
+            [columns](../tables.md#validation_findings) are `finding`, `outcome`, `estimate` (a hazard ratio or a
+            correlation), `low`, `high`, `fdr` and `random_as_good`.
+        survival: The Kaplan-Meier curves of the best findings, with the [columns](../tables.md#validation_survival)
+            `finding`, `half`, `time`, `survival` and `at_risk`.
+
+    Examples:
+        >>> validation = run.validate("cohort.toml")
+        >>> validation.molecules.query("detectable")[["symbol", "same_direction"]]
     """
 
     cohort: str
     panels: pd.DataFrame
-    molecules: pd.DataFrame  # the hubs, and whether each was detectable and changed in the same direction
+    molecules: pd.DataFrame
     notes: list[str]
     trials: list[Trial]
     findings: pd.DataFrame = field(default_factory=pd.DataFrame)
-    survival: pd.DataFrame = field(default_factory=pd.DataFrame)  # Kaplan-Meier curves of the best findings
+    survival: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def table(self) -> pd.DataFrame:
-        """The `panels`, or without groups the `findings`."""
+        """The main result, which is `panels` if the cohort has groups, and otherwise `findings`.
+
+        Examples:
+            >>> validation.table.to_csv("validation.csv", index=False)
+        """
         return self.panels if self.trials else self.findings
 
     @property
     def figure_name(self) -> str:
+        """The name of the SVG file in the run's folder that has this validation's curves.
+
+        Examples:
+            >>> project.path / "runs" / run.name / validation.figure_name
+        """
         return figure_name(self.cohort)
 
     def __repr__(self) -> str:
