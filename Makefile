@@ -3,7 +3,7 @@ PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo quick test check wheels docs constraints
+.PHONY: demo quick test check wheels docs site constraints
 
 demo: $(INSTALLED)
 	$(BIN)/moda demo
@@ -26,6 +26,11 @@ wheels: $(INSTALLED)
 docs: $(INSTALLED)
 	$(BIN)/python docs/command_reference.py
 	$(BIN)/python docs/table_reference.py
+	$(MAKE) site
+
+site: $(INSTALLED)
+	$(BIN)/python docs/site_pages.py
+	$(BIN)/zensical build --clean --strict
 
 constraints: $(INSTALLED)
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version $(VERSION) --system-certs --upgrade \
