@@ -10,7 +10,8 @@ import pandas as pd
 from moda_graph.progress import progress
 from moda_graph.results.catalogue import REPORT
 from moda_graph.stores.store import Store
-from moda_graph.views import listings, predictions, wording
+from moda_graph.views import caveats, listings, predictions, wording
+from moda_graph.views.caveats import Subject
 from moda_graph.workspace.errors import StoreError
 from moda_graph.workspace.follow_ups import STABILITY, FollowUp
 from moda_graph.workspace.outputs import write_outputs
@@ -709,7 +710,24 @@ class Run:
             >>> for caveat in run.caveats:
             ...     print(caveat)
         """
-        return wording.caveats(self._files)
+        return caveats.caveats(self._files)
+
+    def caveats_about(self, *subjects: Subject) -> list[str]:
+        """Give those of the `caveats` that concern one kind of result.
+
+        Args:
+            *subjects: Any of `study` (those that hold for every result), `communities`, `hubs`, `self-check`,
+                `causes`, `candidates` and `metabolites`.
+
+        Returns:
+            The sentences, of which there may be none.
+
+        Examples:
+            >>> run.caveats_about("study", "communities")
+        """
+        if unknown := [each for each in subjects if each not in caveats.SUBJECTS]:
+            raise InputError(f"No caveat is about '{unknown[0]}'; {suggest(unknown[0], caveats.SUBJECTS)}")
+        return caveats.caveats(self._files, subjects)
 
     def summary(self) -> str:
         """Say in a few lines what the run used and what it found.

@@ -15,9 +15,10 @@ from moda_graph.pipeline.upstream.paths import COLUMNS, paths_to_targets
 from moda_graph.results.causes import UPSTREAM
 from moda_graph.stores.store import Store
 from moda_graph.views.causes import cause_in_words
+from moda_graph.views.caveats import is_of_first_method
 from moda_graph.views.phrases import in_print
 from moda_graph.views.predictions import prediction_in_words, without_prediction
-from moda_graph.views.wording import is_of_first_method, with_verdict
+from moda_graph.views.wording import with_verdict
 from moda_graph.workspace.run_files import RunFiles
 from moda_loaders.errors import some_of
 from moda_loaders.schema import FAMILY_OF_KIND

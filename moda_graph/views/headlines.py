@@ -16,6 +16,7 @@ from moda_loaders.schema import family_of_id
 from moda_models.sets.grades import CHANGED
 
 _COMMUNITIES, _PROCESSES, _CAUSES, _NAMED = 4, 2, 3, 3
+_OMIC_AS_DATA = {"metabolite": "metabolites", "protein": "proteins"}
 
 
 class Headline(NamedTuple):
@@ -32,7 +33,7 @@ def compared(run: RunFiles) -> list[str]:
         designs: dict[str, list[str]] = {}
         for each in record.contrasts:
             subject, sizes = design_in_words(each)
-            designs.setdefault(subject, []).append(f"{in_print(each.omic)} ({sizes})")
+            designs.setdefault(subject, []).append(f"{_OMIC_AS_DATA.get(each.omic) or in_print(each.omic)} ({sizes})")
         return [f"Tested {subject}, in {listed(omics)}." for subject, omics in designs.items()]
     kind = "a list" if record.lists else "a table of results" if record.settings.results else "ready measures"
     features = sum(each.mapped for omic, each in record.mapping.items() if omic != "seeds")

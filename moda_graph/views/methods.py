@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from moda_graph.results.record import ATLAS, BORROWED, AssociationDesign
-from moda_graph.views import predictions, wording
+from moda_graph.views import caveats, predictions, wording
 from moda_graph.views.phrases import counted, listed
 from moda_graph.views.references import reference
 from moda_graph.views.study_methods import of_mapping, of_study
@@ -34,7 +34,7 @@ class Methods:
         self._record, self._settings = run.record, run.record.settings
         self._run = run
         self.references: list[str] = []
-        if wording.is_of_first_method(run.record):
+        if caveats.is_of_first_method(run.record):
             analysis = [self._network, self._model, self._first_communities]
         else:
             analysis = [
@@ -49,7 +49,7 @@ class Methods:
             ]
         parts = (self._graph, self._importance, *analysis, self._enrichment, self._follow_ups)
         sentences = [sentence for part in parts for sentence in part()]
-        self.paragraph = " ".join(sentences if beside_caveats else [*sentences, *wording.metabolite_caveats(run)])
+        self.paragraph = " ".join(sentences if beside_caveats else [*sentences, *caveats.of_metabolites(run)])
 
     def __str__(self) -> str:
         return "\n".join([self.paragraph, "", *(f"{n}. {each}" for n, each in enumerate(self.references, 1)), ""])
@@ -327,7 +327,7 @@ class Methods:
 
     def _enrichment(self) -> Iterable[str]:
         if {"kegg", "reactome"} & self._record.source_versions.keys():
-            is_first = wording.is_of_first_method(self._record)
+            is_first = caveats.is_of_first_method(self._record)
             background = "members of all communities" if is_first else "molecules that were measured or in the network"
             yield f"Each community's pathways were tested hypergeometrically, against the annotated {background}."
 

@@ -29,7 +29,11 @@ class KindVerdict(Verdict):
     @property
     def subject(self) -> str:
         """Such as `metabolites by the graph alone`."""
-        return _PLURAL.get(self.kind, f"{self.kind}s") + (_QUALIFIER[self.basis] if self.state != UNTESTABLE else "")
+        return kind_in_words(self.kind) + (_QUALIFIER[self.basis] if self.state != UNTESTABLE else "")
+
+
+def kind_in_words(kind: str) -> str:
+    return _PLURAL.get(kind, f"{kind}s")
 
 
 def verdicts(record: RunRecord) -> list[KindVerdict]:

@@ -1,4 +1,4 @@
-"""A run in words: what was found, and how far to trust it."""
+"""A run in words: what it used and found."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,13 +6,12 @@ from typing import Any
 import pandas as pd
 
 from moda_graph.results.record import RunRecord
-from moda_graph.views import causes
+from moda_graph.views.caveats import SUBJECTS, caveats
 from moda_graph.views.contrasts import design_in_words, in_contrast
 from moda_graph.views.phrases import counted
-from moda_graph.views.predictions import FLUX_CAVEAT, RNA_CAVEAT, lacks_metabolites, self_check
+from moda_graph.views.predictions import self_check
 from moda_graph.workspace.run_files import RunFiles
 from moda_models.sets.grades import CHANGED, FINDING, NONE, UNTESTED
-from moda_models.skill.states import NO_SKILL
 
 MEANING_OF_GRADE = {
     FINDING: "it changed, and stands out from the other molecules",
@@ -36,77 +35,6 @@ def verdict_in_words(row: Mapping[Any, Any]) -> str:
 
 def with_verdict(row: Mapping[Any, Any]) -> str:
     return f"{row['name']}: {verdict_in_words(row)}"
-
-
-def is_of_first_method(record: RunRecord) -> bool:
-    """Whether its communities are those that release 0.3.0 found, within the disease network and without a sign."""
-    return record.found_with is None
-
-
-def caveats(run: RunFiles) -> list[str]:
-    """What a reader must know before relying on the hubs and communities."""
-    record, results, notes = run.record, run.record.results, list(run.record.caveats)
-    if "detect" not in record.stages:
-        return notes
-    if is_of_first_method(record):
-        notes.append(
-            "These communities were found and tested by release 0.3.0, within the disease network alone. Run the "
-            "study again for communities among all measured molecules, and for processes."
-        )
-    if record.lists:
-        return notes + [causes.OF_HUBS] * bool(results.upstream_hubs)
-    if not (results.disease_related or results.changed):
-        hubs = "the only hubs are upstream causes" if results.upstream_hubs else "there are no hubs"
-        notes.append(
-            f"No community is significant, so {hubs}. The best ten communities are leads only; "
-            "`moda communities` lists them, and `moda hubs --candidates` their untested hidden members."
-        )
-    elif not results.disease_related:
-        notes.append(
-            "Communities changed, but none stands out from the other molecules, as happens when most of them change. "
-            f"Any hubs {'other than upstream causes ' if results.upstream_hubs else ''}stand for the best of these, "
-            "and have the grade `changed`."
-        )
-    elif standing_in := (run.table("hubs")["grade"] == CHANGED).sum():
-        notes.append(
-            f"Hubs with the grade `changed`: {standing_in}. Their communities changed without standing out from the "
-            "other molecules, and give hubs because no finding is led by their kind of molecule."
-        )
-    if "differential" not in results.tests:
-        notes.append(
-            "Without samples, the only test is whether a set stands out from the other molecules. That also passes "
-            "molecules that are merely co-expressed, so the q-values are optimistic."
-        )
-    if not record.training.epochs:
-        notes.append("Too few molecules were measured to train the model, so no hidden hub is named.")
-    if failed := [kind for kind, each in record.holdout.kinds.items() if each.state == NO_SKILL]:
-        unless = ", unless its borrowed values show some" if record.holdout.borrowing else ""
-        notes.append(f"The self-check found no skill for: {', '.join(failed)}. No hidden one is a hub{unless}.")
-    if results.hidden_hubs:
-        is_signed = any(each.unit for each in record.regressions)
-        notes.append(
-            f"{'Hidden hubs' if results.upstream_hubs else 'Hubs that are not measured'} are predictions; "
-            "confirm them by measurement."
-            + (" `moda explain` gives each one's predicted change, with its interval." if is_signed else "")
-        )
-    if results.upstream_hubs:
-        notes.append(causes.OF_HUBS)
-    if results.candidates:
-        notes.append(
-            f"Untested candidates: {results.candidates}. These hidden members of findings are of "
-            "kinds whose predictions cannot be tested here; `moda hubs --candidates` lists them."
-        )
-    return notes + metabolite_caveats(run)
-
-
-def metabolite_caveats(run: RunFiles) -> list[str]:
-    """What the evidence is, if the run puts forward metabolites on the strength of their genes."""
-    if run.record.flux:
-        return [FLUX_CAVEAT]
-    if lacks_metabolites(run.record) and run.has_table("scores"):
-        members = run.table("scores").loc[lambda scores: scores["communities"].map(len) > 0]
-        return [RNA_CAVEAT] if (members["kind"] == "metabolite").any() else []
-    return []
 
 
 def summary(run: RunFiles) -> str:
@@ -138,8 +66,9 @@ def summary(run: RunFiles) -> str:
             f"hubs: {_hubs_in_numbers(record)}",
         ]
     found = [each.text for each in headlines(run)]
+    limits = caveats(run, set(SUBJECTS) - {"self-check"})  # that has its own lines
     return "\n".join(
-        [f"Run '{record.name}'", *(f"  {line}" for line in lines), *caveats(run), *([""] if found else []), *found]
+        [f"Run '{record.name}'", *(f"  {line}" for line in lines), *limits, *([""] if found else []), *found]
     )
 
 

@@ -11,6 +11,7 @@ from isal import igzip
 from markupsafe import Markup
 
 from moda_graph.views import causes, drug_notes, hidden_notes, phrases, predictions, wording
+from moda_graph.views.caveats import caveats
 from moda_graph.views.contrasts import in_contrast
 from moda_graph.views.headlines import compared, headlines
 from moda_graph.views.links import links
@@ -60,7 +61,7 @@ def report(run: RunFiles) -> bytes:
         results=results,
         compared=compared(run),
         headlines=headlines(run),
-        caveats=wording.caveats(run),
+        caveats=lambda *about: caveats(run, about),
         tables=tables.of_run(results),
         links=(lambda _: {}) if results.is_simulated else links,
         has_samples=run.has_table("pca") or "values.parquet" in run.contents,

@@ -1,5 +1,8 @@
 """The report in a real browser, with the network off."""
 
+import re
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,6 +26,10 @@ def exercise(page, run):
     ]
     genes = run.skill.query("kind == 'protein'").iloc[0]
     assert f"{genes['state']}\t{genes['right_direction']:.0%}\t{genes['model']:.2f}" in page.inner_text("#trust")
+    sentences = Counter(re.split(r"(?<=\.)\s+", " ".join(page.locator(".note, .warning, #trust li").all_inner_texts())))
+    assert [each for each, count in sentences.items() if count > 1 and len(each) > 60] == []
+    for caveat in run.caveats_about("study", "communities", "hubs", "self-check", "metabolites"):
+        assert page.inner_text("main").count(caveat.replace("`", "")) == 1
     hubs, processes, hidden = (downloaded(page, name) for name in ("hubs", "processes", "hidden"))
     assert hubs["Hub"].tolist() == labels_of(run.hubs).tolist()
     assert hubs["FDR"].tolist() == pytest.approx(run.hubs["fdr"].tolist(), rel=0.05, nan_ok=True)

@@ -16,7 +16,7 @@ function valuesOf(molecule) {
     return mean ? [[data.omics[each.omic], data.sides[each.contrast][place], mean, deviation]] : [];
   }));
   const distinct = [...new Map(rows.map((each) => [each.join(), each])).values()];
-  return table("Its normalised values, logged where they were not", ["Omic", "Group", "Mean", "SD"], distinct);
+  return table("Its values, after normalisation and any log transform", ["Omic", "Group", "Mean", "SD"], distinct);
 }
 
 function portrait(molecule, contrast) {
@@ -35,7 +35,7 @@ function portrait(molecule, contrast) {
       number(`${fixed(each.low)} to ${fixed(each.high)}`), `${Math.min(Math.round(100 * each.direction_probability), 99)}%`])),
     ...table("As a cause", ["In", "Activity", "Rank", "Grade"], causesOf(molecule.id).map((each) => [each.contrast, each.direction, each.rank, each.grade])),
     ...table("Its communities", ["Community", "Verdict"], communities.map((each) => [link(each.name, `#community=${each.community}`), each.verdict])),
-    ...(numbers.length > communities.length ? [note(`Communities that are not drawn: ${numbers.filter((each) => !communityOf(each)).join(", ")}.`)] : []),
+    ...(numbers.length > communities.length ? [note(`It is also in these communities, which the page does not draw: ${numbers.filter((each) => !communityOf(each)).join(", ")}.`)] : []),
     ...table(`Its best measured neighbours${contrast ? `, in ${contrast}` : ""}`, ["It", "Molecule", "Sources"], neighbours.map((each) =>
       [each.link, molecules.get(each.other).label + arrowOf(each.other, contrast), (each.sources ?? "").replaceAll(";", ", ")])),
     ...more((neighbours[0]?.total ?? 0) - neighbours.length, ""),
