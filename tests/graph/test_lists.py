@@ -68,6 +68,8 @@ def test_a_whole_ranking_is_its_own_background(project, demo, tested):
         ("TP53, MYC\n", None, None),
         ("log2FC,gene\n-2.5,TP53\n1.5,MYC\n", [1, -1], [1.5, 2.5]),
         ("TP53\t-2.5\nMYC\t1.5\n", [1, -1], [1.5, 2.5]),
+        ("TP53 -2.5\nMYC   1.5\n", [1, -1], [1.5, 2.5]),
+        ('gene logFC\n"TP53" -2.5E0\n"MYC" +1.5\n', [1, -1], [1.5, 2.5]),
         ("gene;Fold change\nTP53;0,5\nMYC;4\n", [1, -1], [np.log(4), np.log(2)]),
         ("gene,padj\nTP53,0.01\nMYC,0.04\n", None, [-0.04, -0.01]),
         ("rank,gene\n1,TP53\n2,MYC\n", None, [-2, -1]),
@@ -87,6 +89,15 @@ def test_a_comma_in_a_chemical_name_parts_nothing(tmp_path):
     names = ["1,5-anhydroglucitol", "L-Lactate", "N6,N6-dimethyllysine", "PC 34:1", "citric acid"]
     (tmp_path / "list.txt").write_text("\n".join(names))
     assert read_list(MoleculeList(file=tmp_path / "list.txt"), "metabolite").features["feature"].to_list() == names
+
+
+def test_only_the_last_space_parts_a_name_from_its_score(tmp_path):
+    (tmp_path / "list.txt").write_text("1,5-anhydroglucitol 0.2\nPC 34:1 1.5\ncitric acid -2.5\n")
+    entries = read_list(MoleculeList(file=tmp_path / "list.txt"), "metabolite")
+    assert entries.features["feature"].to_list() == ["1,5-anhydroglucitol", "PC 34:1", "citric acid"]
+    assert (entries.signs * entries.strengths).tolist() == [0.2, 1.5, -2.5]
+    (tmp_path / "list.txt").write_text("vitamin K 1\nvitamin K 2\n")
+    assert read_list(MoleculeList(file=tmp_path / "list.txt"), "metabolite").strengths is None
 
 
 def test_doubtful_lists_are_refused(project, tested):

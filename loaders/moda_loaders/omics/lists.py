@@ -24,7 +24,9 @@ _SMALLER_IS_BETTER = re.compile(r"(adj[\W_]?|raw_?)?[pq]([\W_]*(val(ue)?|adj(ust
 _SIGNED = re.compile(r".*(log.*(fc|fold|ratio|change)|lfc).*|t|z|stat(istic)?|direction|sign")
 _RATIO = re.compile(r".*(fc|fold[\W_]?change|ratio)")
 _ROWS_SAMPLED = 200
-_SEPARATORS, _MOSTLY = ("\t", ",", ";", r"\|", r" -?[\d.]+(e-?\d+)?$"), 0.65
+_SEPARATORS, _MOSTLY = ("\t", ",", ";", r"\|"), 0.65
+# A whole number is a score only after a single word, since it may end a name, as in "vitamin K 2".
+_SCORE_AFTER_SPACE = r"(?i) [+-]?\d*\.\d+(e[+-]?\d+)?$|^\S+ +[+-]?\d+(e[+-]?\d+)?$"
 
 
 @dataclass(frozen=True)
@@ -111,12 +113,22 @@ def _as_lines(source: Any) -> Table | None:
     lines = [line.strip() for line in read_text(source).splitlines() if line.strip(" \t,;")]
     if len(lines) == 1:
         lines = re.split(r"\s*[\t;]\s*|,\s+|,(?=[A-MO-Za-z])", lines[0])
-    if len(lines) < 2 or any(
-        sum(bool(re.search(mark, each)) for each in lines) > _MOSTLY * len(lines) for mark in _SEPARATORS
-    ):
+    if len(lines) < 2 or any(_most_hold(mark, lines) for mark in _SEPARATORS):
         return None
-    first, *others = (line.strip('"') for line in lines)
-    return Table(str(source), [first], pl.DataFrame({"0": others}))
+    if _most_hold(_SCORE_AFTER_SPACE, lines):
+        # Names hold spaces too, so only the last one parts cells; a table of several numbers is for the table reader.
+        if _most_hold(_SCORE_AFTER_SPACE, [line.rpartition(" ")[0].rstrip() for line in lines]):
+            return None
+        rows = [line.rsplit(maxsplit=1) if " " in line else [line, ""] for line in lines]
+    else:
+        rows = [[line] for line in lines]
+    first, *others = ([cell.strip('"') for cell in row] for row in rows)
+    cells = pl.DataFrame(others, [str(number) for number in range(len(first))], orient="row")
+    return Table(str(source), first, cells.select(pl.all().replace("", None)))
+
+
+def _most_hold(pattern: str, lines: list[str]) -> bool:
+    return sum(bool(re.search(pattern, each)) for each in lines) > _MOSTLY * len(lines)
 
 
 def _only(table: Table, positions: list[int]) -> Table:

@@ -135,3 +135,10 @@ def test_human_names_with_the_dots_of_r_and_probes_of_several_mirnas(resolver):
     mapping = mapping_of(resolver, {"mirna": names}, "mirna")
     assert outcomes(mapping) == ["hsa-miR-21-5p", *[AMBIGUOUS] * 3]
     assert mapping["candidates"][1:].str.count("mirbase:").tolist() == [2, 2, 1]
+
+
+def test_of_several_paralogues_only_the_human_genes_namesake_maps(tmp_path):
+    genes = (("HGNC:11", "H11", "a gene", CODING, "Approved", "", "", 111, "ENSG00000000011", "P00011", "", ""),)
+    files = {"hgnc/genes.txt": HGNC + tsv(*genes), "mgi/homology.rpt": mgi(("h11", 1, 11), ("Hl11", 2, 11))}
+    mapping = mapping_of(resolver_of(build(tmp_path, files)), {"gene": ["MGI:1", "MGI:2"]})
+    assert outcomes(mapping) == ["H11", SHARED_ORTHOLOGUE]
