@@ -5,7 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import polars as pl
 
 from moda_loaders.errors import InputError, require_extra
 from moda_loaders.files import checksum, require_file
@@ -82,10 +84,23 @@ def _as_text(source: Any, origin: str, layer: str | None) -> str:
         values = source.to_df(layer).T.rename_axis("feature").reset_index()
         columns = ["feature", "sample", *source.obs_names]
         head, body = attributes.reindex(columns=columns), values.reindex(columns=columns)
-        return str(head.to_csv(sep="\t", index=False) + body.to_csv(sep="\t", index=False, header=False))
+        return str(head.to_csv(sep="\t", index=False, lineterminator="\n")) + _rows_as_text(body)
     only_counts_rows = source.index.name is None and pd.api.types.is_integer_dtype(source.index)
     has_own_labels = source.shape[1] > 0 and not pd.api.types.is_numeric_dtype(source.dtypes.iloc[0])
     keep_index = not (only_counts_rows and (has_own_labels or isinstance(source.index, pd.RangeIndex)))
     # Beside a column of samples, an index without a name is only the rows' numbers.
     label = source.index.name or ("" if "sample" in map(fold, map(str, source.columns)) else "sample")
-    return source.to_csv(sep="\t", index=keep_index, index_label=str(label), lineterminator="\n")
+    header = source.head(0).to_csv(sep="\t", index=keep_index, index_label=str(label), lineterminator="\n")
+    return header + _rows_as_text(source.reset_index(allow_duplicates=True) if keep_index else source)
+
+
+def _rows_as_text(table: pd.DataFrame) -> str:
+    """By Polars, which writes numbers twenty times as fast as pandas."""
+    columns = {str(position): _as_series(column) for position, (_, column) in enumerate(table.items())}
+    return pl.DataFrame(columns).write_csv(separator="\t", include_header=False)
+
+
+def _as_series(column: pd.Series[Any]) -> pl.Series:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
+        return pl.Series(column.to_numpy(), nan_to_null=True)
+    return pl.Series(column.astype("string[pyarrow]"), dtype=pl.String).replace("", None)
