@@ -3,16 +3,20 @@ PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo quick test check wheels docs site constraints
+.PHONY: demo quick test compiled check wheels docs site constraints
 
 demo: $(INSTALLED)
 	$(BIN)/moda demo
 
-quick: $(INSTALLED)
+quick: compiled
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow"
 
-test: $(INSTALLED)
+test: compiled
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+# Many tests start the command, which would compile every module anew where Python may not keep its bytecode.
+compiled: $(INSTALLED)
+	$(BIN)/python -m compileall -q moda_graph loaders models cypher
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

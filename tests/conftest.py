@@ -1,5 +1,6 @@
 """What the tests share: one Neo4j, one simulated graph and one trained run."""
 
+import gc
 import os
 import shutil
 from contextlib import ExitStack
@@ -46,6 +47,12 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group("neo4j" if needs_server else item.path.stem))
         if needs_server or SLOW_FIXTURES & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """As the command does: the libraries' millions of lasting objects need not be scanned again and again."""
+    gc.freeze()
+    gc.set_threshold(200_000, 50, 100)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -131,6 +138,13 @@ def demo(demo_workspace):
     """Of RNA alone, so that tests can add the omics and sets that they are about."""
     with Project(demo_workspace) as project:
         return run_demo(project, rna_only=True)
+
+
+@pytest.fixture(scope="session")
+def full_demo(demo, demo_workspace, tmp_path_factory):
+    """The demo as users get it, made in a workspace that holds an earlier one."""
+    with Project(shutil.copytree(demo_workspace, tmp_path_factory.mktemp("full") / "workspace")) as project:
+        return SimpleNamespace(outcome=run_demo(project), path=project.path)
 
 
 @pytest.fixture

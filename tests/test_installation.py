@@ -12,7 +12,7 @@ WITHOUT_EXTRAS = (
 )
 
 
-def test_the_demo_runs_from_the_wheel_and_a_missing_extra_names_its_command(tmp_path, demo, demo_workspace):
+def test_the_demo_runs_from_the_wheel_and_a_missing_extra_names_its_command(tmp_path, full_demo):
     pip, site = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"], tmp_path / "site"
     subprocess.run([*pip, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path, ROOT], check=True)
     subprocess.run([*pip, "install", "--no-deps", "--no-index", "--target", site, *tmp_path.glob("*.whl")], check=True)
@@ -37,7 +37,18 @@ def test_the_demo_runs_from_the_wheel_and_a_missing_extra_names_its_command(tmp_
     # A command trains in a second process, which must change nothing.
     for file in ("scores.tsv", "model.safetensors", "report.html"):
         assert (tmp_path / "moda-demo/runs/demo" / file).read_bytes() == (
-            demo_workspace / "runs/demo" / file
+            full_demo.path / "runs/demo" / file
         ).read_bytes()
     assert list(scratch.iterdir()) == []
     assert 'pip install "moda-graph[flux]"' in moda("knockout", "carnitine").stderr
+
+
+def test_the_demo_shows_two_omics_a_named_community_hidden_molecules_and_a_cause(full_demo):
+    run, simulation = full_demo.outcome.run, full_demo.outcome.simulation
+    (finding,) = run.communities.query("grade == 'finding'").to_dict("records")
+    lines = simulation.graph_file.with_name("pathways.gmt").read_text().splitlines()
+    (planted,) = [name for name, _, *genes in (line.split("\t") for line in lines) if set(genes) <= simulation.planted]
+    assert (finding["name"], finding["direction"]) == (planted, "up")
+    assert f"{planted} is up in disease vs healthy: 10 genes and 2 metabolites" in run.summary()
+    assert set(run.hubs.query("role == 'hidden'")["symbol"]) == simulation.hidden
+    assert run.upstream.query("grade == 'finding'")["symbol"].tolist() == [simulation.cause]

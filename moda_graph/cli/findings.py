@@ -64,7 +64,7 @@ def communities(run: str | None, contrast: str | None, everything: bool, form: s
     )
     if unlisted := result.record["communities_unlisted"]:
         say(f"The run does not keep {unlisted:,} weaker ones that only changed.")
-    for caveat in result.caveats_about("study", "communities"):
+    for caveat in result.caveats_about("study", "communities", "metabolites"):
         say(caveat)
 
 

@@ -94,17 +94,3 @@ def test_an_abandoned_draft_does_not_displace_a_later_run(project, demo):
     project.train(epochs=2)
     project.run(demo.simulation.study_file, replace=True)
     assert project.detect().scores.equals(demo.run.scores)
-
-
-@pytest.mark.slow
-def test_the_demo_shows_two_omics_a_named_community_hidden_molecules_and_a_cause(project):
-    """In a workspace that holds an earlier demo, of RNA alone."""
-    outcome = run_demo(project)
-    run, simulation = outcome.run, outcome.simulation
-    (finding,) = run.communities.query("grade == 'finding'").to_dict("records")
-    lines = simulation.graph_file.with_name("pathways.gmt").read_text().splitlines()
-    (planted,) = [name for name, _, *genes in (line.split("\t") for line in lines) if set(genes) <= simulation.planted]
-    assert (finding["name"], finding["direction"]) == (planted, "up")
-    assert f"{planted} is up in disease vs healthy: 10 genes and 2 metabolites" in run.summary()
-    assert set(run.hubs.query("role == 'hidden'")["symbol"]) == simulation.hidden
-    assert run.upstream.query("grade == 'finding'")["symbol"].tolist() == [simulation.cause]
