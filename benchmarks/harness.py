@@ -1,5 +1,6 @@
 """What the benchmarks share: the real data, a workspace with the real graph, and ways to time and report."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -22,6 +23,10 @@ from moda_loaders.knowledge.registry import SOURCES, GraphFile
 
 MODA = [str(Path(sys.executable).with_name("moda"))]
 
+# As pip does for a user, and for the peers. Otherwise each timed command might compile MODA first.
+for package in ("moda_graph", "loaders", "models", "cypher"):
+    compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
+
 
 def data_folder() -> Path:
     if not os.environ.get("MODA_TEST_DATA"):
@@ -39,16 +44,20 @@ def real_project(folder: str | Path, graph: str = "graph") -> Project:
     return project
 
 
+def write_full_graph_file(folder: Path) -> Path:
+    """graph-full.toml, less the keys that this MODA does not read."""
+    text = example("graph-full").read_text().replace('"../data/', f'"{data_folder().as_posix()}/')
+    sections = {key: each for key, each in tomlkit.loads(text).unwrap().items() if key in GraphFile.model_fields}
+    sections["sources"] = {key: each for key, each in sections["sources"].items() if key in SOURCES}
+    (graph_file := folder / "graph.toml").write_text(tomlkit.dumps(sections))
+    return graph_file
+
+
 def build_full_graph(workspace: Path) -> None:
-    """Unless the workspace has a graph, build graph-full.toml, less the keys that this MODA does not read."""
+    """Unless the workspace has a graph."""
     with Project(workspace, neo4j="") as project, scratch() as folder:
-        if project.store.has_graph():
-            return
-        text = example("graph-full").read_text().replace('"../data/', f'"{data_folder().as_posix()}/')
-        sections = {key: each for key, each in tomlkit.loads(text).unwrap().items() if key in GraphFile.model_fields}
-        sections["sources"] = {key: each for key, each in sections["sources"].items() if key in SOURCES}
-        (graph_file := Path(folder, "graph.toml")).write_text(tomlkit.dumps(sections))
-        project.build(graph_file)
+        if not project.store.has_graph():
+            project.build(write_full_graph_file(Path(folder)))
 
 
 @contextmanager
