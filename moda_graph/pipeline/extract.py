@@ -98,11 +98,16 @@ def extract(run: RunFiles, job: Job) -> None:
     store, settings = job.store, run.record.settings.network
     assert store
     add_drug_targets(run, store)
-    measured = run.table("measured").set_index("id")
+    measured, snapshot = run.table("measured").set_index("id"), snapshot_of(store)
     really_measured = measured.index[~measured["predicted"]]
     seeds = list(measured.index[measured["seed"]])
     is_named = bool(run.table("mapping")["omic"].eq("seeds").any())
-    distance, snapshot = reach(store, seeds, settings, named=is_named), snapshot_of(store)
+    _ = snapshot.tables, snapshot.atlas  # both threads use these, so they are read first
+    # The regressions do not need the network, and the database leaves the interpreter free.
+    with ThreadPoolExecutor(1) as beside:
+        regressions = beside.submit(add_regressions, run, snapshot, job.random_seed)
+        distance = reach(store, seeds, settings, named=is_named)
+    regressions.result()
     causes = leading_causes(run.optional_table("upstream"))["id"]
     hops = dict.fromkeys(causes, settings.hops + 1) | distance
     ids = sorted(hops)
@@ -128,12 +133,10 @@ def extract(run: RunFiles, job: Job) -> None:
     pairs, pair_of_edge = distinct_edges(
         np.column_stack([molecules.index.get_indexer(pd.Index(edges[end])) for end in ("source", "target")])
     )
-    # SciPy's sparse products leave the interpreter free, so the three share the cores.
-    with ThreadPoolExecutor(2) as beside:
-        centrality = beside.submit(centralities, len(ids), pairs, job.random_seed)
+    # So do SciPy's sparse products.
+    with ThreadPoolExecutor(1) as beside:
         overlaps = beside.submit(overlap_weights, len(ids), pairs)
-        add_regressions(run, snapshot, job.random_seed)
-        topology, weights = centrality.result(), overlaps.result()
+        topology, weights = centralities(len(ids), pairs, job.random_seed), overlaps.result()
 
     structure = [
         percentiles(values) - 0.5 for values in (*topology.values(), molecules["graph_degree"].to_numpy(float))

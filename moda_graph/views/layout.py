@@ -6,8 +6,6 @@ import numpy as np
 from moda_models.arrays import Floats, Integers
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-_MOST_FOR_IGRAPH = 250  # SciPy's solver is quicker, but below this not by what importing it takes
-_STEPS = 1e6  # the matching is exact only for whole numbers
 
 
 def places(count: int, edges: list[list[int]]) -> Floats:
@@ -23,13 +21,6 @@ def places(count: int, edges: list[list[int]]) -> Floats:
 
 def _nearest(sources: Floats, targets: Floats) -> Integers:
     """A target for each source, with the least sum of squared distances."""
-    count, distances = len(sources), np.square(sources[:, None] - targets).sum(axis=2)
-    if count > _MOST_FOR_IGRAPH:
-        from scipy.optimize import linear_sum_assignment
+    from scipy.optimize import linear_sum_assignment  # which is slow to import
 
-        return np.asarray(linear_sum_assignment(distances)[1])
-    # Every weight is positive, so the heaviest matching leaves nothing out.
-    weights = np.rint(_STEPS * (2 - distances / distances.max()))
-    pairs = igraph.Graph.Full_Bipartite(count, count)
-    matching = pairs.maximum_bipartite_matching(weights=weights.ravel().tolist(), eps=0)
-    return np.asarray(np.subtract(matching.matching[:count], count))
+    return np.asarray(linear_sum_assignment(np.square(sources[:, None] - targets).sum(axis=2))[1])

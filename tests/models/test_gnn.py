@@ -83,7 +83,9 @@ def test_neither_skipping_edges_nor_batches_change_an_embedding(architecture):
 
 
 @pytest.mark.parametrize("scale", [1, 300], ids=["ordinary", "scores that would overflow"])
-def test_fused_attention_has_the_values_and_gradients_of_pygs_layer(scale):
+@pytest.mark.parametrize("least_edges", [0, 10**9], ids=["threads", "one thread"])
+def test_fused_attention_has_the_values_and_gradients_of_pygs_layer(scale, least_edges, monkeypatch):
+    monkeypatch.setattr("moda_models.gnn.attention._LEAST_EDGES_FOR_THREADS", least_edges)
     layer = GatedNetwork(3, 2, 1, ModelSettings()).first.double()
     states = tuple((scale * torch.randn(2, SIZE, 16, dtype=torch.double)).requires_grad_())
     edges, weights = torch.tensor(INPUTS.directed_edges), torch.randn(SIZE, 16)

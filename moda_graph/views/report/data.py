@@ -22,7 +22,7 @@ _SMALLEST_P = 1e-300
 
 
 def page_data(results: Results) -> str:
-    """JSON. Each table is its `columns` and its rows, as `data`."""
+    """JSON. Each table is a list of values by the name of their column."""
     run = results.files
     effects, mapping = run.optional_table("effects"), run.table("mapping")
     hidden = listings.above_chance(run.optional_table("hidden"))
@@ -52,9 +52,14 @@ def page_data(results: Results) -> str:
         | {"mixed": [palette.PURPLE] * 2},
         "pages": {} if results.is_simulated else PAGES,
     }
-    parts = {name: table.to_json(orient="split", index=False, double_precision=4) for name, table in tables.items()}
+    parts = {name: _by_column(table) for name, table in tables.items()}
     parts |= {name: json.dumps(value, allow_nan=False) for name, value in others.items()}
     return "{" + ",".join(f'"{name}":{text}' for name, text in parts.items()) + "}"
+
+
+def _by_column(table: pd.DataFrame) -> str:
+    columns = (f'"{name}":{values.to_json(orient="records", double_precision=4)}' for name, values in table.items())
+    return "{" + ",".join(columns) + "}"
 
 
 def _molecules(

@@ -10,6 +10,9 @@ Left to autograd, these make a dozen arrays of edges x heads x C. Written as wei
 which on a CPU is much faster. The tests compare values and gradients with those of PyG's unchanged layer.
 """
 
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import torch
@@ -17,15 +20,13 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn import functional
 
+_LEAST_EDGES_FOR_THREADS = 20_000
+
 
 def attend(senders: Tensor, receivers: Tensor, attention: Tensor, edges: Tensor, negative_slope: float) -> Tensor:
     """`out` for `l` and `r` as molecules x heads x C, `a` as heads x C, and `edges` as a row of j above one of i."""
-    ordered = _Edges(edges, len(senders))
-    heads = [
-        _Head.apply(sending.contiguous(), receiving, own, ordered, negative_slope)
-        for sending, receiving, own in zip(senders.unbind(1), receivers.unbind(1), attention, strict=True)
-    ]
-    return torch.stack(heads, dim=1)
+    out: Tensor = _Heads.apply(senders, receivers, attention, _Edges(edges, len(senders)), negative_slope)
+    return out
 
 
 class _Edges:
@@ -52,31 +53,53 @@ class _Edges:
         return weights.div_(totals.index_select(0, self.target))
 
 
-class _Head(torch.autograd.Function):
+class _Heads(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, senders: Tensor, receivers: Tensor, attention: Tensor, edges: _Edges, slope: float) -> Tensor:
-        senders, receivers = senders.detach(), receivers.detach()
-        hidden = functional.embedding_bag(edges.ends, torch.cat([senders, receivers]), mode="sum")
-        weights = edges.softmax(functional.leaky_relu_(hidden, slope) @ attention)
-        out = edges.sum_at_targets(senders, edges.source, weights)
-        ctx.edges = edges
-        ctx.save_for_backward(senders, receivers, attention, weights, hidden.gt_(0).clamp_(min=slope), out)
-        return out
+        by_head = senders.detach().unbind(1), receivers.detach().unbind(1), attention.detach()
+        ctx.heads = [_Head(*parts, edges) for parts in zip(*by_head, strict=True)]
+        return torch.stack(_side_by_side([partial(head.forward, slope) for head in ctx.heads], edges), dim=1)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None, None]:
+        tasks = [partial(head.backward, own) for head, own in zip(ctx.heads, gradient.unbind(1), strict=True)]
+        of_senders, of_receivers, of_attention = zip(*_side_by_side(tasks, ctx.heads[0].edges), strict=True)
+        return torch.stack(of_senders, dim=1), torch.stack(of_receivers, dim=1), torch.stack(of_attention), None, None
+
+
+def _side_by_side[Result](tasks: Sequence[Callable[[], Result]], edges: _Edges) -> list[Result]:
+    """Each head is summed by one thread, so the result does not depend on the cores."""
+    if len(edges.source) < _LEAST_EDGES_FOR_THREADS:
+        return [task() for task in tasks]
+    # New threads take PyTorch's thread setting as it is now.
+    with ThreadPoolExecutor() as threads:
+        others = [threads.submit(task) for task in tasks[1:]]
+        return [tasks[0](), *(each.result() for each in others)]
+
+
+class _Head:
+    def __init__(self, senders: Tensor, receivers: Tensor, attention: Tensor, edges: _Edges) -> None:
+        self.senders, self.receivers, self.attention, self.edges = senders.contiguous(), receivers, attention, edges
+
+    def forward(self, slope: float) -> Tensor:
+        edges = self.edges
+        hidden = functional.embedding_bag(edges.ends, torch.cat([self.senders, self.receivers]), mode="sum")
+        self.weights = edges.softmax(functional.leaky_relu_(hidden, slope) @ self.attention)
+        self.slopes = hidden.gt_(0).clamp_(min=slope)
+        self.out = edges.sum_at_targets(self.senders, edges.source, self.weights)
+        return self.out
+
+    def backward(self, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """With g the gradient of `out`, that of e_ij is w_ij g_i . (l_j - out_i). Then e_ij is linear in each of l, r
         and a, once the LeakyReLU's `slopes` are known."""
-        senders, receivers, attention, weights, slopes, out = (each.detach() for each in ctx.saved_tensors)
-        edges, gradient = ctx.edges, gradient.contiguous()
-        differences = functional.embedding_bag(edges.ends, torch.cat([senders, -out]), mode="sum")
-        of_scores = differences.mul_(gradient.index_select(0, edges.target)) @ torch.ones_like(attention) * weights
-        at_sources = edges.sum_at_sources(slopes, edges.numbers, of_scores)
-        at_targets = edges.sum_at_targets(slopes, edges.numbers[:-1], of_scores)
+        edges, attention, gradient = self.edges, self.attention, gradient.contiguous()
+        differences = functional.embedding_bag(edges.ends, torch.cat([self.senders, -self.out]), mode="sum")
+        differences.mul_(gradient.index_select(0, edges.target))
+        of_scores = differences @ torch.ones_like(attention) * self.weights
+        at_sources = edges.sum_at_sources(self.slopes, edges.numbers, of_scores)
+        at_targets = edges.sum_at_targets(self.slopes, edges.numbers[:-1], of_scores)
         return (
-            at_sources * attention + edges.sum_at_sources(gradient, edges.bounds, weights),
+            at_sources * attention + edges.sum_at_sources(gradient, edges.bounds, self.weights),
             at_targets * attention,
-            (at_sources * senders + at_targets * receivers).sum(dim=0),
-            None,
-            None,
+            (at_sources * self.senders + at_targets * self.receivers).sum(dim=0),
         )

@@ -1,8 +1,9 @@
 // The run's data, indexed.
-function rowsOf({ columns, data: rows }) {
-  return rows.map((cells) => {
+function rowsOf(table) {
+  const columns = Object.entries(table);
+  return (columns[0]?.[1] ?? []).map((_, position) => {
     const row = {};
-    columns.forEach((name, position) => (row[name] = cells[position]));
+    for (const [name, values] of columns) row[name] = values[position];
     return row;
   });
 }
