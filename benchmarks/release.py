@@ -1,11 +1,11 @@
-"""`moda run`, `export` and `stability`, side by side with an earlier release, on both stores.
+"""`moda run`, `export` and `stability` on KICH, side by side with an earlier release, on both stores.
 
-The argument is that release's `moda`, from an environment of its own. The two take turns, and the median counts.
+The argument is that release's `moda`, from an environment of its own; more name the parts to add to the embedded run.
+The two take turns, and the median counts.
 Memory is the most that a command and all its processes hold together, with shared pages counted once (Linux only).
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -17,7 +17,7 @@ import psutil
 from harness import MODA, data_folder, example, neo4j_server, report, scratch
 
 COMMANDS = {"release": sys.argv[1:2], "now": MODA}
-PARTS = sys.argv[2:] or ["embedded", "export", "stability", "neo4j"]
+PARTS = sys.argv[2:] or ["export", "stability", "neo4j"]
 REPEATS = 3
 KICH = Path(__file__).parents[1] / "tests/real_studies/tcga-kich.toml"
 
@@ -44,7 +44,8 @@ def call(*command, watch=False) -> float:
 def compared(job, prefixes, *arguments, repeats=REPEATS, memory=False):
     turns = pd.DataFrame({name: call(*prefix, *arguments) for name, prefix in prefixes.items()} for _ in range(repeats))
     row = {"job": job} | dict(turns.median()) | {"ratio": turns["release"].median() / turns["now"].median()}
-    row["first ratio"] = turns["release"][0] / turns["now"][0]
+    ratios = turns["release"] / turns["now"]
+    row |= {"least ratio": ratios.min(), "greatest ratio": ratios.max()}
     if memory:
         row |= {f"{name} GB": call(*prefix, *arguments, watch=True) for name, prefix in prefixes.items()}
     report([row])
@@ -54,28 +55,19 @@ def compared(job, prefixes, *arguments, repeats=REPEATS, memory=False):
 with scratch() as folder, ExitStack() as servers:
     os.chdir(folder)
     Path("kich.toml").write_text(KICH.read_text().replace('"studies/', f'"{data_folder().as_posix()}/studies/'))
-    studies = {"kich": "kich.toml", "prad": example("prad"), "paper": example("paper")}
     embedded = {name: [*command, "-w", name] for name, command in COMMANDS.items()}
     for prefix in embedded.values():
         call(*prefix, "build", example("graph"))
-    rows = []
-    for name, study in studies.items():
-        if "embedded" in PARTS:
-            rows.append(compared(f"run {name}, embedded", embedded, "run", study, "--replace", memory=True))
-        elif {"export", "stability"} & set(PARTS):
-            for prefix in embedded.values():
-                call(*prefix, "run", study)
-        if "export" in PARTS:
-            rows.append(compared(f"export {name}", embedded, "export", "--replace"))
-            shutil.rmtree(f"{name}-export")
-        if "stability" in PARTS and name == "kich":  # it takes minutes
-            rows.append(compared(f"stability {name}", embedded, "stability", study, repeats=1))
+    rows = [compared("run, embedded", embedded, "run", "kich.toml", "--replace", memory=True)]
+    if "export" in PARTS:
+        rows.append(compared("export", embedded, "export", "--replace"))
+    if "stability" in PARTS:  # it takes minutes
+        rows.append(compared("stability", embedded, "stability", "kich.toml", repeats=1))
     if "neo4j" in PARTS:
         os.environ["NEO4J_PASSWORD"], remote = "side by side", {}
         for name, command in COMMANDS.items():
             uri = servers.enter_context(neo4j_server(Path(f"{name}-neo4j")))
             remote[name] = [*command, "-w", f"{name}-neo4j", "--neo4j", uri]
             call(*remote[name], "build", example("graph"))
-        for name, study in studies.items():
-            rows.append(compared(f"run {name}, Neo4j", remote, "run", study, "--replace", memory=True))
+        rows.append(compared("run, Neo4j", remote, "run", "kich.toml", "--replace", memory=True))
     report(rows)
