@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from joblib import Parallel, delayed
 from scipy.sparse import csr_array, hstack
 
 from moda_models.arrays import Floats, Integers, places_in_groups
@@ -23,21 +24,37 @@ def nearest_links(profiles: Sequence[csr_array]) -> tuple[Integers, Floats]:
         return np.zeros((0, 2), np.int64), np.zeros(0)
     vectors = _unit_rows(csr_array(hstack([_unit_rows(_by_rarity(each)) for each in profiles])))
     size, transposed = vectors.shape[0], csr_array(vectors.T)
-    count, ends, cosines = min(_NEAREST, size - 1), [], []
-    for rows in np.array_split(np.arange(size), 1 + size * size // _CELLS_AT_ONCE):
-        likeness = (vectors[rows] @ transposed).toarray().round(5)
-        likeness[np.arange(len(rows)), rows] = 0
-        least = np.maximum(np.partition(likeness, -count, axis=1)[:, -count], _LEAST_LIKENESS)
-        first, second = np.nonzero(likeness >= least[:, None])
-        # Of equally near ones, those next in order are taken, which keeps a family of identical profiles in one chain.
-        order = np.lexsort([np.abs(second - rows[first]), -likeness[first, second], first])
-        kept = order[places_in_groups(first) < count]
-        ends.append(np.column_stack([rows[first[kept]], second[kept]]))
-        cosines.append(likeness[first[kept], second[kept]])
-    edges, places = distinct_edges(np.vstack(ends))
+    # Only molecules that share a trait are compared, so the work grows with the links and not with all pairs.
+    compared = np.minimum(vectors.astype(bool) @ np.diff(transposed.indptr).astype(np.int64), size)
+    batch = np.cumsum(compared) // _CELLS_AT_ONCE
+    parts = np.split(np.arange(size), np.flatnonzero(np.diff(batch)) + 1)
+    found = Parallel(-1, require="sharedmem")(delayed(_nearest)(rows, vectors[rows] @ transposed) for rows in parts)
+    ends, cosines = map(np.concatenate, zip(*found, strict=True))
+    edges, places = distinct_edges(ends)
     weights = np.zeros(len(edges))
-    weights[places] = np.concatenate(cosines)
+    weights[places] = cosines
     return edges, weights
+
+
+def _nearest(rows: Integers, likeness: csr_array) -> tuple[Integers, Floats]:
+    """The links of these molecules, from their cosines with every molecule."""
+    cosines = likeness.data.round(5)
+    close = np.flatnonzero(cosines >= _LEAST_LIKENESS)
+    first, second = np.searchsorted(likeness.indptr, close, "right") - 1, likeness.indices[close]
+    is_other = rows[first] != second
+    first, second, cosines = first[is_other], second[is_other], cosines[close[is_other]]
+
+    # A partition of each row finds what can matter sooner than sorting them all would.
+    places = places_in_groups(first)
+    by_row = np.zeros((len(rows), max(places.max(initial=0) + 1, _NEAREST)), cosines.dtype)
+    by_row[first, places] = cosines
+    matters = cosines >= np.partition(by_row, -_NEAREST, axis=1)[first, -_NEAREST]
+    first, second, cosines = first[matters], second[matters], cosines[matters]
+
+    # Of equally near ones, those next in order are taken, which keeps a family of identical profiles in one chain.
+    order = np.lexsort([second, np.abs(second - rows[first]), -cosines, first])
+    kept = order[places_in_groups(first) < _NEAREST]
+    return np.column_stack([rows[first[kept]], second[kept]]), cosines[kept]
 
 
 def _by_rarity(profile: csr_array) -> csr_array:
