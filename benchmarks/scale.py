@@ -32,9 +32,10 @@ def costs(folder, size):
     yield from (cost(each[0], *each) for each in (["hubs"], ["runs"], ["query", HUBS], ["use", "large"]))
     yield cost("the first query after that", "query", HUBS)
     with Project(workspace, neo4j="") as project:
-        record, scored = project.get_run().record, project.query(SCORES)
-        assert len(scored) == 5 * size and set(scored["scored"]) == {record["network"]["molecules"]}
-        print(size, project.manifest()["relationships"], record["network"], record["timings"], record["training"])
+        run, scored = project.get_run(), project.query(SCORES)
+        record = run.record
+        assert len(scored) == 5 * size and set(scored["scored"]) == {len(run.scores)}
+        print(size, project.manifest()["relationships"], record["network"], record["timings"], record["training"], flush=True)
     with neo4j_server(workspace) as uri:
         yield cost("push the graph and a run", "neo4j", "push", "large")
         yield cost("extract on Neo4j", "--neo4j", uri, "extract")

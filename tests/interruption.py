@@ -23,7 +23,7 @@ from moda_graph.results.catalogue import RECORD, is_private
 
 # Forked from a process that has done the slow imports, a command spends its whole life on its work.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(["cobra", "highspy", "moda_graph.project", "moda_graph.stores.embedded", "moda_graph.stores.neo4j", "moda_graph.pipeline.batch", "moda_graph.views.report", "moda_models.gnn.ensemble", "moda_models.importance.scoring"])  # fmt: skip
+_PROCESSES.set_forkserver_preload(["cobra", "highspy", "moda_graph.project", "moda_graph.stores.embedded_runs", "moda_graph.stores.neo4j_runs", "moda_graph.pipeline.batch", "moda_graph.pipeline.score", "moda_graph.pipeline.extract", "moda_graph.views.report", "moda_models.gnn.ensemble", "moda_models.importance.learners"])  # fmt: skip
 UNFINISHED = "unfinished load"
 _GRAPH = "MATCH (:Molecule)-[r:INTERACTS_WITH|ACTS_ON|CONVERTS_TO]->() RETURN count(r) AS n"
 _RUNS = [
