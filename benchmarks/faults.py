@@ -1,6 +1,7 @@
 """Kills, a stopped server, a full disk and two commands at once, on the demo. Any torn state stops it with an error.
 
-`python faults.py [FOLDER]`: the folder is an empty file system of about 200 MB, which is filled to the brim.
+`python faults.py [FOLDER [KILLS]]`: the folder is an empty file system of about 200 MB, which is filled to the brim.
+Each command is killed so many times, by default 20.
 """
 
 import os
@@ -21,7 +22,7 @@ from moda_graph.demo import run_demo
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from interruption import Trials, failing_clearly, killed_at
 
-KILLS = 20
+KILLS = int(sys.argv[2]) if sys.argv[2:] else 20
 RNG = random.Random(0)
 
 

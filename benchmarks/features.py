@@ -1,7 +1,7 @@
 """Every feature through the command line and the API, on both stores, on small and large inputs.
 
 `python features.py [small] [large]`. Small is a simulation; large is the full real graph with TCGA's kidney cancer,
-validated on its liver cancer; neither had a part in development. Both stores must give identical result files.
+validated on its liver cancer; speed was tuned on neither. Both stores must give identical result files.
 """
 
 import filecmp
