@@ -35,7 +35,14 @@ def costs(folder, size):
         run, scored = project.get_run(), project.query(SCORES)
         record = run.record
         assert len(scored) == 5 * size and set(scored["scored"]) == {len(run.scores)}
-        print(size, project.manifest()["relationships"], record["network"], record["timings"], record["training"], flush=True)
+        print(
+            size,
+            project.manifest()["relationships"],
+            record["network"],
+            record["timings"],
+            record["training"],
+            flush=True,
+        )
     with neo4j_server(workspace) as uri:
         yield cost("push the graph and a run", "neo4j", "push", "large")
         yield cost("extract on Neo4j", "--neo4j", uri, "extract")

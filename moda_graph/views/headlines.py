@@ -104,7 +104,8 @@ def _change(row: Mapping[Any, Any]) -> str:
     """Such as `Glycolysis is up in tumour vs normal`."""
     name = row["name"]
     head = re.split(r" (?:of|in|by|to|between|from|with) | \(", name)[0]
-    is_plural = bool(re.search(r"(?<![isu])s$| more$|, ", head))
+    # A list of molecules is plural, but "Valine, leucine and isoleucine degradation" is one process.
+    is_plural = bool(re.search(r"(?<![isu])s$| more$|, (.* )?\S*[A-Z\d]\S*$", head))
     verb, contrast = "are" if is_plural else "is", _contrast(row)
     way = f"{row['direction']} {in_contrast(contrast)}" if contrast and pd.notna(row["direction"]) else "enriched"
     return f"{name} {verb} {way}" + (" (not shown to stand out)" if row["grade"] == CHANGED else "")

@@ -14,6 +14,7 @@ from writing import AWKWARD
 from moda_graph import Project
 from moda_graph.results.labels import labels_of
 from moda_graph.results.record import Findings, RunRecord
+from moda_graph.views.headlines import headlines
 from moda_graph.views.methods import Methods
 from moda_graph.views.report import report
 from moda_graph.workspace.run_files import RunFiles
@@ -191,3 +192,17 @@ def test_the_methods_describe_the_model_that_the_run_had(demo):
     assert "principal axes" in text and "without ours" in text
     first = paragraph(regressions=[], found_with=None)
     assert "The importance of unmeasured" in first and "conformal" not in first and "signed t" not in first
+
+
+@pytest.mark.parametrize(
+    ("name", "verb"),
+    [
+        ("Valine, leucine and isoleucine degradation", "is"),
+        ("TEKT2, EFHC2 and ENKUR", "are"),
+        ("Sphingomyelins", "are"),
+    ],
+)
+def test_a_findings_verb_agrees_with_its_name(project, name, verb):
+    files = project.store.read_run("demo")
+    files.put_table("communities", files.table("communities").assign(name=name))
+    assert headlines(files)[0].text.startswith(f"{name} {verb} up")
