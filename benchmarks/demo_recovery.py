@@ -1,4 +1,4 @@
-"""How often the demo finds its planted community, and whether it finds anything once that is taken away."""
+"""How often the demo's RNA gives its planted community, and whether it finds anything once that is taken away."""
 
 from harness import report, scratch
 
@@ -8,11 +8,11 @@ from moda_graph.demo.simulation import simulate
 
 
 def trial(project, seed):
-    silent = run_demo(project, random_seed=seed, signal=False)
-    demo = run_demo(project, random_seed=seed)
+    silent = run_demo(project, random_seed=seed, signal=False, rna_only=True)
+    demo = run_demo(project, random_seed=seed, rna_only=True)
     planted, hidden = demo.simulation.planted, demo.simulation.hidden
     # The harder control: scattered genes still change, so there are seeds and a network, but no module does.
-    scattered = simulate(project.path / "scattered", seed, planted_effect=0)
+    scattered = simulate(project.path / "scattered", seed, planted_effect=0, rna_only=True)
     control = Demo(scattered, project.run(scattered.study_file, random_seed=seed, replace=True))
     return {
         "seed": seed,

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 Shelf = Literal["runs", "drafts"]
 _GRAPH_TABLES = ("molecules", "pathways", "relationships")
 _DRUGS = "drugs"  # a table that only a graph with drugs has
+_LEAST_ROOM_FOR_CACHE = 50_000_000  # bytes
 _MANIFEST = "manifest.json"
 _SHELVES: tuple[Shelf, ...] = ("runs", "drafts")
 _REPORT_MARK = b": MODA report</title>"
@@ -248,7 +249,8 @@ class Workspace:
 
     @property
     def memory(self) -> joblib.Memory:
-        """joblib's cache, for what can be computed again. It keeps nothing where the workspace cannot be written."""
+        """joblib's cache, for what can be computed again. It keeps nothing where the workspace cannot be written,
+        or where the little room that is left is better spent on results."""
         import joblib
 
         from moda_graph.workspace.cache import open_cache
@@ -256,7 +258,8 @@ class Workspace:
         if not self.is_writable(".cache"):
             return joblib.Memory(None)
         with self.locked(to_write=True):
-            return open_cache(self.path / ".cache")
+            has_room = shutil.disk_usage(self.path).free >= _LEAST_ROOM_FOR_CACHE
+            return open_cache(self.path / ".cache") if has_room else joblib.Memory(None)
 
     def active_run(self) -> str | None:
         """The run that was published or chosen last. So publishing needs no second write that could be lost."""

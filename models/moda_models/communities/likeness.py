@@ -46,7 +46,7 @@ def _nearest(rows: Integers, likeness: csr_array) -> tuple[Integers, Floats]:
 
     # A partition of each row finds what can matter sooner than sorting them all would.
     places = places_in_groups(first)
-    by_row = np.zeros((len(rows), max(places.max(initial=0) + 1, _NEAREST)), cosines.dtype)
+    by_row = np.zeros((len(rows), max(int(places.max(initial=0)) + 1, _NEAREST)), cosines.dtype)
     by_row[first, places] = cosines
     matters = cosines >= np.partition(by_row, -_NEAREST, axis=1)[first, -_NEAREST]
     first, second, cosines = first[matters], second[matters], cosines[matters]

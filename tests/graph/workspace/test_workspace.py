@@ -221,3 +221,12 @@ def test_text_stays_text_in_a_spreadsheet_and_comes_back_unchanged():
     table = pd.DataFrame({"name": names, "score": -0.1, "hub": True, "communities": [[1, 2], *[[]] * 7]})
     assert to_text(table).splitlines()[1] == "'=1+1\t-0.1\ttrue\t1;2"
     pd.testing.assert_frame_equal(from_text(to_text(table).encode(), catalogue.table("scores")), table)
+
+
+def test_a_nearly_full_disk_gets_no_cache(project, monkeypatch):
+    """joblib would stop with a traceback, where it cannot write a function's code."""
+    workspace = project.store.workspace
+    assert workspace.memory.location is not None
+    usage = shutil.disk_usage(project.path)._replace(free=100_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    assert workspace.memory.location is None
