@@ -10,13 +10,12 @@ from pathlib import Path
 
 import pandas as pd
 from cohorts import named
-from harness import MODA, data_folder, measure, real_project, report, scratch, timed
+from harness import MODA, measure, real_project, report, scratch, timed, write_kich_study
 from scoreboard_parts.sets import graph_sets
 
 from moda_graph.pipeline.snapshot import snapshot_of
 
 TURNS = 3
-KICH = Path(__file__).parents[1] / "tests/real_studies/tcga-kich.toml"
 REGULONS = """MATCH (factor:Molecule)-[link:REGULATES]->(gene:Molecule)
 RETURN factor.symbol AS source, gene.symbol AS target, coalesce(link.sign, 1) AS weight"""
 
@@ -40,9 +39,7 @@ with scratch() as name:
     folder = Path(name)
     with real_project(folder / "workspace") as project:
         knowledge = write_knowledge(project, folder)
-    (study := folder / "kich.toml").write_text(
-        KICH.read_text().replace('"studies/', f'"{data_folder().as_posix()}/studies/')
-    )
+    study = write_kich_study(folder)
     counts = named("tcga-kich")[0].omics["mrna"].file
     command = [sys.argv[1], Path(__file__).with_name("usual_tools.py"), counts["tumour"], counts["normal"], *knowledge]
     medians = pd.DataFrame(turn(folder / "workspace", study, command) for _ in range(TURNS)).median()

@@ -44,6 +44,12 @@ def real_project(folder: str | Path, graph: str = "graph") -> Project:
     return project
 
 
+def write_kich_study(folder: Path) -> Path:
+    text = (Path(__file__).parents[1] / "tests/real_studies/tcga-kich.toml").read_text()
+    (study := folder / "kich.toml").write_text(text.replace('"studies/', f'"{data_folder().as_posix()}/studies/'))
+    return study
+
+
 def write_full_graph_file(folder: Path) -> Path:
     """graph-full.toml, less the keys that this MODA does not read."""
     text = example("graph-full").read_text().replace('"../data/', f'"{data_folder().as_posix()}/')

@@ -14,12 +14,11 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
-from harness import MODA, data_folder, example, neo4j_server, report, scratch
+from harness import MODA, example, neo4j_server, report, scratch, write_kich_study
 
 COMMANDS = {"release": sys.argv[1:2], "now": MODA}
 PARTS = sys.argv[2:] or ["export", "stability", "neo4j"]
 REPEATS = 3
-KICH = Path(__file__).parents[1] / "tests/real_studies/tcga-kich.toml"
 
 
 def held(process: psutil.Process) -> int:
@@ -54,7 +53,7 @@ def compared(job, prefixes, *arguments, repeats=REPEATS, memory=False):
 
 with scratch() as folder, ExitStack() as servers:
     os.chdir(folder)
-    Path("kich.toml").write_text(KICH.read_text().replace('"studies/', f'"{data_folder().as_posix()}/studies/'))
+    write_kich_study(Path(folder))
     embedded = {name: [*command, "-w", name] for name, command in COMMANDS.items()}
     for prefix in embedded.values():
         call(*prefix, "build", example("graph"))

@@ -133,7 +133,7 @@ def extract(run: RunFiles, job: Job) -> None:
     pairs, pair_of_edge = distinct_edges(
         np.column_stack([molecules.index.get_indexer(pd.Index(edges[end])) for end in ("source", "target")])
     )
-    # So do SciPy's sparse products.
+    # SciPy's sparse products leave the interpreter free, so the two share the cores.
     with ThreadPoolExecutor(1) as beside:
         overlaps = beside.submit(overlap_weights, len(ids), pairs)
         topology, weights = centralities(len(ids), pairs, job.random_seed), overlaps.result()

@@ -40,9 +40,8 @@ def test_without_skill_no_hidden_molecule_is_a_hub(project, demo):
     others = matrix.index[~matrix.index.isin(demo.simulation.planted)]
     matrix.loc[others] = np.random.default_rng(0).permutation(matrix.loc[others].to_numpy())
     run = project.run(study_of(samples, matrix, model=QUICK))
-    assert run.record["holdout"]["kinds"]["protein"][
-        "state"
-    ] == "no skill" and "no skill for protein-coding" in " ".join(run.caveats)
+    assert run.record["holdout"]["kinds"]["protein"]["state"] == "no skill"
+    assert "no skill for protein-coding" in " ".join(run.caveats)
     assert len(run.hubs) and run.hubs["measured"].all() and set(run.candidates["kind"]) == {"metabolite"}
 
 
